@@ -1,0 +1,122 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+)
+
+// ConnectionFlags are the connection's command-line flags; an empty one is unset. No secret is a flag, since
+// other users of a machine can see a command line.
+type ConnectionFlags struct {
+	Connection, ConfigFile            string
+	Account, User                     string
+	Host, Port, Protocol              string
+	Role, Warehouse, Database, Schema string
+
+	Authenticator, PrivateKeyFile, TokenFile, WorkloadIdentityProvider string
+}
+
+// Machine is what reading a connection needs of the process's surroundings.
+type Machine struct {
+	Getenv func(string) string
+	GOOS   string
+	// Prompt asks for a secret, without echo. It is nil without a terminal.
+	Prompt func(question string) (string, error)
+	// Warn reports a likely mistake. It may be nil.
+	Warn func(string)
+}
+
+func (m Machine) warnf(format string, args ...any) {
+	if m.Warn != nil {
+		m.Warn(fmt.Sprintf(format, args...))
+	}
+}
+
+// Connection is the merged connection settings, complete or not. Its exported fields are as the user typed them.
+type Connection struct {
+	User, Role, Warehouse, Database, Schema string
+
+	values connValues
+}
+
+// Format prints no secret, whatever the verb.
+func (c Connection) Format(f fmt.State, _ rune) {
+	_, _ = fmt.Fprintf(f, "{user %s, role %s, warehouse %s, schema %s.%s}", c.User, c.Role, c.Warehouse, c.Database, c.Schema)
+}
+
+// ReadConnection merges, as the Snowflake CLI does and strongest first: the flags, the variables
+// SNOWFLAKE_CONNECTIONS_<NAME>_<KEY>, the connection's table in its file, and the variables SNOWFLAKE_<KEY>.
+func ReadConnection(f ConnectionFlags, m Machine) (Connection, error) {
+	file, err := findConnectionFile(strings.TrimSpace(f.ConfigFile), m)
+	if err != nil {
+		return Connection{}, err
+	}
+	chosen := cmp.Or(strings.TrimSpace(f.Connection), strings.TrimSpace(m.Getenv("SNOWFLAKE_DEFAULT_CONNECTION_NAME")), file.defaultName)
+	name := cmp.Or(chosen, "default")
+	stored, found, err := file.connection(name, m)
+	if err != nil {
+		return Connection{}, err
+	}
+	named := connVariables("SNOWFLAKE_CONNECTIONS_"+strings.ToUpper(name)+"_", m)
+	if !found && len(named) == 0 && (chosen != "" || f.ConfigFile != "") {
+		return Connection{}, file.lacks(name)
+	}
+	generic := connVariables("SNOWFLAKE_", m)
+	generic.add(connPassphrase, m.Getenv("PRIVATE_KEY_PASSPHRASE"), "PRIVATE_KEY_PASSPHRASE")
+
+	values := f.values()
+	values.fillFrom(named)
+	if chosen == "" {
+		warnOfOverruledVariables(values, stored, generic, m)
+	}
+	values.fillFrom(stored)
+	values.fillFrom(generic)
+	return Connection{
+		User:      values[connUser].text,
+		Role:      values[connRole].text,
+		Warehouse: values[connWarehouse].text,
+		Database:  values[connDatabase].text,
+		Schema:    values[connSchema].text,
+		values:    values,
+	}, nil
+}
+
+// warnOfOverruledVariables covers the surprise in that order: a forgotten default connection beats a variable,
+// and would send the deploy somewhere else.
+func warnOfOverruledVariables(stronger, stored, generic connValues, m Machine) {
+	for _, field := range []connField{connAccount, connHost, connDatabase, connSchema} {
+		if !stronger.has(field) && stored.has(field) && generic.has(field) && !strings.EqualFold(stored[field].text, generic[field].text) {
+			m.warnf("%s is ignored, because %s comes first; pass --%s to overrule both", generic[field].origin, stored[field].origin, field)
+		}
+	}
+}
+
+func (f ConnectionFlags) values() connValues {
+	v := connValues{}
+	v.add(connAccount, f.Account, "--account")
+	v.add(connUser, f.User, "--user")
+	v.add(connHost, f.Host, "--host")
+	v.add(connPort, f.Port, "--port")
+	v.add(connProtocol, f.Protocol, "--protocol")
+	v.add(connRole, f.Role, "--role")
+	v.add(connWarehouse, f.Warehouse, "--warehouse")
+	v.add(connDatabase, f.Database, "--database")
+	v.add(connSchema, f.Schema, "--schema")
+	v.add(connAuthenticator, f.Authenticator, "--authenticator")
+	v.add(connKeyFile, f.PrivateKeyFile, "--private-key-file")
+	v.add(connTokenFile, f.TokenFile, "--token-file")
+	v.add(connProvider, f.WorkloadIdentityProvider, "--workload-identity-provider")
+	return v
+}
+
+func connVariables(prefix string, m Machine) connValues {
+	v := connValues{}
+	for _, field := range connFields() {
+		for _, spelling := range field.spellings() {
+			name := prefix + strings.ToUpper(spelling)
+			v.add(field, m.Getenv(name), name)
+		}
+	}
+	return v
+}

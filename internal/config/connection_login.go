@@ -1,0 +1,163 @@
+package config
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"histmig/internal/snowflake"
+)
+
+// Login checks that the settings suffice to sign in, and loads the secret. It may prompt, and does not connect.
+func (c Connection) Login(m Machine) (snowflake.Login, error) {
+	login := snowflake.Login{User: c.User, Role: c.Role, Warehouse: c.Warehouse, Database: c.Database, Schema: c.Schema}
+	err := c.values.address(&login)
+	if err != nil {
+		return snowflake.Login{}, err
+	}
+	if login.Method, err = c.values.method(); err != nil {
+		return snowflake.Login{}, err
+	}
+	if c.User == "" && (login.Method == snowflake.MethodPassword || login.Method == snowflake.MethodKeyPair) {
+		return snowflake.Login{}, fmt.Errorf("signing in by %s needs a user\nPass --user or set SNOWFLAKE_USER", login.Method)
+	}
+	if login.Secret, err = c.values.secret(login.Method, m); err != nil {
+		return snowflake.Login{}, err
+	}
+	if login.Secret != nil {
+		login.Secret.Hide(c.values[connPassword].text, c.values[connToken].text, c.values[connPassphrase].text, c.values[connKeyText].text)
+	}
+	return login, nil
+}
+
+func (v connValues) hasKey() bool   { return v.has(connKeyText) || v.has(connKeyFile) }
+func (v connValues) hasToken() bool { return v.has(connToken) || v.has(connTokenFile) }
+
+func (v connValues) method() (snowflake.Method, error) {
+	switch strings.ReplaceAll(strings.ToLower(v[connAuthenticator].text), "-", "_") {
+	case "":
+		return v.impliedMethod()
+	case "snowflake":
+		// Snowflake's default, so files hold it beside a key too.
+		if v.hasKey() && !v.has(connPassword) {
+			return snowflake.MethodKeyPair, nil
+		}
+		return snowflake.MethodPassword, nil
+	case "username_password_mfa":
+		return snowflake.MethodPassword, nil
+	case "snowflake_jwt":
+		return snowflake.MethodKeyPair, nil
+	case "programmatic_access_token":
+		return snowflake.MethodAccessToken, nil
+	case "oauth":
+		return snowflake.MethodOAuth, nil
+	case "workload_identity":
+		return snowflake.MethodWorkloadIdentity, nil
+	case "externalbrowser":
+		return snowflake.MethodBrowser, nil
+	}
+	return "", fmt.Errorf("%s is not an authenticator that histmig supports\n"+
+		"Use snowflake_jwt, workload_identity, programmatic_access_token, oauth, externalbrowser, or snowflake for a password",
+		v[connAuthenticator].origin)
+}
+
+func (v connValues) impliedMethod() (snowflake.Method, error) {
+	switch {
+	case v.hasKey():
+		return snowflake.MethodKeyPair, nil
+	case v.has(connProvider):
+		return snowflake.MethodWorkloadIdentity, nil
+	case v.has(connPassword):
+		return snowflake.MethodPassword, nil
+	case v.hasToken():
+		return "", fmt.Errorf("%s gives a token, but nothing says of which kind\n"+
+			"Set --authenticator or SNOWFLAKE_AUTHENTICATOR to programmatic_access_token, oauth or workload_identity",
+			cmp.Or(v[connToken].origin, v[connTokenFile].origin))
+	}
+	return "", errors.New("no key, token or password is set\n" +
+		"Pass --private-key-file, set SNOWFLAKE_PRIVATE_KEY_RAW or SNOWFLAKE_PASSWORD, " +
+		"or pass --authenticator with workload_identity (in CI) or externalbrowser (in person)")
+}
+
+func (v connValues) secret(method snowflake.Method, m Machine) (*snowflake.Secret, error) {
+	switch {
+	case method == snowflake.MethodBrowser && m.Prompt == nil:
+		return nil, errors.New("signing in by browser needs a person at a terminal\n" +
+			"Use a key pair (--authenticator snowflake_jwt) or --authenticator workload_identity")
+	case method == snowflake.MethodBrowser:
+		return nil, nil
+	case method == snowflake.MethodKeyPair:
+		return v.keySecret(m)
+	case method == snowflake.MethodWorkloadIdentity:
+		return v.identitySecret(m)
+	case method == snowflake.MethodPassword:
+		return v.passwordSecret(m)
+	case v.hasToken():
+		return v.tokenSecret(m)
+	case method == snowflake.MethodAccessToken && v.has(connPassword):
+		return snowflake.NewSecret(strings.TrimSpace(v[connPassword].text)), nil
+	}
+	return nil, fmt.Errorf("signing in by %s needs a token\nSet SNOWFLAKE_TOKEN or pass --token-file", method)
+}
+
+func (v connValues) passwordSecret(m Machine) (*snowflake.Secret, error) {
+	password := v[connPassword].text
+	if password == "" && m.Prompt != nil {
+		var err error
+		if password, err = m.Prompt("Password for " + v[connUser].text + ": "); err != nil {
+			return nil, fmt.Errorf("cannot read the password: %w", err)
+		}
+	}
+	if password == "" {
+		return nil, errors.New("no password is set\nSet SNOWFLAKE_PASSWORD, or choose another --authenticator")
+	}
+	return snowflake.NewSecret(password), nil
+}
+
+func (v connValues) identitySecret(m Machine) (*snowflake.Secret, error) {
+	if v.has(connProvider) && !strings.EqualFold(v[connProvider].text, "OIDC") {
+		return nil, fmt.Errorf("%s is not OIDC, the one provider that histmig supports: it asks no cloud's metadata service\n"+
+			"Set it to OIDC and give the platform's ID token in SNOWFLAKE_TOKEN or --token-file, or use a key pair", v[connProvider].origin)
+	}
+	if v.hasToken() {
+		return v.tokenSecret(m)
+	}
+	requestURL, requestToken := m.Getenv("ACTIONS_ID_TOKEN_REQUEST_URL"), m.Getenv("ACTIONS_ID_TOKEN_REQUEST_TOKEN")
+	if requestURL == "" || requestToken == "" {
+		return nil, errors.New("signing in by OIDC workload identity needs an ID token\n" +
+			"On GitHub Actions, give the job the permission id-token: write; elsewhere set SNOWFLAKE_TOKEN or pass --token-file")
+	}
+	return snowflake.NewGitHubSecret(requestURL, requestToken)
+}
+
+// tokenSecret reads a token file now, to fail early, and again for each sign-in, since platforms rotate it.
+func (v connValues) tokenSecret(m Machine) (*snowflake.Secret, error) {
+	if v.has(connToken) {
+		return snowflake.NewSecret(v[connToken].text), nil
+	}
+	path := v[connTokenFile]
+	first, err := readTokenFile(path, m)
+	if err != nil {
+		return nil, err
+	}
+	if !isRegularFile(m.expandHome(path.text)) {
+		return snowflake.NewSecret(first), nil // a pipe can be read only once
+	}
+	secret := snowflake.NewFetchedSecret(func(context.Context) (string, error) { return readTokenFile(path, m) })
+	secret.Hide(first)
+	return secret, nil
+}
+
+func readTokenFile(path connValue, m Machine) (string, error) {
+	data, err := readSecretFile(path, "SNOWFLAKE_TOKEN", m)
+	if err != nil {
+		return "", err
+	}
+	words := strings.Fields(savedText(data))
+	if len(words) != 1 {
+		return "", fmt.Errorf("%q, named by %s, is empty or holds more than a token\nPut the token alone in it", path.text, path.origin)
+	}
+	return words[0], nil
+}

@@ -1,0 +1,190 @@
+package snowflake
+
+import (
+	"context"
+	"database/sql/driver"
+	"errors"
+	"net/http/httptrace"
+	"net/netip"
+	"strings"
+	"time"
+
+	"github.com/snowflakedb/gosnowflake"
+)
+
+// Method is a way of signing in. Its value is its name in messages.
+type Method string
+
+// The ways of signing in.
+const (
+	MethodPassword         Method = "password"
+	MethodKeyPair          Method = "key pair"
+	MethodAccessToken      Method = "programmatic access token"
+	MethodOAuth            Method = "OAuth"
+	MethodWorkloadIdentity Method = "OIDC workload identity"
+	MethodBrowser          Method = "browser"
+)
+
+// Login is all that opening a session takes. It is safe to print, to copy and to share between goroutines.
+type Login struct {
+	Account  string // without region or cloud, which belong to Host
+	User     string // may be empty when a token names the user
+	Host     string
+	Port     int
+	Protocol string
+
+	// As the user typed them; empty for the user's default.
+	Role, Warehouse, Database, Schema string
+
+	Method Method
+	Secret *Secret // nil for MethodBrowser
+}
+
+// Interactive reports whether each new session may need a person's attention.
+func (l Login) Interactive() bool { return l.Method == MethodBrowser }
+
+// IsLoopback reports whether host, a name or an address without a port, is this machine.
+func IsLoopback(host string) bool {
+	address, err := netip.ParseAddr(strings.Trim(host, "[]"))
+	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
+}
+
+const (
+	// A host has loginReachLimit to accept a connection. What follows may be slow for good reasons: a person
+	// answering a prompt, or a revocation check that a firewall holds up.
+	loginReachLimit  = 20 * time.Second
+	loginAnswerLimit = 2 * time.Minute
+
+	// The driver counts only the pauses between attempts against these two.
+	loginRetryPauses   = 5 * time.Second
+	requestRetryPauses = 30 * time.Second
+
+	// A long statement is a series of requests, so this does not limit it.
+	singleRequestLimit = 5 * time.Minute
+)
+
+var (
+	errLoginUnreached  = errors.New("no connection within " + loginReachLimit.String())
+	errLoginUnanswered = errors.New("no answer within " + loginAnswerLimit.String())
+)
+
+// connector returns a connector whose every connection is a new sign-in.
+func (l Login) connector(queryTag string) driver.Connector {
+	return loginConnector{login: l, queryTag: queryTag}
+}
+
+type loginConnector struct {
+	login    Login
+	queryTag string
+}
+
+func (loginConnector) Driver() driver.Driver { return gosnowflake.SnowflakeDriver{} }
+
+func (c loginConnector) Connect(ctx context.Context) (driver.Conn, error) {
+	cfg := c.login.driverConfig(c.queryTag)
+	if err := c.login.addCredential(ctx, &cfg); err != nil {
+		return nil, &SignInError{login: c.login, cause: err}
+	}
+	conn, err := signInWithinLimits(ctx, cfg)
+	if err != nil {
+		cause, next := c.login.diagnose(err)
+		return nil, &SignInError{login: c.login, cause: err, summary: cause, next: next}
+	}
+	return conn, nil
+}
+
+// driverConfig is built anew for each session, because the driver writes to it.
+func (l Login) driverConfig(queryTag string) gosnowflake.Config {
+	return gosnowflake.Config{
+		Account:   l.Account,
+		User:      l.User,
+		Host:      l.Host,
+		Port:      l.Port,
+		Protocol:  l.Protocol,
+		Role:      l.Role,
+		Warehouse: l.Warehouse,
+		Database:  l.Database,
+		Schema:    l.Schema,
+		Params: map[string]*string{
+			"TIMEZONE":                       new("UTC"),
+			"AUTOCOMMIT":                     new("true"),
+			"QUOTED_IDENTIFIERS_IGNORE_CASE": new("false"),
+			"LOCK_TIMEOUT":                   new("600"),
+			"QUERY_TAG":                      new(queryTag),
+		},
+		Application:               "histmig",
+		ValidateDefaultParameters: gosnowflake.ConfigBoolFalse,
+		DisableTelemetry:          true,
+		DisableOCSPChecks:         IsLoopback(l.Host),
+		LoginTimeout:              loginRetryPauses,
+		RequestTimeout:            requestRetryPauses,
+		ClientTimeout:             singleRequestLimit,
+		JWTClientTimeout:          time.Minute, // the life of the JWT; each retry signs a new one
+	}
+}
+
+func (l Login) addCredential(ctx context.Context, cfg *gosnowflake.Config) (err error) {
+	switch l.Method {
+	case MethodBrowser:
+		cfg.Authenticator = gosnowflake.AuthTypeExternalBrowser
+	case MethodKeyPair:
+		cfg.Authenticator = gosnowflake.AuthTypeJwt
+		cfg.PrivateKey = l.Secret.key
+	case MethodPassword:
+		cfg.Authenticator = gosnowflake.AuthTypeSnowflake
+		cfg.Password, err = l.Secret.reveal(ctx)
+	case MethodAccessToken:
+		cfg.Authenticator = gosnowflake.AuthTypePat
+		cfg.Token, err = l.Secret.reveal(ctx)
+	case MethodOAuth:
+		cfg.Authenticator = gosnowflake.AuthTypeOAuth
+		cfg.Token, err = l.Secret.reveal(ctx)
+	case MethodWorkloadIdentity:
+		cfg.Authenticator = gosnowflake.AuthTypeWorkloadIdentityFederation
+		cfg.WorkloadIdentityProvider = "OIDC"
+		cfg.Token, err = l.Secret.reveal(ctx)
+	default:
+		err = errors.New("the sign-in method is not set")
+	}
+	return err
+}
+
+func signInWithinLimits(ctx context.Context, cfg gosnowflake.Config) (driver.Conn, error) {
+	ctx, stop := context.WithTimeoutCause(ctx, loginAnswerLimit, errLoginUnanswered)
+	defer stop()
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	unreached := time.AfterFunc(loginReachLimit, func() { cancel(errLoginUnreached) })
+	defer unreached.Stop()
+	traced := httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{ConnectDone: func(_, _ string, err error) {
+		if err == nil {
+			unreached.Stop()
+		}
+	}})
+
+	// The driver does not watch the context while it waits for a browser or checks a certificate.
+	type outcome struct {
+		conn driver.Conn
+		err  error
+	}
+	done := make(chan outcome)
+	go func() {
+		conn, err := gosnowflake.NewConnector(gosnowflake.SnowflakeDriver{}, cfg).Connect(traced)
+		select {
+		case done <- outcome{conn, err}:
+		case <-ctx.Done():
+			if err == nil {
+				_ = conn.Close() // nobody is left to tell
+			}
+		}
+	}()
+	select {
+	case o := <-done:
+		if o.err != nil && ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+		return o.conn, o.err
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+}
