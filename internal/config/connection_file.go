@@ -182,12 +182,12 @@ func connValuesOf(table tomlTable, place string, m Machine) (connValues, error) 
 
 // closestConnField returns the field that key sets, or else one that it seems to misspell, if any.
 func closestConnField(key string) (closest connField, exact bool) {
-	best := 0.895
+	best := 0.92
 	for _, field := range connFields() {
 		if slices.Contains(field.spellings(), key) {
 			return field, true
 		}
-		if likeness := smetrics.JaroWinkler(key, string(field), 0.7, 4); likeness > best {
+		if likeness := smetrics.JaroWinkler(strings.TrimSuffix(key, "name"), string(field), 0.7, 4); likeness > best {
 			closest, best = field, likeness
 		}
 	}

@@ -87,7 +87,7 @@ func (c loginConnector) Connect(ctx context.Context) (driver.Conn, error) {
 	}
 	conn, err := signInWithinLimits(ctx, cfg)
 	if err != nil {
-		cause, next := c.login.diagnose(err)
+		cause, next := c.login.diagnose(err, cfg.Token)
 		return nil, &SignInError{login: c.login, cause: err, summary: cause, next: next}
 	}
 	return conn, nil
@@ -142,7 +142,9 @@ func (l Login) addCredential(ctx context.Context, cfg *gosnowflake.Config) (err 
 	case MethodWorkloadIdentity:
 		cfg.Authenticator = gosnowflake.AuthTypeWorkloadIdentityFederation
 		cfg.WorkloadIdentityProvider = "OIDC"
-		cfg.Token, err = l.Secret.reveal(ctx)
+		if cfg.Token, err = l.Secret.reveal(ctx); err == nil {
+			_, err = idTokenIdentity(cfg.Token)
+		}
 	default:
 		err = errors.New("the sign-in method is not set")
 	}

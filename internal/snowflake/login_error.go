@@ -35,7 +35,7 @@ func (e *SignInError) Error() string {
 func (e *SignInError) Unwrap() error { return e.cause }
 
 // diagnose words the driver's error, whose own text may be a long request URL, and gives the next step.
-func (l Login) diagnose(err error) (cause, next string) {
+func (l Login) diagnose(err error, token string) (cause, next string) {
 	const checkAddress = "Check the account identifier (ORGANIZATION-ACCOUNT), any host and port that are set, " +
 		"and HTTPS_PROXY if this network needs a proxy."
 	address := fmt.Sprintf("%s://%s:%d", l.Protocol, l.Host, l.Port)
@@ -53,7 +53,7 @@ func (l Login) diagnose(err error) (cause, next string) {
 		case loginAddressNotAllowed:
 			return "", "Ask an administrator to allow this machine's address in the network policy."
 		}
-		return "", l.credentialAdvice()
+		return "", l.credentialAdvice(token)
 	}
 	if certificate, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		return fmt.Sprintf("%s is not trusted: %v", address, certificate.Err),
@@ -63,7 +63,7 @@ func (l Login) diagnose(err error) (cause, next string) {
 		return fmt.Sprintf("cannot reach %s: %v", address, request.Err), checkAddress
 	}
 	if l.Interactive() && !errors.Is(err, errLoginUnreached) {
-		return "", l.credentialAdvice()
+		return "", l.credentialAdvice(token)
 	}
 	return fmt.Sprintf("%s: %v", address, err), checkAddress
 }
@@ -73,7 +73,7 @@ const (
 	loginAddressNotAllowed = 390422
 )
 
-func (l Login) credentialAdvice() string {
+func (l Login) credentialAdvice(token string) string {
 	switch l.Method {
 	case MethodKeyPair:
 		return "Check the account, the user and this machine's clock, and that DESCRIBE USER shows RSA_PUBLIC_KEY_FP " +
@@ -83,8 +83,9 @@ func (l Login) credentialAdvice() string {
 	case MethodOAuth:
 		return "Get a new access token, and check that it was issued for this user and role."
 	case MethodWorkloadIdentity:
-		return "Check that the ISSUER and SUBJECT of the user's WORKLOAD_IDENTITY equal the token's iss and sub, " +
-			"and that its audience is " + oidcAudience + "."
+		identity, _ := idTokenIdentity(token) // checked before it was sent
+		return "Check that the user's WORKLOAD_IDENTITY has " + identity + ", and that the token is fresh and for the audience " +
+			oidcAudience + "."
 	case MethodBrowser:
 		return "Finish signing in as this user in a browser on this machine, or use a key pair."
 	default:

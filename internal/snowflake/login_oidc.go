@@ -8,10 +8,22 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+
+	"github.com/golang-jwt/jwt/v5"
 )
 
 // oidcAudience is the audience that Snowflake expects of an ID token, unless the user's definition lists others.
 const oidcAudience = "snowflakecomputing.com"
+
+// idTokenIdentity says whom an ID token names, which is no secret. Verifying the token is Snowflake's job.
+func idTokenIdentity(token string) (string, error) {
+	var claims jwt.RegisteredClaims
+	if _, _, err := jwt.NewParser().ParseUnverified(token, &claims); err != nil || claims.Issuer == "" || claims.Subject == "" {
+		return "", errors.New("the token is not a JWT with an issuer and a subject\n" +
+			"Give the platform's ID token, or choose another --authenticator")
+	}
+	return fmt.Sprintf("ISSUER %q and SUBJECT %q", claims.Issuer, claims.Subject), nil
+}
 
 // NewGitHubSecret returns the ID token of a GitHub Actions job, given the job's ACTIONS_ID_TOKEN_REQUEST_URL and
 // ACTIONS_ID_TOKEN_REQUEST_TOKEN. Such a token lives for minutes, so each sign-in fetches its own.
