@@ -1,0 +1,64 @@
+# Keeps the Snowflake driver from probing cloud metadata addresses, in any program that a target starts.
+export SNOWFLAKE_DISABLE_PLATFORM_DETECTION := true
+
+VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+FUZZTIME  ?= 30s
+
+# With CGO_ENABLED=0, the tag leaves out the driver's native library, which static binaries cannot load.
+STATIC    = -tags minicore_disabled
+STAMP     = -X main.version=$(VERSION)
+SHA256SUM = $(shell command -v sha256sum || echo shasum -a 256)
+TOOL_PATH = PATH="$(CURDIR)/.tools/bin:$$PATH"
+
+.PHONY: build test demo install dist lint sweep race fuzz help
+
+build: ## Build bin/histmig, and the local stand-in bin/snowsim (needs a C compiler)
+	CGO_ENABLED=0 go build $(STATIC) -ldflags "$(STAMP)" -o bin/ ./cmd/histmig
+	go build -o bin/ ./cmd/snowsim
+
+test: ## Run the tests, which start the stand-in themselves
+	go test ./...
+
+# The environment is emptied because a default connection of the Snowflake CLI outranks the stand-in's variables.
+# The sample history has a bad month, so the report exits 3.
+demo: build ## Deploy to the stand-in, with a year of sample history, and report
+	env -i PATH="$(CURDIR)/bin:$$PATH" HOME="$(CURDIR)/bin" TERM="$$TERM" NO_COLOR="$$NO_COLOR" \
+		SNOWFLAKE_DISABLE_PLATFORM_DETECTION=true bin/snowsim --days 365 -- \
+		sh -exc 'histmig up; histmig status; histmig report --objective 99.5 || test $$? -eq 3'
+
+install: ## Install histmig into GOBIN, by default ~/go/bin
+	CGO_ENABLED=0 go install $(STATIC) -ldflags "$(STAMP)" ./cmd/histmig
+
+dist: ## Pack a static histmig for each of PLATFORMS into dist/, with checksums
+	rm -rf dist
+	@set -e; for platform in $(PLATFORMS); do \
+		os=$${platform%/*}; arch=$${platform#*/}; name=histmig_$(subst /,-,$(VERSION))_$${os}_$$arch; \
+		echo "dist/$$name.tar.gz"; \
+		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build $(STATIC) -trimpath -ldflags "-s -w $(STAMP)" \
+			-o "dist/$$name/" ./cmd/histmig; \
+		cp -R $(wildcard README.md LICENSE*) docs "dist/$$name/"; \
+		tar -C dist -czf "dist/$$name.tar.gz" "$$name"; \
+		rm -r "dist/$$name"; \
+	done
+	cd dist && $(SHA256SUM) *.tar.gz > SHA256SUMS
+
+lint: ## Run go vet, golangci-lint and actionlint (from .tools/bin or PATH)
+	go vet ./...
+	$(TOOL_PATH) golangci-lint run ./...
+	$(TOOL_PATH) actionlint docs/examples/github-*.yml
+
+sweep: ## Cut a deploy off at every statement, and check that a rerun converges
+	go test ./internal/scenario -run TestCutOff -sweep -timeout 60m
+
+race: ## Run the tests under the race detector
+	go test -race -timeout 60m ./...
+
+fuzz: ## Run each fuzz target for FUZZTIME
+	@grep -rEo --include='*_test.go' '^func Fuzz[A-Za-z0-9_]*' cmd internal | while IFS=': ' read -r file _ target; do \
+		echo "$$target"; \
+		go test "./$${file%/*}" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) || exit; \
+	done
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
