@@ -1,0 +1,165 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Cron is a five-field schedule in Snowflake's dialect, which is narrower than that of the cron libraries:
+// they take lines that Snowflake would refuse halfway through a deploy.
+type Cron struct {
+	text                           string
+	minutes, hours, days, months   cronSet
+	weekdays, lastWeekdays         cronSet
+	lastDay, everyDay, everyWeekly bool
+}
+
+type cronSet uint64
+
+func (s cronSet) has(n int) bool { return s&(1<<n) != 0 }
+
+type cronField struct {
+	name      string
+	low, high int
+	names     string // of the values from low up
+}
+
+// cronHorizon is long enough to reach a 29 February from anywhere.
+const cronHorizon = 9 * 366
+
+// ParseCron reads "minute hour day month weekday".
+func ParseCron(text string) (Cron, error) {
+	fields := strings.Fields(strings.ToUpper(text))
+	if len(fields) != 5 {
+		return Cron{}, fmt.Errorf("%q has %d fields: write five, as in '0 6 * * MON' (minute, hour, day, month, weekday); "+
+			"the zone goes in --timezone", text, len(fields))
+	}
+	c := Cron{text: strings.Join(fields, " "), everyDay: fields[2] == "*", everyWeekly: fields[4] == "*"}
+	weekday := cronField{"weekday", 0, 6, "SUN MON TUE WED THU FRI SAT"}
+	var errs [5]error
+	c.minutes, errs[0] = cronField{"minute", 0, 59, ""}.parse(fields[0])
+	c.hours, errs[1] = cronField{"hour", 0, 23, ""}.parse(fields[1])
+	if c.lastDay = fields[2] == "L"; !c.lastDay {
+		c.days, errs[2] = cronField{"day", 1, 31, ""}.parse(fields[2])
+	}
+	c.months, errs[3] = cronField{"month", 1, 12, "JAN FEB MAR APR MAY JUN JUL AUG SEP OCT NOV DEC"}.parse(fields[3])
+	if name, last := strings.CutSuffix(fields[4], "L"); last && name != "" {
+		var n int
+		n, errs[4] = weekday.value(name)
+		c.lastWeekdays = 1 << n
+	} else {
+		c.weekdays, errs[4] = weekday.parse(fields[4])
+	}
+	if err := errors.Join(errs[:]...); err != nil {
+		return Cron{}, err
+	}
+	if c.Next(time.Unix(0, 0), time.UTC).IsZero() {
+		return Cron{}, fmt.Errorf("%q names a date that never comes", text)
+	}
+	return c, nil
+}
+
+func (f cronField) parse(text string) (cronSet, error) {
+	var set cronSet
+	for item := range strings.SplitSeq(text, ",") {
+		span, stepText, stepped := strings.Cut(item, "/")
+		low, high, err := f.span(span, stepped)
+		if err != nil {
+			return 0, err
+		}
+		step := 1
+		if stepped {
+			if step, err = (cronField{f.name + " step", 1, f.high + 1 - f.low, ""}).value(stepText); err != nil {
+				return 0, err
+			}
+		}
+		for n := low; n <= high; n += step {
+			set |= 1 << n
+		}
+	}
+	return set, nil
+}
+
+func (f cronField) span(text string, stepped bool) (low, high int, err error) {
+	if text == "*" {
+		return f.low, f.high, nil
+	}
+	from, to, isRange := strings.Cut(text, "-")
+	if low, err = f.value(from); err != nil {
+		return 0, 0, err
+	}
+	switch {
+	case isRange:
+		if high, err = f.value(to); err == nil && high < low {
+			err = fmt.Errorf("the %s range %s runs backwards: write it as two ranges", f.name, text)
+		}
+		return low, high, err
+	case stepped:
+		return low, f.high, nil
+	}
+	return low, low, nil
+}
+
+func (f cronField) value(text string) (int, error) {
+	names := strings.Fields(f.names)
+	if i := slices.Index(names, text); i >= 0 {
+		return f.low + i, nil
+	}
+	if n, err := strconv.ParseUint(text, 10, 8); err == nil && int(n) >= f.low && int(n) <= f.high {
+		return int(n), nil
+	}
+	allowed := fmt.Sprintf("%d to %d", f.low, f.high)
+	if len(names) > 0 {
+		allowed += fmt.Sprintf(" or %s to %s", names[0], names[len(names)-1])
+	}
+	return 0, fmt.Errorf("%q is no %s: Snowflake takes %s", text, f.name, allowed)
+}
+
+func (c Cron) String() string { return c.text }
+
+// Next returns the first tick after t.
+func (c Cron) Next(t time.Time, zone *time.Location) time.Time {
+	year, month, day := t.In(zone).Date()
+	for i := range cronHorizon {
+		date := time.Date(year, month, day+i, 0, 0, 0, 0, time.UTC)
+		if !c.fires(date) {
+			continue
+		}
+		for minute := range 24 * 60 {
+			if !c.hours.has(minute/60) || !c.minutes.has(minute%60) {
+				continue
+			}
+			if tick := time.Date(date.Year(), date.Month(), date.Day(), 0, minute, 0, 0, zone); tick.After(t) {
+				return tick
+			}
+		}
+	}
+	return time.Time{}
+}
+
+// fires reports whether the schedule runs on a date. If both day fields are restricted, either is enough.
+func (c Cron) fires(date time.Time) bool {
+	endsMonthWithin := func(days int) bool { return date.AddDate(0, 0, days).Month() != date.Month() }
+	weekday := int(date.Weekday())
+	byDay := c.days.has(date.Day()) || c.lastDay && endsMonthWithin(1)
+	byWeekday := c.weekdays.has(weekday) || c.lastWeekdays.has(weekday) && endsMonthWithin(7)
+	if c.everyDay || c.everyWeekly {
+		return c.months.has(int(date.Month())) && byDay && byWeekday
+	}
+	return c.months.has(int(date.Month())) && (byDay || byWeekday)
+}
+
+// LongestGap returns the most whole days from one day with a run to the next.
+func (c Cron) LongestGap() time.Duration {
+	longest, since := 1, 0
+	for i := range cronHorizon {
+		if since++; c.fires(time.Date(2024, time.January, 1+i, 0, 0, 0, 0, time.UTC)) {
+			longest, since = max(longest, since), 0
+		}
+	}
+	return time.Duration(longest) * Day
+}

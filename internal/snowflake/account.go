@@ -1,0 +1,115 @@
+package snowflake
+
+import (
+	"context"
+	"database/sql"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// sideBySide bounds the sessions at work at once. A warehouse runs eight statements before it queues them.
+const sideBySide = 6
+
+// Account opens sessions, and keeps idle ones for the next caller. It is safe for concurrent use.
+type Account struct {
+	login    Login
+	queryTag string
+	trace    func(statement string)
+
+	mu      sync.Mutex
+	idle    []*Session
+	closing sync.WaitGroup
+}
+
+// NewAccount connects to nothing yet. trace is told of each statement before it is sent.
+func NewAccount(login Login, queryTag string, trace func(statement string)) *Account {
+	return &Account{login: login, queryTag: queryTag, trace: trace}
+}
+
+// Login returns what the account signs in with.
+func (a *Account) Login() Login { return a.login }
+
+// With lends a session to work.
+func (a *Account) With(ctx context.Context, work func(*Session) error) error {
+	s, err := a.Take(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		a.idle = append(a.idle, s)
+	}()
+	return work(s)
+}
+
+// Take returns a session for the caller alone, to be given to Discard in the end.
+func (a *Account) Take(ctx context.Context) (*Session, error) {
+	a.mu.Lock()
+	if last := len(a.idle) - 1; last >= 0 {
+		s := a.idle[last]
+		a.idle = a.idle[:last]
+		a.mu.Unlock()
+		return s, nil
+	}
+	a.mu.Unlock()
+	s := &Session{account: a}
+	return s, s.connect(ctx)
+}
+
+// Discard signs a session out in the background.
+func (a *Account) Discard(s *Session) { a.closing.Go(s.Close) }
+
+// Renew discards the idle sessions. An open session may miss another's commit; one opened later sees it.
+func (a *Account) Renew() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for _, s := range a.idle {
+		a.Discard(s)
+	}
+	a.idle = nil
+}
+
+// Close signs out of every idle session.
+func (a *Account) Close() {
+	a.Renew()
+	a.closing.Wait()
+}
+
+// Job is work for one session.
+type Job func(context.Context, *Session) error
+
+// Together runs jobs side by side, each in a session of its own, and returns the first error.
+// One that fails does not cancel the others.
+func (a *Account) Together(ctx context.Context, jobs ...Job) error {
+	var group errgroup.Group
+	group.SetLimit(sideBySide)
+	if a.login.Interactive() {
+		group.SetLimit(1) // each sign-in may open a browser
+	}
+	for _, job := range jobs {
+		group.Go(func() error { return a.With(ctx, func(s *Session) error { return job(ctx, s) }) })
+	}
+	return group.Wait()
+}
+
+// Identity is what a session has really been given, and the time on Snowflake's clock.
+type Identity struct {
+	Account   string
+	Role      Ident
+	Warehouse Ident // empty if the role has none that it may use
+	Now       time.Time
+}
+
+const identityQuery = `SELECT CURRENT_ACCOUNT(), CURRENT_ROLE(), CURRENT_WAREHOUSE(), CURRENT_TIMESTAMP()`
+
+// Identity asks Snowflake who the session is.
+func (s *Session) Identity(ctx context.Context) (Identity, error) {
+	var id Identity
+	var role, warehouse sql.NullString
+	err := s.QueryRow(ctx, identityQuery, &id.Account, &role, &warehouse, &id.Now)
+	id.Role, id.Warehouse, id.Now = Ident(role.String), Ident(warehouse.String), id.Now.UTC()
+	return id, err
+}

@@ -1,0 +1,127 @@
+package snowflake
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"time"
+)
+
+const (
+	attempts   = 4
+	firstPause = 250 * time.Millisecond
+)
+
+// Session is one sign-in, for one goroutine at a time. It sends a statement again after a transient error,
+// so every statement given to it must be safe to run twice.
+type Session struct {
+	account *Account
+	db      *sql.DB
+}
+
+// Row is the current row of a result. Scan into typed variables: a cell is text in JSON results and typed in Arrow.
+type Row = *sql.Rows
+
+func (s *Session) connect(ctx context.Context) error {
+	db := sql.OpenDB(s.account.login.connector(s.account.queryTag))
+	db.SetMaxOpenConns(1)
+	conn, err := db.Conn(ctx)
+	if err != nil {
+		_ = db.Close()
+		return err
+	}
+	s.db = db
+	return conn.Close()
+}
+
+// Close signs out. Snowflake ends a session that fails to on its own, so there is no error to act on.
+func (s *Session) Close() {
+	if s.db != nil {
+		_ = s.db.Close()
+		s.db = nil
+	}
+}
+
+// Exec runs a statement and returns the number of rows that it changed.
+func (s *Session) Exec(ctx context.Context, statement string) (int64, error) {
+	var changed int64
+	err := s.retry(ctx, statement, func() error {
+		result, err := s.db.ExecContext(ctx, statement)
+		if err == nil {
+			changed, _ = result.RowsAffected() // fails only for statements that have no count
+		}
+		return err
+	})
+	return changed, err
+}
+
+// Query calls each for every row, holding none of them.
+func (s *Session) Query(ctx context.Context, query string, each func(Row) error) error {
+	var rows *sql.Rows
+	err := s.retry(ctx, query, func() (err error) {
+		rows, err = s.db.QueryContext(ctx, query)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	defer func() { _ = rows.Close() }()
+	for rows.Next() {
+		if err := each(rows); err != nil {
+			return err
+		}
+	}
+	return fromDriver(rows.Err())
+}
+
+// QueryRow scans the one row of a query. It returns sql.ErrNoRows if there is none.
+func (s *Session) QueryRow(ctx context.Context, query string, into ...any) error {
+	found := false
+	err := s.Query(ctx, query, func(row Row) error {
+		found = true
+		return row.Scan(into...)
+	})
+	if err == nil && !found {
+		return sql.ErrNoRows
+	}
+	return err
+}
+
+func (s *Session) retry(ctx context.Context, statement string, send func() error) error {
+	pause := firstPause
+	for attempt := 1; ; attempt++ {
+		if s.db == nil {
+			if err := s.connect(ctx); err != nil {
+				return err
+			}
+		}
+		s.account.trace(statement)
+		err := fromDriver(send())
+		switch {
+		case err == nil:
+			return nil
+		case ctx.Err() != nil:
+			return context.Cause(ctx)
+		case !isTransient(err):
+			return err
+		case attempt == attempts:
+			return fmt.Errorf("gave up after %d attempts: %w", attempts, err)
+		case isSessionGone(err):
+			s.Close()
+		}
+		if err := Pause(ctx, pause); err != nil {
+			return err
+		}
+		pause *= 4
+	}
+}
+
+// Pause waits, and returns the cause if ctx ends first.
+func Pause(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-time.After(d):
+		return nil
+	}
+}

@@ -1,0 +1,119 @@
+package snowflake
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Record is a row of a SHOW command. Snowflake adds and reorders those columns without notice, so they go by name.
+type Record struct {
+	names []string
+	cells []sql.NullString
+}
+
+// Text returns a cell. It is empty for NULL, and for a column that this account does not show.
+func (r Record) Text(column string) string {
+	if i := slices.Index(r.names, column); i >= 0 {
+		return r.cells[i].String
+	}
+	return ""
+}
+
+// Show runs a SHOW command and calls each for every row.
+func (s *Session) Show(ctx context.Context, command string, each func(Record) error) error {
+	return s.Query(ctx, command, func(row Row) error {
+		names, err := row.Columns()
+		if err != nil {
+			return err
+		}
+		record := Record{names: names, cells: make([]sql.NullString, len(names))}
+		into := make([]any, len(names))
+		for i := range into {
+			into[i] = &record.cells[i]
+		}
+		if err := row.Scan(into...); err != nil {
+			return err
+		}
+		return each(record)
+	})
+}
+
+// Relation is a table or a view.
+type Relation struct {
+	Name    Ident
+	Kind    string // "table" or "view"
+	Comment string
+}
+
+// Relations is what a schema holds, by name.
+type Relations map[Ident]Relation
+
+// Has reports whether a table or view of that name exists.
+func (r Relations) Has(name Ident) bool {
+	_, ok := r[name]
+	return ok
+}
+
+// Relations lists the tables and views that the role can see in a schema.
+func (s *Session) Relations(ctx context.Context, schema Schema) (Relations, error) {
+	found := Relations{}
+	err := s.Show(ctx, "SHOW OBJECTS IN SCHEMA "+schema.String(), func(r Record) error {
+		name := Ident(r.Text("name"))
+		found[name] = Relation{Name: name, Kind: strings.ToLower(r.Text("kind")), Comment: r.Text("comment")}
+		return nil
+	})
+	return found, err
+}
+
+// Column is a column of a table or a view.
+type Column struct {
+	Name Ident
+	Type Type
+}
+
+// Columns is the columns of one table or view.
+type Columns []Column
+
+// Find returns the column of that name.
+func (c Columns) Find(name Ident) (Column, bool) {
+	if i := slices.IndexFunc(c, func(column Column) bool { return column.Name == name }); i >= 0 {
+		return c[i], true
+	}
+	return Column{}, false
+}
+
+// ViewColumns lists a view's columns. Unlike SELECT *, it needs no warehouse.
+func (s *Session) ViewColumns(ctx context.Context, view Object) (Columns, error) {
+	return s.columns(ctx, "SHOW COLUMNS IN VIEW "+view.String())
+}
+
+// TableColumns lists a table's columns.
+func (s *Session) TableColumns(ctx context.Context, table Object) (Columns, error) {
+	return s.columns(ctx, "SHOW COLUMNS IN TABLE "+table.String())
+}
+
+func (s *Session) columns(ctx context.Context, command string) (Columns, error) {
+	var columns Columns
+	err := s.Show(ctx, command, func(r Record) error {
+		var shown struct {
+			Type      string `json:"type"`
+			Precision int    `json:"precision"`
+			Scale     int    `json:"scale"`
+		}
+		name := Ident(r.Text("column_name"))
+		if err := json.Unmarshal([]byte(r.Text("data_type")), &shown); err != nil {
+			return fmt.Errorf("cannot read the type of column %s: %w", name, err)
+		}
+		arguments := []int{shown.Scale}
+		if shown.Type == "FIXED" {
+			arguments = []int{shown.Precision, shown.Scale}
+		}
+		columns = append(columns, Column{Name: name, Type: ParseType(shown.Type, arguments)})
+		return nil
+	})
+	return columns, err
+}

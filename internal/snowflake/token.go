@@ -1,0 +1,134 @@
+package snowflake
+
+import (
+	"fmt"
+	"strings"
+)
+
+// TokenKind says what a token is.
+type TokenKind int
+
+// The kinds of token. White space and comments make none.
+const (
+	Word   TokenKind = iota // a keyword, a bare name or digits
+	Quoted                  // a name in double quotes
+	String                  // a constant in single quotes or between $$
+	Symbol                  // any other single byte
+)
+
+// Token is a piece of SQL text.
+type Token struct {
+	Kind   TokenKind
+	Text   string
+	Offset int
+	Line   int
+}
+
+// Is reports whether the token is that keyword or symbol.
+func (t Token) Is(text string) bool {
+	return (t.Kind == Word || t.Kind == Symbol) && strings.EqualFold(t.Text, text)
+}
+
+// Ident returns the name that the token spells, if it is one.
+func (t Token) Ident() (Ident, bool) {
+	if t.Kind != Word && t.Kind != Quoted {
+		return "", false
+	}
+	name, err := ParseIdent(t.Text)
+	return name, err == nil
+}
+
+// End returns the offset just past the token.
+func (t Token) End() int { return t.Offset + len(t.Text) }
+
+// SyntaxError is a fault in SQL text, found without asking Snowflake.
+type SyntaxError struct {
+	Line    int
+	Problem string
+}
+
+func (e *SyntaxError) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Problem) }
+
+// Tokenize cuts SQL into tokens. It fails with a *SyntaxError on a quote or comment that is never closed.
+func Tokenize(sql string) ([]Token, error) {
+	var tokens []Token
+	for offset, line := 0, 1; offset < len(sql); {
+		rest := sql[offset:]
+		length, opener := skipBlank(rest)
+		if opener == "" {
+			var kind TokenKind
+			kind, length, opener = scanToken(rest)
+			tokens = append(tokens, Token{Kind: kind, Text: rest[:max(length, 0)], Offset: offset, Line: line})
+		}
+		if length < 0 {
+			return nil, &SyntaxError{Line: line, Problem: "the " + opener + " that opens here is never closed"}
+		}
+		line += strings.Count(rest[:length], "\n")
+		offset += length
+	}
+	return tokens, nil
+}
+
+// skipBlank measures the white space or comment that text starts with, and names it. An unclosed one measures -1.
+func skipBlank(text string) (length int, name string) {
+	switch {
+	case strings.ContainsRune(" \t\r\n\f", rune(text[0])):
+		return 1, "space"
+	case strings.HasPrefix(text, "--"), strings.HasPrefix(text, "//"):
+		if end := strings.IndexByte(text, '\n'); end >= 0 {
+			return end, "comment"
+		}
+		return len(text), "comment"
+	case strings.HasPrefix(text, "/*"):
+		return through(text, "*/"), "comment /*"
+	}
+	return 0, ""
+}
+
+// scanToken measures the token that text starts with. An unclosed one measures -1.
+func scanToken(text string) (kind TokenKind, length int, name string) {
+	switch {
+	case strings.HasPrefix(text, "$$"):
+		return String, through(text, "$$"), "$$"
+	case text[0] == '\'':
+		return String, throughQuote(text), "quote '"
+	case text[0] == '"':
+		return Quoted, throughQuote(text), `quote "`
+	}
+	for length < len(text) && (isWordByte(text[length]) || length > 0 && text[length] == '$') {
+		length++
+	}
+	if length > 0 {
+		return Word, length, ""
+	}
+	return Symbol, 1, ""
+}
+
+func isWordByte(c byte) bool {
+	return c == '_' || c >= '0' && c <= '9' || c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z'
+}
+
+// through measures text from its two-byte opener to the end of closer.
+func through(text, closer string) int {
+	end := strings.Index(text[2:], closer)
+	if end < 0 {
+		return -1
+	}
+	return 2 + end + len(closer)
+}
+
+// throughQuote measures a quoted token. A doubled quote stands for one; a backslash escapes in strings only.
+func throughQuote(text string) int {
+	quote := text[0]
+	for i := 1; i < len(text); i++ {
+		switch {
+		case text[i] == '\\' && quote == '\'':
+			i++
+		case text[i] == quote && i+1 < len(text) && text[i+1] == quote:
+			i++
+		case text[i] == quote:
+			return i + 1
+		}
+	}
+	return -1
+}

@@ -1,0 +1,81 @@
+package snowflake
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// Type is a column's type under its canonical name. Text has no length here: Snowflake reports several for one column.
+type Type struct {
+	Name      string
+	Precision int // of a NUMBER
+	Scale     int // of a NUMBER, a TIME or a timestamp
+}
+
+// ParseType reads a type as DDL spells it, from its name and the numbers in its parentheses.
+func ParseType(name string, arguments []int) Type {
+	t := Type{Name: canonicalType(strings.ToUpper(name))}
+	switch {
+	case t.Name == "NUMBER":
+		t.Precision = 38
+		if len(arguments) > 0 {
+			t.Precision = arguments[0]
+		}
+		if len(arguments) > 1 {
+			t.Scale = arguments[1]
+		}
+	case strings.HasPrefix(t.Name, "TIME"):
+		t.Scale = 9
+		if len(arguments) > 0 {
+			t.Scale = arguments[0]
+		}
+	}
+	return t
+}
+
+func canonicalType(name string) string {
+	switch name {
+	case "FIXED", "DECIMAL", "DEC", "NUMERIC", "INT", "INTEGER", "BIGINT", "SMALLINT", "TINYINT", "BYTEINT":
+		return "NUMBER"
+	case "REAL", "DOUBLE", "FLOAT4", "FLOAT8":
+		return "FLOAT"
+	case "TEXT", "STRING", "CHAR", "CHARACTER", "NCHAR", "NVARCHAR", "NVARCHAR2":
+		return "VARCHAR"
+	case "TIMESTAMP", "DATETIME", "TIMESTAMPNTZ":
+		return "TIMESTAMP_NTZ"
+	case "TIMESTAMPLTZ":
+		return "TIMESTAMP_LTZ"
+	case "TIMESTAMPTZ":
+		return "TIMESTAMP_TZ"
+	case "VARBINARY":
+		return "BINARY"
+	}
+	return name
+}
+
+func (t Type) String() string {
+	switch {
+	case t.Name == "NUMBER":
+		return fmt.Sprintf("NUMBER(%d,%d)", t.Precision, t.Scale)
+	case strings.HasPrefix(t.Name, "TIME"):
+		return t.Name + "(" + strconv.Itoa(t.Scale) + ")"
+	}
+	return t.Name
+}
+
+// IsInstant reports whether the type is a timestamp that means one moment in every time zone.
+func (t Type) IsInstant() bool { return t.Name == "TIMESTAMP_LTZ" || t.Name == "TIMESTAMP_TZ" }
+
+// Holds reports whether a column of this type takes the values of another as they are: they are of one family.
+func (t Type) Holds(other Type) bool {
+	switch {
+	case t.Name == "NUMBER":
+		return other.Name == "NUMBER" && other.Scale <= t.Scale
+	case t.Name == "VARIANT":
+		return other.Name == "VARIANT" || other.Name == "OBJECT" || other.Name == "ARRAY"
+	case t.IsInstant():
+		return other.IsInstant()
+	}
+	return t.Name == other.Name
+}

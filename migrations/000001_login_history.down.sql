@@ -1,0 +1,4 @@
+DROP TASK IF EXISTS {{.Schema}}.BACKUP_LOGIN_HISTORY;
+{{if .DropData}}
+DROP TABLE IF EXISTS {{.Schema}}.LOGIN_HISTORY;
+{{end}}

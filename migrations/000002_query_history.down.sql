@@ -1,0 +1,4 @@
+DROP TASK IF EXISTS {{.Schema}}.BACKUP_QUERY_HISTORY;
+{{if .DropData}}
+DROP TABLE IF EXISTS {{.Schema}}.QUERY_HISTORY;
+{{end}}

@@ -1,0 +1,4 @@
+DROP TASK IF EXISTS {{.Schema}}.BACKUP_COPY_HISTORY;
+{{if .DropData}}
+DROP TABLE IF EXISTS {{.Schema}}.COPY_HISTORY;
+{{end}}

@@ -1,0 +1,4 @@
+DROP TASK IF EXISTS {{.Schema}}.BACKUP_TASK_HISTORY;
+{{if .DropData}}
+DROP TABLE IF EXISTS {{.Schema}}.TASK_HISTORY;
+{{end}}

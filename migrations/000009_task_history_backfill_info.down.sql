@@ -1,0 +1,3 @@
+{{if .DropData}}
+ALTER TABLE {{.Schema}}.TASK_HISTORY DROP COLUMN IF EXISTS BACKFILL_INFO;
+{{end}}

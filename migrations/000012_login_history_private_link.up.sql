@@ -1,0 +1,2 @@
+-- LOGIN_HISTORY gained the private link of a client in bundle 2025_01 (BCR 1847).
+ALTER TABLE {{.Schema}}.LOGIN_HISTORY ADD COLUMN IF NOT EXISTS CLIENT_PRIVATE_LINK_ID VARCHAR;

@@ -1,0 +1,3 @@
+{{if .DropData}}
+ALTER TABLE {{.Schema}}.COPY_HISTORY DROP COLUMN IF EXISTS BYTES_BILLED;
+{{end}}

@@ -1,0 +1,3 @@
+{{if .DropData}}
+ALTER TABLE {{.Schema}}.LOGIN_HISTORY DROP COLUMN IF EXISTS LOGIN_DETAILS;
+{{end}}

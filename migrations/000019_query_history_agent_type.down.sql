@@ -1,0 +1,3 @@
+{{if .DropData}}
+ALTER TABLE {{.Schema}}.QUERY_HISTORY DROP COLUMN IF EXISTS AGENT_TYPE;
+{{end}}

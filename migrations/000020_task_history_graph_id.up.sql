@@ -1,0 +1,2 @@
+-- TASK_HISTORY gained GRAPH_ID in about October 2026, outside any bundle.
+ALTER TABLE {{.Schema}}.TASK_HISTORY ADD COLUMN IF NOT EXISTS GRAPH_ID VARCHAR;

@@ -1,0 +1,14 @@
+// Package migrations holds the numbered SQL that histmig applies, and the SQL that copies rows.
+package migrations
+
+import "embed"
+
+// Files holds the up and down files.
+//
+//go:embed *.sql
+var Files embed.FS
+
+// Copy holds the templates "merge", which copies a range of time, and "task", the body of an archive's task.
+//
+//go:embed copy.sql.tmpl
+var Copy string
