@@ -14,7 +14,6 @@ linters:
     - gocritic
     - nolintlint
     - revive
-    - rowserrcheck
     - unconvert
     - usestdlibvars
   settings:

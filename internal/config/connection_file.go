@@ -91,9 +91,8 @@ func readConnectionFile(path string) (connectionFile, error) {
 	if _, err := toml.Decode(text, &document); err != nil {
 		// The parser's message quotes the text that it stopped at, which may be a password.
 		syntax, _ := errors.AsType[toml.ParseError](err)
-		return connectionFile{}, fmt.Errorf("%s, line %d: not valid TOML\n"+
-			"Write each key and [table] once, text in straight quotes, and text with a backslash in single quotes",
-			path, syntax.Position.Line)
+		line := syntax.Position.Line
+		return connectionFile{}, fmt.Errorf("%s, line %d: not valid TOML\n%s", path, line, tomlAdvice(text, line))
 	}
 
 	file := connectionFile{path: path, tables: map[string]tomlTable{}}
@@ -118,6 +117,22 @@ func readConnectionFile(path string) (connectionFile, error) {
 		}
 	}
 	return file, nil
+}
+
+// tomlAdvice knows what comes of pasting from a web page or a chat, which is hard to see in an editor.
+func tomlAdvice(text string, number int) string {
+	line := ""
+	if lines := strings.Split(text, "\n"); number >= 1 && number <= len(lines) {
+		line = lines[number-1]
+	}
+	switch {
+	case strings.HasPrefix(line, "```"):
+		return "Remove the Markdown fence around the settings"
+	case strings.ContainsAny(line, "\u00a0\u200b\u3000"):
+		return "Type the line again: it holds a no-break, zero-width or full-width space"
+	default:
+		return "Write each key and [table] once, text in straight quotes, and text with a backslash in single quotes"
+	}
 }
 
 func (f connectionFile) names() []string { return slices.Sorted(maps.Keys(f.tables)) }

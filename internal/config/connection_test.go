@@ -134,6 +134,8 @@ func TestBrokenConnectionFileIsLocatedWithoutShowingAValue(t *testing.T) {
 		"[default]\npassword = ['hunter2']\n":               "Put its value in quotes",
 		"[default]\npassword = 'hunter\xe9'\n":              "not UTF-8",
 		"[default]\npassword='hunter1'\nPASSWORD='hunter2'": "sets password twice",
+		"[default]\npassword\u00a0= 'hunter2'\n":            "no-break",
+		"```toml\n[default]\n```\n":                         "Markdown fence",
 		"password = 'hunter2'\n":                            "under a line [default]",
 	} {
 		wantLoginError(t, ConnectionFlags{ConfigFile: savePrivately(t, t.TempDir(), "c.toml", content)}, machineWith(), want)
