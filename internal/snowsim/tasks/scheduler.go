@@ -83,9 +83,10 @@ func (s *Scheduler) Advance(ctx context.Context, d time.Duration) error {
 	}
 	s.mu.Lock()
 	defer s.unlockChanged()
-	end := s.options.Clock.Now().Add(d)
+	start := s.options.Clock.Now()
+	end := start.Add(d)
 	for _, e := range s.tasks {
-		e.dueAt = s.now()
+		e.dueAt = start
 	}
 	for {
 		s.fire()

@@ -1,7 +1,7 @@
 -- A batch has a seat for each of its sessions, and seat 4 for an attempt that fails.
 WITH slots AS (
   SELECT range // 5 AS batch, range % 5 AS seat
-  FROM range({{.FirstBatch}} * 5, {{.LastBatch}} * 5)
+  FROM range({{.FirstBatch}}::BIGINT * 5, {{.LastBatch}}::BIGINT * 5)
   WHERE range % 5 < {{.Sessions}} OR range % 35 = 4
 ),
 {{template "sessions" .}},

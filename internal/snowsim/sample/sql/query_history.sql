@@ -2,7 +2,7 @@
 WITH slots AS (
   SELECT range AS n, range // {{.Batch}} AS batch, {{roll "range" 10}} % {{.Sessions}} AS seat,
     {{roll "range" 11}} AS luck, {{roll "range" 12}} AS size
-  FROM range({{.FirstBatch}} * {{.Batch}}, {{.LastBatch}} * {{.Batch}})
+  FROM range({{.FirstBatch}}::BIGINT * {{.Batch}}, {{.LastBatch}}::BIGINT * {{.Batch}})
 ),
 {{template "sessions" .}},
 planned AS (
