@@ -1,0 +1,63 @@
+package dialect
+
+func (p *parser) alter() Statement {
+	t := p.target(TableKind, ViewKind, TaskKind, SessionKind, AccountKind, UserKind)
+	switch {
+	case p.accept("SET"):
+		s := &Alter{Target: t, Set: p.properties()}
+		if s.Set == nil {
+			p.unexpected()
+		}
+		return s
+	case p.accept("UNSET"):
+		return &Alter{Target: t, Unset: commaSeparated(p, func() string { return p.expectKind(wordToken) })}
+	case (t.Kind == TableKind || t.Kind == ViewKind) && p.accept("RENAME", "TO"):
+		return &Rename{Target: t, To: p.objectName()}
+	case t.Kind == TableKind:
+		return p.alterColumns(t)
+	case t.Kind == TaskKind:
+		s := &AlterTask{Target: t, Action: p.expectOne("RESUME", "SUSPEND", "MODIFY")}
+		if s.Action == "MODIFY" {
+			s.Body = p.taskBody()
+		}
+		return s
+	case t.Kind == UserKind && (p.accept("ADD", "PAT") || p.accept("ADD", "PROGRAMMATIC", "ACCESS", "TOKEN")):
+		return &AddToken{Target: t, Token: p.identifier(""), Properties: p.properties()}
+	}
+	p.unexpected()
+	return nil
+}
+
+func (p *parser) alterColumns(t Target) Statement {
+	switch p.expectOne("ADD", "DROP", "RENAME") {
+	case "ADD":
+		p.accept("COLUMN")
+		column := func() ColumnDefinition { return p.columnDefinition(p.accept("IF", "NOT", "EXISTS")) }
+		return &AddColumns{Target: t, Columns: commaSeparated(p, column)}
+	case "DROP":
+		p.accept("COLUMN")
+		return &DropColumns{Target: t, FirstIfExists: p.accept("IF", "EXISTS"), Columns: commaSeparated(p, p.targetColumn)}
+	}
+	p.expect("COLUMN")
+	s := &RenameColumn{Target: t, Column: p.targetColumn()}
+	p.expect("TO")
+	s.To = p.columnName()
+	return s
+}
+
+func (p *parser) commentOn() Statement {
+	t := Target{IfExists: p.accept("IF", "EXISTS")}
+	p.expect("ON")
+	if p.accept("COLUMN") {
+		column := p.columnRef()
+		if len(column.Table) == 0 || len(column.Table) > 3 {
+			p.unexpected()
+		}
+		t.Object = Object{TableKind, column.Table}
+		p.expect("IS")
+		return &CommentOnColumn{Target: t, Column: column, Comment: p.stringLiteral()}
+	}
+	t.Object = p.object(TableKind, ViewKind, TaskKind, SchemaKind, DatabaseKind)
+	p.expect("IS")
+	return &Alter{Target: t, Set: []Property{{Name: "COMMENT", Kind: StringProperty, Value: p.stringLiteral()}}}
+}

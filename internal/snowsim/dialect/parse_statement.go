@@ -1,0 +1,216 @@
+package dialect
+
+func (p *parser) statement() Statement {
+	defer p.nest()()
+	if p.at("SELECT") || p.at("WITH") || p.at("(") {
+		return p.query()
+	}
+	if p.at("DECLARE") || p.at("BEGIN") && !p.atBeginTransaction() {
+		return p.block()
+	}
+	first := p.peek()
+	switch word := p.expectKind(wordToken); word {
+	case "INSERT":
+		return p.insert()
+	case "UPDATE":
+		return p.update()
+	case "DELETE":
+		return p.delete()
+	case "MERGE":
+		return p.merge()
+	case "TRUNCATE":
+		p.accept("TABLE")
+		return &Truncate{IfExists: p.accept("IF", "EXISTS"), Table: p.objectName()}
+	case "START":
+		p.expect("TRANSACTION")
+		return &Transaction{Action: "BEGIN"}
+	case "BEGIN":
+		p.acceptOne("WORK", "TRANSACTION")
+		return &Transaction{Action: word}
+	case "COMMIT", "ROLLBACK":
+		p.accept("WORK")
+		return &Transaction{Action: word}
+	case "CREATE":
+		return p.create(first)
+	case "ALTER":
+		return p.alter()
+	case "COMMENT":
+		return p.commentOn()
+	case "DROP":
+		return p.drop()
+	case "UNDROP":
+		p.expect("TABLE")
+		return &Undrop{Table: p.objectName()}
+	case "USE":
+		return &Use{Object: p.object(RoleKind, WarehouseKind, DatabaseKind, SchemaKind)}
+	case "SHOW":
+		return p.show()
+	case "DESCRIBE", "DESC":
+		return &Describe{Object: p.object(TableKind, ViewKind, TaskKind)}
+	case "GRANT", "REVOKE":
+		return p.grant(word == "REVOKE")
+	case "EXECUTE":
+		return p.execute()
+	case "CALL":
+		return p.callSystemFunction()
+	}
+	p.index--
+	p.unexpected()
+	return nil
+}
+
+func (p *parser) execute() Statement {
+	if p.expectOne("TASK", "IMMEDIATE") == "IMMEDIATE" {
+		if p.peek().kind != stringToken && !p.at(":") && !p.atName(notColumnWords) {
+			p.unexpected()
+		}
+		return &ExecuteImmediate{SQL: p.primary()}
+	}
+	s := &ExecuteTask{Task: p.objectName(), RetryLast: p.accept("RETRY", "LAST")}
+	s.Await = !s.RetryLast && p.accept("AWAIT")
+	return s
+}
+
+// callSystemFunction reads CALL, which answers as a SELECT does. There are no stored procedures.
+func (p *parser) callSystemFunction() Statement {
+	if !p.at("SYSTEM$WAIT") && !p.at("SYSTEM$USER_TASK_CANCEL_ONGOING_EXECUTIONS") {
+		p.unexpected()
+	}
+	item := SelectItem{Alias: p.peek().text}
+	item.Expr = p.call()
+	return &Query{Body: &Select{Items: []SelectItem{item}}, Limit: -1}
+}
+
+func (p *parser) targetColumn() *ColumnRef {
+	pos := p.peek().pos
+	return &ColumnRef{Column: p.columnName(), Pos: pos}
+}
+
+func (p *parser) targetTable() *Table {
+	return &Table{Name: p.objectName(), Alias: p.alias(notTableWords)}
+}
+
+func (p *parser) insert() Statement {
+	p.expect("INTO")
+	s := &Insert{Table: p.objectName()}
+	if p.at("(") && !p.atSubquery() {
+		s.Columns = parenthesized(p, p.targetColumn)
+	}
+	if p.at("VALUES") {
+		s.Query = p.values()
+	} else {
+		s.Query = p.query()
+	}
+	return s
+}
+
+func (p *parser) assignments() []Assignment {
+	p.expect("SET")
+	return commaSeparated(p, func() Assignment {
+		column := p.columnRef()
+		p.expect("=")
+		return Assignment{Column: column, Value: p.expr()}
+	})
+}
+
+func (p *parser) update() Statement {
+	s := &Update{Table: p.targetTable(), Set: p.assignments()}
+	if p.accept("FROM") {
+		s.From = p.sources()
+	}
+	s.Where = p.clause("WHERE")
+	return s
+}
+
+func (p *parser) delete() Statement {
+	p.expect("FROM")
+	s := &Delete{Table: p.targetTable()}
+	if p.accept("USING") {
+		s.Using = p.sources()
+	}
+	s.Where = p.clause("WHERE")
+	return s
+}
+
+func (p *parser) merge() Statement {
+	p.expect("INTO")
+	s := &Merge{Table: p.targetTable()}
+	p.expect("USING")
+	s.Using = p.table()
+	p.expect("ON")
+	s.On = p.expr()
+	for len(s.Clauses) == 0 || p.at("WHEN") {
+		s.Clauses = append(s.Clauses, p.mergeClause())
+	}
+	return s
+}
+
+func (p *parser) mergeClause() MergeClause {
+	p.expect("WHEN")
+	matched := !p.accept("NOT")
+	p.expect("MATCHED")
+	c := MergeClause{Condition: p.clause("AND")}
+	p.expect("THEN")
+	if matched {
+		if c.Action = p.expectOne("UPDATE", "DELETE"); c.Action == "UPDATE" {
+			c.Set = p.assignments()
+		}
+		return c
+	}
+	c.Action = p.expectOne("INSERT")
+	if p.at("(") {
+		c.Columns = parenthesized(p, p.columnRef)
+	}
+	p.expect("VALUES")
+	c.Values = parenthesized(p, p.expr)
+	return c
+}
+
+func (p *parser) atBeginTransaction() bool {
+	t := p.ahead(1)
+	return t.kind == endToken || t.is(";") || t.is("WORK") || t.is("TRANSACTION")
+}
+
+func (p *parser) block() Statement {
+	b := &Block{}
+	step := func(parse func() Statement) {
+		pos := p.peek().pos
+		b.Steps = append(b.Steps, Step{Statement: parse(), Pos: pos})
+		p.expect(";")
+	}
+	if p.accept("DECLARE") {
+		for step(p.declaration); !p.at("BEGIN"); {
+			step(p.declaration)
+		}
+	}
+	p.expect("BEGIN")
+	for step(p.blockStatement); !p.accept("END"); {
+		step(p.blockStatement)
+	}
+	return b
+}
+
+func (p *parser) declaration() Statement {
+	s := &Let{Name: p.columnName()}
+	if !p.at("DEFAULT") && !p.at(":=") {
+		s.Type = p.dataType()
+	}
+	if p.acceptOne("DEFAULT", ":=") != "" {
+		s.Value = p.expr()
+	}
+	return s
+}
+
+func (p *parser) blockStatement() Statement {
+	switch {
+	case p.ahead(1).is(":="):
+		name := p.columnName()
+		p.next()
+		return &Assign{Name: name, Value: p.expr()}
+	case p.accept("LET"):
+		return p.declaration()
+	case p.accept("RETURN"):
+		return &Return{Value: p.expr()}
+	}
+	return p.statement()
+}
