@@ -50,7 +50,7 @@ func (p pace) timeOf(position string) string {
 }
 
 func list(numbers []int64) string {
-	return strings.ReplaceAll(fmt.Sprint(numbers), " ", ",")
+	return "('" + strings.ReplaceAll(fmt.Sprint(numbers), " ", ",") + "'::BIGINT[])" // one literal plans faster than hundreds
 }
 
 func weekKnots() []int64 {

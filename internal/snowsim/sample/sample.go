@@ -1,13 +1,13 @@
 // Package sample describes the four history views, and makes up a believable account's rows for them.
 //
 // Create a DuckDB table for each of Views from its Columns (as BIGINT, DOUBLE, VARCHAR, BOOLEAN, TIMESTAMPTZ and JSON),
-// then execute one statement for each:
+// then fill them:
 //
 //	history := sample.History{End: clock.Now(), Days: 365}
-//	db.Exec(history.Insert(sample.Login, `"SNOWFLAKE"."ACCOUNT_USAGE"."LOGIN_HISTORY"`))
+//	err := history.Load(ctx, db, func(v sample.View) string { return "SNOWFLAKE.ACCOUNT_USAGE." + string(v) })
 //
-// InsertRange makes the rows of any other span. The statements are plain DuckDB SQL: they need no macro or setting,
-// and name their columns, so a table may have more.
+// Insert is one view's part of that, and InsertRange makes the rows of any other span. The statements are plain DuckDB
+// SQL: they need no macro or setting, and name their columns, so a table may have more.
 //
 // The account works Tokyo hours. A day has about 150 logins for every 1,000 queries, and 300 loads and 300 task runs
 // whatever the number of queries. About 0.3 percent of loads and runs fail, and 2.5 percent in the bad month.
@@ -15,11 +15,17 @@ package sample
 
 import (
 	"cmp"
+	"context"
+	"crypto/sha256"
+	"database/sql"
 	"embed"
+	"encoding/hex"
 	"fmt"
 	"strings"
 	"text/template"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 )
 
 //go:embed sql/*.sql
@@ -38,6 +44,24 @@ type History struct {
 // Start returns when the sample begins.
 func (h History) Start() time.Time {
 	return h.End.UTC().AddDate(0, 0, -h.Days)
+}
+
+// Load fills the four views' tables. It does so side by side, since DuckDB gives each statement's rows one core.
+func (h History) Load(ctx context.Context, db *sql.DB, table func(View) string) error {
+	if h.Days <= 0 {
+		return nil
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	for _, view := range Views() {
+		statement := h.Insert(view, table(view))
+		group.Go(func() error {
+			if _, err := db.ExecContext(ctx, statement); err != nil {
+				return fmt.Errorf("making up %s: %w", view, err)
+			}
+			return nil
+		})
+	}
+	return group.Wait()
 }
 
 // Insert returns the statement that fills table, a name as DuckDB reads it, with the view's sample in time order. What
@@ -73,13 +97,13 @@ func (h History) insert(view View, table string, from, to, earliest time.Time) s
 	s.FirstHour, s.LastHour = s.From/hour-1, s.To/hour
 	s.pace = newPace(int64(cmp.Or(max(h.QueriesPerDay, 0), defaultQueriesPerDay)), s.From, s.To)
 
-	var sql strings.Builder
-	sql.WriteString("INSERT INTO " + table + " BY NAME\n")
+	var text strings.Builder
+	text.WriteString("INSERT INTO " + table + " BY NAME\n")
 	templates := template.Must(template.New("").Funcs(s.functions()).ParseFS(statements, "sql/*.sql"))
-	if err := templates.ExecuteTemplate(&sql, strings.ToLower(string(view))+".sql", s); err != nil {
+	if err := templates.ExecuteTemplate(&text, strings.ToLower(string(view))+".sql", s); err != nil {
 		panic(fmt.Sprintf("no sample for the view %q: %v", view, err))
 	}
-	return sql.String()
+	return text.String()
 }
 
 func (s span) functions() template.FuncMap {
@@ -92,8 +116,19 @@ func (s span) functions() template.FuncMap {
 		"at": func(ms string) string {
 			return fmt.Sprintf("make_timestamptz(((%s) + (%d)) * 1000)", ms, origin().UnixMilli())
 		},
-		"timeOf": s.timeOf,
+		"timeOf":  s.timeOf,
+		"digests": digests,
 	}
+}
+
+// digests returns SQL for a list of query hashes, which is cheaper than hashing each row's text.
+func digests(count int) string {
+	list := make([]string, count)
+	for i := range list {
+		sum := sha256.Sum256(fmt.Append(nil, count, i))
+		list[i] = hex.EncodeToString(sum[:16])
+	}
+	return "('[" + strings.Join(list, ",") + "]'::VARCHAR[])"
 }
 
 // origin is the midnight, in Tokyo, from which the sample counts. It begins a Monday.

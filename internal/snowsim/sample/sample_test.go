@@ -41,7 +41,9 @@ func seeded(t testing.TB, history sample.History) account {
 			columns = append(columns, fmt.Sprintf("%q %s", c.Name, types[family]))
 		}
 		a.exec(fmt.Sprintf("CREATE TABLE %s (%s)", view, strings.Join(columns, ", ")))
-		a.exec(history.Insert(view, string(view)))
+	}
+	if err := history.Load(t.Context(), db, func(v sample.View) string { return string(v) }); err != nil {
+		t.Fatal(err)
 	}
 	return a
 }

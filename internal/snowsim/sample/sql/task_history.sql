@@ -47,6 +47,7 @@ runs AS (
      'EXPORT_PARTNER_FEED', 'REBUILD_PRICES'][task] AS task_name,
     [1, 2, 4, 4, 3, 4, 4, 4, 5, 4, 5, 4, 2, 5, 4, 4, 5, 3, 5, 4][task] AS area
   FROM lengths
+  ORDER BY completed_ms, n -- here, while rows are narrow
 ),
 described AS (
   SELECT *,
@@ -93,9 +94,9 @@ SELECT
   CASE WHEN task = 18 THEN 7 END AS INSTANCE_ID,
   attempt AS ATTEMPT_NUMBER,
   CASE WHEN task IN (12, 16) THEN '{"environment": "production", "window_days": 28}' END AS CONFIG,
-  CASE WHEN ran THEN md5(body) END AS QUERY_HASH,
+  CASE WHEN ran THEN {{digests 20}}[task] END AS QUERY_HASH,
   CASE WHEN ran THEN 2 END AS QUERY_HASH_VERSION,
-  CASE WHEN ran THEN md5(body) END AS QUERY_PARAMETERIZED_HASH,
+  CASE WHEN ran THEN {{digests 20}}[task] END AS QUERY_PARAMETERIZED_HASH,
   CASE WHEN ran THEN 1 END AS QUERY_PARAMETERIZED_HASH_VERSION,
   printf('%08x-%04x-4%03x-8%03x-%012x', luck % 4294967296, luck >> 32 & 65535, luck >> 48 & 4095, task, n) AS GRAPH_RUN_GROUP_ID,
   CASE WHEN task = 14 THEN '{"partition":"' || (DATE '1900-01-01' + (hour // 24 - 1)::INT) || '"}' END AS BACKFILL_INFO,
@@ -103,4 +104,3 @@ SELECT
   CASE WHEN task = 20 THEN 'ETL_SERVICE' END AS SCHEDULED_BY_USER,
   CASE WHEN task = 17 THEN task_id END AS GRAPH_ID
 FROM described
-ORDER BY completed_ms, n
