@@ -8,7 +8,7 @@ import "embed"
 //go:embed *.sql
 var Files embed.FS
 
-// Copy holds the templates "merge", which copies a range of time, and "task", the body of an archive's task.
+// Copy holds the templates of the statement that copies a range of time, and of the body of an archive's task.
 //
 //go:embed copy.sql.tmpl
 var Copy string

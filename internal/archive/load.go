@@ -1,0 +1,96 @@
+package archive
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"histmig/internal/snowflake"
+	"histmig/internal/terminal"
+)
+
+// Slice is a range that one statement copies, and the number of the view's rows in it.
+type Slice struct {
+	Range
+	Rows int64
+}
+
+const hourlyCountsQuery = `SELECT DATE_TRUNC('HOUR', %[2]s), COUNT(*)
+FROM %[1]s
+WHERE %[2]s >= %[3]s
+  AND %[2]s < %[4]s
+GROUP BY 1
+ORDER BY 1`
+
+// Slices cuts a range at whole hours into slices of at most size rows each, oldest first, with no gap between them.
+// An hour that holds more is a slice of its own. A range with no rows has no slices.
+func (c Copy) Slices(ctx context.Context, s *snowflake.Session, r Range, size int64) ([]Slice, error) {
+	var slices []Slice
+	query := fmt.Sprintf(hourlyCountsQuery, c.Source, c.Time, snowflake.Timestamp(r.From), snowflake.Timestamp(r.To))
+	err := s.Query(ctx, query, func(row snowflake.Row) error {
+		var hour time.Time
+		var rows int64
+		if err := row.Scan(&hour, &rows); err != nil {
+			return err
+		}
+		switch last := len(slices) - 1; {
+		case last < 0:
+			slices = append(slices, Slice{Range: r, Rows: rows})
+		case slices[last].Rows+rows <= size:
+			slices[last].Rows += rows
+		default:
+			slices[last].To = hour.UTC()
+			slices = append(slices, Slice{Range: Range{From: hour.UTC(), To: r.To}, Rows: rows})
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, fmt.Errorf("cannot count the rows of %s: %w", c.Source, err)
+	}
+	return slices, nil
+}
+
+// Backlog returns the slices of what the next task run would read, if that is more than a run should carry:
+// the first year, or the catching up after an outage.
+func (c Copy) Backlog(ctx context.Context, s *snowflake.Session, size int64) ([]Slice, error) {
+	e, now, err := c.Extent(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	age := now.Sub(e.Newest)
+	if age > Retention {
+		return c.Slices(ctx, s, Range{From: Dawn(), To: now}, size)
+	}
+	slices, err := c.Slices(ctx, s, Range{From: e.Newest.Add(-c.Overlap), To: now}, size)
+	if age <= c.Overlap && (len(slices) < 2 || !slices[len(slices)-1].From.After(e.Newest)) {
+		return nil, err // the new rows fit in one slice
+	}
+	return slices, err
+}
+
+// Load copies the slices in order, so that an interrupted load leaves no gap behind the archive's newest row.
+// It returns the number of rows that it added, also when it fails.
+func (c Copy) Load(ctx context.Context, s *snowflake.Session, slices []Slice, progress *terminal.Progress) (int64, error) {
+	return c.runSlices(ctx, s, slices, progress, c.MergeSQL)
+}
+
+func (c Copy) runSlices(ctx context.Context, s *snowflake.Session, slices []Slice, progress *terminal.Progress, statement func(Range) string) (int64, error) {
+	var total, changed int64
+	for _, slice := range slices {
+		total += slice.Rows
+	}
+	if total == 0 {
+		return 0, nil
+	}
+	bar := progress.Bar(c.Name.String(), total)
+	defer bar.Close()
+	for _, slice := range slices {
+		n, err := s.Exec(ctx, statement(slice.Range))
+		if err != nil {
+			return changed, fmt.Errorf("cannot copy to %s: %w", c.Table, err)
+		}
+		changed += n
+		bar.Add(slice.Rows)
+	}
+	return changed, nil
+}

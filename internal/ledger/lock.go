@@ -1,0 +1,129 @@
+package ledger
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"time"
+
+	"histmig/internal/config"
+	"histmig/internal/snowflake"
+	"histmig/internal/terminal"
+)
+
+const (
+	leaseLength  = 2 * time.Minute
+	renewEvery   = 10 * time.Second
+	firstRetry   = 200 * time.Millisecond
+	slowestRetry = 5 * time.Second
+	cleanupTime  = 30 * time.Second
+)
+
+// ErrLockLost means that the lease lapsed or was freed while this process was at work.
+var ErrLockLost = errors.New("this process lost the lock: its lease lapsed, or someone ran histmig unlock")
+
+// Lease is the held lock. Every write to the ledger goes through it.
+type Lease struct {
+	statements Statements
+	session    *snowflake.Session
+}
+
+// Lock says how to take the lock.
+type Lock struct {
+	Account  *snowflake.Account
+	Schema   snowflake.Schema
+	Actor    Actor
+	Timeout  time.Duration
+	Progress *terminal.Progress
+}
+
+// Hold takes the lock, runs work and frees the lock. A session of its own renews the lease meanwhile; losing it
+// cancels work's context with ErrLockLost. Work gets only sessions opened after the lock was taken, which are sure
+// to see what the last holder wrote. relations says whether the lock's table must be made first.
+func (k Lock) Hold(ctx context.Context, relations snowflake.Relations, work func(context.Context, *Lease) error) error {
+	s, err := k.Account.Take(ctx)
+	if err != nil {
+		return err
+	}
+	defer k.Account.Discard(s)
+	lease := &Lease{statements: Statements{Schema: k.Schema, Actor: k.Actor, token: rand.Text()}, session: s}
+	if !relations.Has(LockTable) {
+		if _, err := s.Exec(ctx, lease.statements.createLock()); err != nil && !snowflake.IsAlreadyExists(err) {
+			return fmt.Errorf("cannot create %s: %w", k.Schema.Object(LockTable), err)
+		}
+	}
+	defer k.release(ctx, lease) // also if acquiring fails: an interrupted UPDATE may have gone through
+	if err := k.acquire(ctx, lease); err != nil {
+		return err
+	}
+	k.Account.Renew()
+
+	working, stop := context.WithCancelCause(ctx)
+	stopped := make(chan struct{})
+	go func() {
+		defer close(stopped)
+		stop(lease.keep(working))
+	}()
+	err = work(working, lease)
+	stop(nil)
+	<-stopped
+	return err
+}
+
+func (k Lock) acquire(ctx context.Context, lease *Lease) error {
+	deadline := time.Now().Add(k.Timeout)
+	named := ""
+	for pause := firstRetry; ; pause = min(pause*3/2, slowestRetry) {
+		holder, err := lease.try(ctx)
+		switch {
+		case err != nil:
+			return fmt.Errorf("cannot take the lock in %s: %w", k.Schema.Object(LockTable), err)
+		case holder == nil:
+			continue // freed between the two statements
+		case holder.token == lease.statements.token:
+			return nil
+		case !time.Now().Before(deadline):
+			return fmt.Errorf("%s is locked by %s; gave up after %s\nWait longer with --lock-timeout. If that process is dead, "+
+				"its lease lapses within %s, or at once with: histmig unlock", k.Schema, holder, config.FormatDuration(k.Timeout), config.FormatDuration(leaseLength))
+		case holder.token != named:
+			named = holder.token
+			k.Progress.Printf("Waiting up to %s for the lock, held by %s", config.FormatDuration(k.Timeout), holder)
+		}
+		if err := snowflake.Pause(ctx, min(pause, time.Until(deadline))); err != nil {
+			return err
+		}
+	}
+}
+
+// keep renews the lease until ctx ends, and returns why it stopped.
+func (l *Lease) keep(ctx context.Context) error {
+	for expires := time.Now().Add(leaseLength); ; {
+		if err := snowflake.Pause(ctx, renewEvery); err != nil {
+			return err
+		}
+		sent := time.Now()
+		attempt, cancel := context.WithDeadline(ctx, expires)
+		err := write(attempt, l.session, l.statements.renewLock())
+		cancel()
+		switch {
+		case err == nil:
+			expires = sent.Add(leaseLength)
+		case errors.Is(err, ErrLockLost), time.Until(expires) < renewEvery:
+			return ErrLockLost
+		}
+	}
+}
+
+func (k Lock) release(ctx context.Context, lease *Lease) {
+	ctx, cancel := Cleanup(ctx)
+	defer cancel()
+	if _, err := lease.session.Exec(ctx, lease.statements.releaseLock()); err != nil {
+		k.Progress.Warnf("cannot free the lock, which lapses within %s: %v", config.FormatDuration(leaseLength), err)
+	}
+}
+
+// Cleanup returns a context for putting things in order, which outlives an interrupt for a short while.
+func Cleanup(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(ctx), cleanupTime)
+}

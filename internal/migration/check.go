@@ -1,0 +1,156 @@
+package migration
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"histmig/internal/snowflake"
+)
+
+// placeholder returns values to render with when there is no account: enough to see what a file does.
+func placeholder() Values {
+	return Values{
+		Schema:       snowflake.Schema{Database: "HISTMIG_DATABASE", Name: "HISTMIG_SCHEMA"},
+		TaskSettings: "COMMENT = '" + ArchiveMark + "'",
+		CopyNewRows:  func(snowflake.Ident) (string, error) { return "SELECT 1", nil },
+	}
+}
+
+// check reads what each migration declares, and refuses a file that would fail a rerun or destroy history.
+func (s *Set) check() error {
+	var catalog Catalog
+	for _, track := range Tracks() {
+		migrations := s.Track(track)
+		for i := range migrations {
+			if err := migrations[i].declare(&catalog); err != nil {
+				return err
+			}
+			if err := migrations[i].checkStatements(catalog); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (m *Migration) declare(catalog *Catalog) (err error) {
+	d := &m.declares
+	if d.header, err = m.Up.header(); err != nil {
+		return err
+	}
+	if d.archive != nil && catalog.index(d.archive.Name) >= 0 {
+		return m.Up.errorf(0, "an earlier migration already declares the archive %s\nAdd columns to it with ALTER TABLE, or choose another name", d.archive.Name)
+	}
+	values := placeholder()
+	values.CopyNewRows = func(name snowflake.Ident) (string, error) {
+		if d.archive == nil || name != d.archive.Name {
+			return "", fmt.Errorf("this file has no '-- histmig:archive %s' line", name)
+		}
+		return placeholder().CopyNewRows(name)
+	}
+	if d.statements, err = m.Up.render(values); err != nil {
+		return err
+	}
+	for _, statement := range d.statements {
+		d.effects = append(d.effects, statement.effect())
+	}
+	catalog.add(*d)
+	for column := range d.from {
+		if !slices.ContainsFunc(d.effects, func(e effect) bool { return e.touches(column) }) {
+			return m.Up.errorf(0, "histmig:from names %s, which this file does not add", column)
+		}
+	}
+	if d.archive == nil {
+		return nil
+	}
+	if err := checkArchive(catalog.Archives[len(catalog.Archives)-1], d.effects); err != nil {
+		return m.Up.errorf(0, "archive %s: %w", d.archive.Name, err)
+	}
+	return nil
+}
+
+func (e effect) touches(column snowflake.Ident) bool {
+	return slices.ContainsFunc(e.columns, func(c Column) bool { return c.Name == column })
+}
+
+func checkArchive(a Archive, effects []effect) error {
+	creates := func(kind Kind, name snowflake.Ident) bool {
+		return slices.ContainsFunc(effects, func(e effect) bool {
+			return e.verb == create && e.kind == kind && e.name() == name && e.marked && e.in(placeholder().Schema)
+		})
+	}
+	switch {
+	case strings.HasPrefix(string(a.Name), "HISTMIG_"):
+		return errors.New("names that start with HISTMIG_ are histmig's own")
+	case a.Source.Name == "" || a.Time == "" || len(a.Key) == 0:
+		return errors.New("it needs the lines histmig:source, histmig:time and histmig:key")
+	case len(a.Hash) > 0 && len(a.Key) != 1:
+		return errors.New("with histmig:hash, histmig:key names the one column that holds the hash")
+	case !creates(Table, a.Name):
+		return fmt.Errorf("the file must create and mark its table\nWrite: CREATE TABLE IF NOT EXISTS {{.Schema}}.%s (...) COMMENT = '%s';", a.Name, ArchiveMark)
+	case !creates(Task, a.Task()):
+		return fmt.Errorf("the file must create its task\nWrite: CREATE TASK IF NOT EXISTS {{.Schema}}.%s {{.TaskSettings}} AS {{copyNewRows %q}};", a.Task(), a.Name.String())
+	}
+	for _, name := range slices.Concat(a.Key, a.Hash, []snowflake.Ident{a.Time}) {
+		if column, ok := a.Column(name); !ok || column.From != name {
+			return fmt.Errorf("the header names %s, so the table must start with that column, filled from the view's column of that name", name)
+		}
+	}
+	if column, _ := a.Column(a.Time); !column.Type.IsInstant() {
+		return fmt.Errorf("its time column %s is a %s, and must be a TIMESTAMP_LTZ", a.Time, column.Type)
+	}
+	return nil
+}
+
+func (m *Migration) checkStatements(catalog Catalog) error {
+	for _, e := range m.declares.effects {
+		if err := e.check(catalog, false); err != nil {
+			return m.Up.errorf(e.line, "%w", err)
+		}
+	}
+	for _, dropData := range []bool{false, true} {
+		values := placeholder()
+		values.DropData = dropData
+		statements, err := m.Down.render(values)
+		if err != nil {
+			return err
+		}
+		for _, statement := range statements {
+			if err := statement.effect().check(catalog, dropData); err != nil {
+				return m.Down.errorf(statement.Line, "%w", err)
+			}
+		}
+	}
+	return nil
+}
+
+// check applies the rules for statements on an archive or its task. Other objects are the author's own business.
+func (e effect) check(catalog Catalog, dropData bool) error {
+	if e.kind == "schema" || e.kind == "database" {
+		if (e.verb == drop || e.replaces) && !dropData {
+			return fmt.Errorf("dropping or replacing a %s could destroy history\nIt belongs in a down file, inside {{if .DropData}} ... {{end}}", e.kind)
+		}
+	}
+	isTable := e.kind == Table && catalog.index(e.name()) >= 0
+	if !isTable && (e.kind != Task || !slices.Contains(catalog.Objects, Object{Kind: Task, Name: e.name()})) {
+		return nil
+	}
+	destroys := isTable && (e.replaces || e.verb == drop || e.verb == dropColumn || e.verb == overwrite)
+	switch {
+	case !e.in(placeholder().Schema):
+		return fmt.Errorf("%s is histmig's, so its schema cannot be fixed in the file\nWrite {{.Schema}}.%[1]s", e.name())
+	case e.verb == rename:
+		return fmt.Errorf("histmig cannot follow a rename in the archive %s\nAdd a new column; '-- histmig:from NEW, VIEW_COLUMN' says what fills it", e.name())
+	case destroys && !dropData:
+		return fmt.Errorf("this would destroy or overwrite history in %s\nIt belongs in a down file, inside {{if .DropData}} ... {{end}}", e.name())
+	case (e.verb == addColumn || e.verb == dropColumn) && len(e.columns) > 1:
+		return errors.New("IF [NOT] EXISTS covers one column only\nWrite one statement for each column")
+	case !e.repeatable && (e.verb == create || e.verb == addColumn):
+		return errors.New("an interrupted migration is run again, and this statement would then fail\nAdd IF NOT EXISTS")
+	case !e.repeatable && (e.verb == drop || e.verb == dropColumn):
+		return errors.New("an interrupted migration is run again, and this statement would then fail\nAdd IF EXISTS")
+	}
+	return nil
+}

@@ -1,0 +1,109 @@
+package migration
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"histmig/internal/snowflake"
+)
+
+var notInName = regexp.MustCompile(`[^a-z0-9]+`)
+
+const maxNameLength = 100
+
+// Addition is a column to add to an archive.
+type Addition struct {
+	Archive snowflake.Ident
+	Column  Column
+}
+
+// Folder is a folder to write the next migration in.
+type Folder struct {
+	Set  *Set
+	path string
+	next int
+}
+
+// OpenFolder reads dir, which need not exist yet. A folder that starts as the embedded track does is taken as a
+// working copy of that track; any other, as the local one.
+func OpenFolder(embedded fs.FS, dir string) (*Folder, error) {
+	set, err := Read(embedded, nil)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
+		return &Folder{Set: set, path: dir, next: 1}, nil
+	}
+	files, first, track := os.DirFS(dir), set.embedded[0].Up, Local
+	if same, readErr := readFile(files, first.Name); readErr == nil && same.Checksum == first.Checksum {
+		track = Embedded
+		set, err = Read(files, nil)
+	} else {
+		set, err = Read(embedded, files)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &Folder{Set: set, path: dir, next: set.Latest().Of(track) + 1}, nil
+}
+
+// CleanName turns a title into the name part of a file name.
+func CleanName(title string) (string, error) {
+	name := strings.Trim(notInName.ReplaceAllString(strings.ToLower(title), "_"), "_")
+	if name == "" || len(name) > maxNameLength || strings.ContainsAny(title, `/\`) {
+		return "", fmt.Errorf("%q cannot name a file: use up to %d ASCII letters, digits and underscores, as in add_agent_type", title, maxNameLength)
+	}
+	return name, nil
+}
+
+// Write writes the next pair and returns its paths. With no additions the files hold only a hint.
+func (f *Folder) Write(name string, additions []Addition) ([]string, error) {
+	if err := os.MkdirAll(f.path, 0o755); err != nil {
+		return nil, err
+	}
+	stem := filepath.Join(f.path, fmt.Sprintf("%06d_%s", f.next, name))
+	up, down := pairFor(additions)
+	if err := os.WriteFile(stem+".up.sql", []byte(up), 0o644); err != nil {
+		return nil, err
+	}
+	if err := os.WriteFile(stem+".down.sql", []byte(down), 0o644); err != nil {
+		return nil, errors.Join(err, os.Remove(stem+".up.sql"))
+	}
+	return []string{stem + ".up.sql", stem + ".down.sql"}, nil
+}
+
+const (
+	blankUp = `-- Say what changed. Every statement must be able to run twice; add one column a statement:
+-- ALTER TABLE {{.Schema}}.QUERY_HISTORY ADD COLUMN IF NOT EXISTS NEW_COLUMN VARCHAR;
+`
+	blankDown = `-- Undo the up file. What drops a table or a column goes inside the block, and runs only with --drop-data.
+{{if .DropData}}
+-- ALTER TABLE {{.Schema}}.QUERY_HISTORY DROP COLUMN IF EXISTS NEW_COLUMN;
+{{end}}
+`
+)
+
+func pairFor(additions []Addition) (up, down string) {
+	if len(additions) == 0 {
+		return blankUp, blankDown
+	}
+	up = "-- Columns that the account's views have, and the archives lacked.\n"
+	for _, a := range additions {
+		if a.Column.From != a.Column.Name {
+			up += fmt.Sprintf("-- histmig:from %s, %s\n", a.Column.Name, a.Column.From)
+		}
+		table, column := "ALTER TABLE {{.Schema}}."+inTemplate(a.Archive), inTemplate(a.Column.Name)
+		up += fmt.Sprintf("%s ADD COLUMN IF NOT EXISTS %s %s;\n", table, column, a.Column.Type)
+		down = fmt.Sprintf("%s DROP COLUMN IF EXISTS %s;\n", table, column) + down
+	}
+	return up, "{{if .DropData}}\n" + down + "{{end}}\n"
+}
+
+func inTemplate(name snowflake.Ident) string {
+	return strings.ReplaceAll(name.String(), "{{", `{{"{{"}}`)
+}

@@ -1,0 +1,151 @@
+package migration
+
+import (
+	"slices"
+	"strings"
+
+	"histmig/internal/snowflake"
+)
+
+type verb int
+
+const (
+	other verb = iota
+	create
+	addColumn
+	dropColumn
+	drop
+	rename
+	overwrite
+)
+
+// Kind is the kind of an object, in lower case.
+type Kind string
+
+// The kinds of object that histmig keeps track of.
+const (
+	Table Kind = "table"
+	View  Kind = "view"
+	Task  Kind = "task"
+)
+
+// effect is what a statement does to a table, a view or a task, as far as histmig needs to know.
+type effect struct {
+	verb       verb
+	kind       Kind
+	path       []snowflake.Ident
+	columns    []Column // created, added or dropped
+	repeatable bool
+	replaces   bool
+	marked     bool
+	line       int
+}
+
+// name returns the object's own name. It is empty for a statement that histmig does not follow.
+func (e effect) name() snowflake.Ident {
+	if len(e.path) == 0 {
+		return ""
+	}
+	return e.path[len(e.path)-1]
+}
+
+// in reports whether the object is in the schema, which is also the session's own.
+func (e effect) in(schema snowflake.Schema) bool {
+	return len(e.path) == 1 || slices.Equal(e.path, []snowflake.Ident{schema.Database, schema.Name, e.name()})
+}
+
+func (s Statement) effect() effect {
+	c := &cursor{tokens: s.tokens}
+	e := effect{line: s.Line}
+	switch {
+	case c.take("CREATE"):
+		e.readCreate(c)
+	case c.take("ALTER", "TABLE"):
+		e.readAlter(c)
+	case c.take("DROP"):
+		e.verb, e.kind, e.repeatable = drop, readKind(c), c.take("IF", "EXISTS")
+		e.path = c.path()
+	case c.take("TRUNCATE"), c.take("DELETE", "FROM"), c.take("UPDATE"), c.take("INSERT", "OVERWRITE", "INTO"):
+		_, _ = c.take("TABLE"), c.take("IF", "EXISTS")
+		e.verb, e.kind, e.path = overwrite, Table, c.path()
+	case c.take("MERGE", "INTO") && (s.has("THEN", "UPDATE") || s.has("THEN", "DELETE")):
+		e.verb, e.kind, e.path = overwrite, Table, c.path()
+	}
+	return e
+}
+
+func readKind(c *cursor) Kind {
+	c.takeAny("TRANSIENT", "SECURE")
+	return Kind(strings.ToLower(string(c.name())))
+}
+
+func (e *effect) readCreate(c *cursor) {
+	e.replaces = c.take("OR", "REPLACE") || c.take("OR", "ALTER")
+	e.verb, e.kind = create, readKind(c)
+	e.repeatable = c.take("IF", "NOT", "EXISTS") || e.replaces
+	e.path = c.path()
+	if e.kind == Table && c.take("(") {
+		for _, item := range c.items() {
+			if column, ok := item.column(); ok {
+				e.columns = append(e.columns, column)
+			}
+		}
+	}
+	for ; !c.done() && !c.take("AS"); c.tokens = c.tokens[1:] {
+		if at := (cursor{c.tokens}); at.take("COMMENT", "=") && !at.done() {
+			e.marked = IsMarked(strings.Trim(at.tokens[0].Text, "'"))
+		}
+	}
+}
+
+func (e *effect) readAlter(c *cursor) {
+	c.take("IF", "EXISTS")
+	e.kind, e.path = Table, c.path()
+	switch {
+	case c.takeAny("RENAME", "SWAP"):
+		e.verb = rename
+	case c.take("ADD"):
+		if !c.take("COLUMN") && isOtherClause(*c) {
+			return
+		}
+		e.verb, e.repeatable = addColumn, c.take("IF", "NOT", "EXISTS")
+		for _, item := range c.items() {
+			item.take("IF", "NOT", "EXISTS")
+			if column, ok := item.column(); ok {
+				e.columns = append(e.columns, column)
+			}
+		}
+	case c.take("DROP"):
+		if !c.take("COLUMN") && isOtherClause(*c) {
+			return
+		}
+		e.verb, e.repeatable = dropColumn, c.take("IF", "EXISTS")
+		for _, item := range c.items() {
+			e.columns = append(e.columns, Column{Name: item.name()})
+		}
+	}
+}
+
+// isOtherClause reports that an ADD or a DROP goes on with something other than a column.
+func isOtherClause(c cursor) bool {
+	return c.takeAny("CONSTRAINT", "PRIMARY", "UNIQUE", "FOREIGN", "ROW", "ALL", "SEARCH", "CLUSTERING") ||
+		c.take("DATA", "METRIC") || c.take("STORAGE", "LIFECYCLE")
+}
+
+// has reports whether the words follow one another somewhere in the statement.
+func (s Statement) has(words ...string) bool {
+	for i := range s.tokens {
+		if c := (cursor{s.tokens[i:]}); c.take(words...) {
+			return true
+		}
+	}
+	return false
+}
+
+// mentions reports whether the statement holds the name, outside strings.
+func (s Statement) mentions(name snowflake.Ident) bool {
+	return slices.ContainsFunc(s.tokens, func(t snowflake.Token) bool {
+		found, ok := t.Ident()
+		return ok && found == name
+	})
+}

@@ -1,0 +1,77 @@
+package migration
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"histmig/internal/snowflake"
+)
+
+var directive = regexp.MustCompile(`^\s*--\s*histmig:(\S+)\s*(.*?)\s*$`)
+
+// header is what the "-- histmig:" comments of an up file say.
+type header struct {
+	archive *Archive
+	from    map[snowflake.Ident]snowflake.Ident // a column of the archive to the view's column that fills it
+}
+
+func (f File) header() (header, error) {
+	h := header{from: map[snowflake.Ident]snowflake.Ident{}}
+	for i, line := range strings.Split(f.text, "\n") {
+		if parts := directive.FindStringSubmatch(line); parts != nil {
+			if err := h.read(parts[1], parts[2]); err != nil {
+				return h, f.errorf(i+1, "histmig:%s: %w", parts[1], err)
+			}
+		}
+	}
+	return h, nil
+}
+
+func (h *header) read(word, value string) (err error) {
+	switch word {
+	case "from":
+		names, err := parseNames(value)
+		if err != nil || len(names) != 2 {
+			return errors.New("write the archive's column, a comma, then the view's")
+		}
+		h.from[names[0]] = names[1]
+		return nil
+	case "archive":
+		if h.archive != nil {
+			return errors.New("a file declares one archive\nGive the second a migration of its own")
+		}
+		h.archive = &Archive{}
+	}
+	if h.archive == nil {
+		return errors.New("histmig:archive must come first")
+	}
+	switch word {
+	case "archive":
+		h.archive.Name, err = snowflake.ParseIdent(value)
+	case "source":
+		h.archive.Source, err = snowflake.ParseObject(value)
+	case "time":
+		h.archive.Time, err = snowflake.ParseIdent(value)
+	case "key":
+		h.archive.Key, err = parseNames(value)
+	case "hash":
+		h.archive.Hash, err = parseNames(value)
+	default:
+		err = errors.New("unknown: the directives are archive, source, time, key, hash and from")
+	}
+	return err
+}
+
+func parseNames(list string) ([]snowflake.Ident, error) {
+	var names []snowflake.Ident
+	for item := range strings.SplitSeq(list, ",") {
+		name, err := snowflake.ParseIdent(item)
+		if err != nil {
+			return nil, fmt.Errorf("in the list of columns: %w", err)
+		}
+		names = append(names, name)
+	}
+	return names, nil
+}

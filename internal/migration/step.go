@@ -1,0 +1,164 @@
+package migration
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"histmig/internal/snowflake"
+)
+
+// Step is one file, rendered, that takes a track from one version to the next or the one before.
+type Step struct {
+	Track      Track
+	From, To   int
+	File       File
+	Statements []Statement
+	// Withheld is what a down file would also run with DropData.
+	Withheld []Statement
+}
+
+// SQL returns the step as one script.
+func (s Step) SQL() string {
+	var b strings.Builder
+	for _, statement := range s.Statements {
+		b.WriteString(statement.SQL + ";\n")
+	}
+	return b.String()
+}
+
+// Steps renders the files that lead from one version to another, in the order in which to run them.
+// It refuses a rollback that would pull something from under a local migration.
+func (s *Set) Steps(from, to Versions, values Values) ([]Step, error) {
+	if err := s.checkRollback(from, to, values.DropData); err != nil {
+		return nil, err
+	}
+	remaining := s.Catalog(to)
+	var steps []Step
+	for _, track := range slices.Backward(Tracks()) {
+		for v := from.Of(track); v > to.Of(track); v-- {
+			step, err := s.Track(track)[v-1].rollback(values, remaining)
+			if err != nil {
+				return nil, err
+			}
+			steps = append(steps, step)
+		}
+	}
+	values.DropData = false
+	for _, track := range Tracks() {
+		for v := from.Of(track) + 1; v <= to.Of(track); v++ {
+			up := s.Track(track)[v-1].Up
+			statements, err := up.render(values)
+			if err != nil {
+				return nil, err
+			}
+			steps = append(steps, Step{Track: track, From: v - 1, To: v, File: up, Statements: statements})
+		}
+	}
+	return steps, nil
+}
+
+func (m Migration) rollback(values Values, remaining Catalog) (Step, error) {
+	render := func() ([]Statement, error) {
+		statements, err := m.Down.render(values)
+		return slices.DeleteFunc(statements, func(s Statement) bool { // the other track may declare the column too
+			e := s.effect()
+			return e.verb == dropColumn && e.in(values.Schema) && remaining.Declares(e.name(), e.columns[0].Name)
+		}), err
+	}
+	statements, err := render()
+	if err != nil {
+		return Step{}, err
+	}
+	values.DropData = true
+	all, err := render()
+	withheld := slices.DeleteFunc(all, func(s Statement) bool {
+		return slices.ContainsFunc(statements, func(run Statement) bool { return run.SQL == s.SQL })
+	})
+	return Step{Track: m.Track, From: m.Version, To: m.Version - 1, File: m.Down, Statements: statements, Withheld: withheld}, err
+}
+
+// Destroys returns the statements of the steps that drop or overwrite data.
+func Destroys(steps []Step) []string {
+	var found []Statement
+	for _, step := range steps {
+		for _, s := range step.Statements {
+			if e := s.effect(); e.verb == dropColumn || e.verb == overwrite || e.verb == drop && e.kind != Task && e.kind != View {
+				found = append(found, s)
+			}
+		}
+	}
+	return shortest(found)
+}
+
+// Withheld returns the statements that would drop what the steps keep.
+func Withheld(steps []Step) []string {
+	var found []Statement
+	for _, step := range steps {
+		found = append(found, step.Withheld...)
+	}
+	return shortest(found)
+}
+
+// shortest leaves out the dropping of columns whose table is dropped too.
+func shortest(statements []Statement) []string {
+	dropped := map[snowflake.Ident]bool{}
+	for _, s := range statements {
+		if e := s.effect(); e.verb == drop && e.kind == Table {
+			dropped[e.name()] = true
+		}
+	}
+	list := []string{}
+	for _, s := range statements {
+		if e := s.effect(); e.verb != dropColumn || !dropped[e.name()] {
+			list = append(list, s.SQL+";")
+		}
+	}
+	return list
+}
+
+func (s *Set) checkRollback(from, to Versions, dropData bool) error {
+	if to.Embedded >= from.Embedded {
+		return nil
+	}
+	lost := s.Catalog(from).lostIn(s.Catalog(to), dropData)
+	for _, m := range slices.Backward(s.local[:to.Local]) {
+		for _, statement := range m.declares.statements {
+			if i := slices.IndexFunc(lost, statement.needs); i >= 0 {
+				return m.Up.errorf(statement.Line, "this local migration depends on %s, which the rollback would remove\n"+
+					"Roll it back first: histmig down --local --to %d", snowflake.JoinIdents(lost[i], "."), m.Version-1)
+			}
+		}
+	}
+	return nil
+}
+
+// lostIn returns the objects, and with dropData the columns under their tables' names, that later lacks.
+func (c Catalog) lostIn(later Catalog, dropData bool) [][]snowflake.Ident {
+	var lost [][]snowflake.Ident
+	for _, object := range c.Objects {
+		if !slices.Contains(later.Objects, object) {
+			lost = append(lost, []snowflake.Ident{object.Name})
+		}
+	}
+	for _, archive := range c.Archives {
+		for _, column := range archive.Columns {
+			if dropData && !later.Declares(archive.Name, column.Name) {
+				lost = append(lost, []snowflake.Ident{archive.Name, column.Name})
+			}
+		}
+	}
+	return lost
+}
+
+func (s Statement) needs(path []snowflake.Ident) bool {
+	return !slices.ContainsFunc(path, func(name snowflake.Ident) bool { return !s.mentions(name) })
+}
+
+// Label names the migration for people.
+func (m Migration) Label() string {
+	if m.Track == Local {
+		return fmt.Sprintf("local %d %s", m.Version, m.Name)
+	}
+	return fmt.Sprintf("%d %s", m.Version, m.Name)
+}

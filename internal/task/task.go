@@ -1,0 +1,123 @@
+package task
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"histmig/internal/snowflake"
+)
+
+// Task is a task as the account has it.
+type Task struct {
+	Name            snowflake.Object
+	ID              string
+	Comment         string
+	Started         bool
+	SuspendedItself bool
+	// Definition lacks the task's parameters until ReadParameters.
+	Definition Definition
+}
+
+// Tasks is a schema's tasks, by name.
+type Tasks map[snowflake.Ident]*Task
+
+// List returns the tasks that the role can see in a schema.
+func List(ctx context.Context, s *snowflake.Session, schema snowflake.Schema) (Tasks, error) {
+	tasks := Tasks{}
+	err := s.Show(ctx, "SHOW TASKS IN SCHEMA "+schema.String(), func(r snowflake.Record) error {
+		name := snowflake.Ident(r.Text("name"))
+		tasks[name] = &Task{
+			Name:            schema.Object(name),
+			ID:              r.Text("id"),
+			Comment:         r.Text("comment"),
+			Started:         strings.EqualFold(r.Text("state"), "started"),
+			SuspendedItself: r.Text("last_suspended_reason") == "SUSPENDED_DUE_TO_ERRORS",
+			Definition:      shownDefinition(r),
+		}
+		return nil
+	})
+	return tasks, err
+}
+
+// Find returns one task, which must exist.
+func Find(ctx context.Context, s *snowflake.Session, name snowflake.Object) (*Task, error) {
+	tasks, err := List(ctx, s, name.Schema)
+	if err == nil && tasks[name.Name] == nil {
+		err = fmt.Errorf("SHOW TASKS does not list %s: it was dropped, or another role owns it", name)
+	}
+	return tasks[name.Name], err
+}
+
+func shownDefinition(r snowflake.Record) Definition {
+	asName := func(text string) string { return snowflake.Ident(strings.Trim(text, `"`)).String() }
+	asIs := func(text string) string { return text }
+	shown := func(name, column string, toSQL func(string) string) []Property {
+		if text := r.Text(column); text != "" && text != "null" && text != "NO_OVERLAP" && text != "[]" { // how "not set" shows
+			return []Property{{name, toSQL(text)}}
+		}
+		return nil
+	}
+	d := Definition{Body: r.Text("definition")}
+	for _, p := range [][]Property{
+		shown("WAREHOUSE", "warehouse", asName),
+		shown("SCHEDULE", "schedule", snowflake.Literal),
+		shown("CONFIG", "config", snowflake.Literal),
+		shown("OVERLAP_POLICY", "overlap_policy", asIs),
+		shown("ERROR_INTEGRATION", "error_integration", asName),
+		shown("SUCCESS_INTEGRATION", "success_integration", asName),
+		shown("COMMENT", "comment", snowflake.Literal),
+	} {
+		d.Properties = append(d.Properties, p...)
+	}
+	d.Clauses = append(d.Clauses, shown("AFTER", "predecessors", jsonList)...)
+	d.Clauses = append(d.Clauses, shown("EXECUTE AS USER", "execute_as_user", asName)...)
+	d.Clauses = append(d.Clauses, shown("WHEN", "condition", asIs)...)
+	return d
+}
+
+func jsonList(text string) string {
+	var items []string
+	if err := json.Unmarshal([]byte(text), &items); err != nil {
+		return text
+	}
+	return strings.Join(items, ", ")
+}
+
+// ReadParameters adds the parameters set on the task itself to its definition. SHOW TASKS leaves them out.
+func (t *Task) ReadParameters(ctx context.Context, s *snowflake.Session) error {
+	return s.Show(ctx, "SHOW PARAMETERS IN TASK "+t.Name.String(), func(r snowflake.Record) error {
+		switch {
+		case r.Text("level") != "TASK":
+		case r.Text("type") == "STRING":
+			t.Definition.set(r.Text("key"), snowflake.Literal(r.Text("value")))
+		default:
+			t.Definition.set(r.Text("key"), strings.ToUpper(r.Text("value")))
+		}
+		return nil
+	})
+}
+
+// Resume starts the task's schedule, and sees that Snowflake says so.
+func (t *Task) Resume(ctx context.Context, s *snowflake.Session) error {
+	if _, err := s.Exec(ctx, ResumeSQL(t.Name)); err != nil {
+		return fmt.Errorf("cannot resume task %s: %w", t.Name, err)
+	}
+	now, err := Find(ctx, s, t.Name)
+	if err == nil && !now.Started {
+		return fmt.Errorf("task %s is still suspended after RESUME", t.Name)
+	}
+	return err
+}
+
+// State returns "started", "suspended" or, for a nil task, "missing".
+func (t *Task) State() string {
+	switch {
+	case t == nil:
+		return "missing"
+	case t.Started:
+		return "started"
+	}
+	return "suspended"
+}

@@ -1,0 +1,96 @@
+package task
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"histmig/internal/config"
+	"histmig/internal/snowflake"
+)
+
+const (
+	firstPoll   = 20 * time.Millisecond
+	slowestPoll = 5 * time.Second
+)
+
+// StillRunningError means that a run outlasted the wait. The run itself goes on.
+type StillRunningError struct {
+	Task snowflake.Object
+	Wait time.Duration
+}
+
+func (e *StillRunningError) Error() string {
+	return fmt.Sprintf("task %s is still running after %s\nThe run goes on, and the same command will wait for it again; --wait gives it longer",
+		e.Task, config.FormatDuration(e.Wait))
+}
+
+// RunError means that a run ended in some other way than success.
+type RunError struct {
+	Task snowflake.Object
+	Run  *Run
+}
+
+func (e *RunError) Error() string {
+	how := "failed"
+	if e.Run.State == "CANCELLED" {
+		how = "was cancelled"
+	}
+	text := fmt.Sprintf("task %s %s (query %s): %s", e.Task, how, cmp.Or(e.Run.QueryID, "not started"), snowflake.OneLine(e.Run.ErrorMessage))
+	if e.TimedOut() {
+		text += "\nGive it longer with --task-timeout, or a larger --task-warehouse"
+	}
+	return text
+}
+
+// TimedOut reports whether the run reached its timeout.
+func (e *RunError) TimedOut() bool { return e.Run.ErrorCode == "000630" || e.Run.ErrorCode == "630" }
+
+// AwaitIdle waits until no run is in flight, and returns the recent history. waiting is called once if it has to wait.
+func (t *Task) AwaitIdle(ctx context.Context, s *snowflake.Session, wait time.Duration, waiting func()) (History, error) {
+	told := false
+	return t.poll(ctx, s, wait, func(h History) bool {
+		if h.InFlight != nil && !told {
+			told = true
+			waiting()
+		}
+		return h.InFlight == nil
+	})
+}
+
+// Execute runs the task and waits for that very run: the first that EXECUTE TASK made since before, which came from
+// AwaitIdle. Snowflake returns no id for it. A run that does not succeed is a *RunError.
+func (t *Task) Execute(ctx context.Context, s *snowflake.Session, before History, wait time.Duration) (*Run, error) {
+	if _, err := s.Exec(ctx, ExecuteSQL(t.Name)); err != nil {
+		return nil, fmt.Errorf("cannot execute task %s: %w", t.Name, err)
+	}
+	h, err := t.poll(ctx, s, wait, func(h History) bool {
+		run := h.lastManual
+		return run != nil && !run.unfinished() && (before.lastManual == nil || run.Scheduled.After(before.lastManual.Scheduled))
+	})
+	if err != nil {
+		return nil, err
+	}
+	if !h.lastManual.Succeeded() {
+		return h.lastManual, &RunError{Task: t.Name, Run: h.lastManual}
+	}
+	return h.lastManual, nil
+}
+
+func (t *Task) poll(ctx context.Context, s *snowflake.Session, wait time.Duration, done func(History) bool) (History, error) {
+	deadline := time.Now().Add(wait)
+	for pause := firstPoll; ; pause = min(pause*3/2, slowestPoll) {
+		h, err := t.recent(ctx, s)
+		if err != nil || done(h) {
+			return h, err
+		}
+		left := time.Until(deadline)
+		if left <= 0 {
+			return h, &StillRunningError{Task: t.Name, Wait: wait}
+		}
+		if err := snowflake.Pause(ctx, min(pause, left)); err != nil {
+			return h, err
+		}
+	}
+}
