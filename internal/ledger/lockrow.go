@@ -79,11 +79,10 @@ func ReadHolder(ctx context.Context, s *snowflake.Session, schema snowflake.Sche
 	return &Holder{Name: name.String, Since: since.Time.UTC(), Expires: expires.Time.UTC(), token: token.String}, nil
 }
 
-// Unlock frees the lock, whoever has it, and returns who that was. It returns nil if the lock was free.
-func Unlock(ctx context.Context, s *snowflake.Session, schema snowflake.Schema) (*Holder, error) {
-	holder, err := ReadHolder(ctx, s, schema)
-	if holder != nil {
-		_, err = s.Exec(ctx, Statements{Schema: schema, token: holder.token}.releaseLock())
+// Free takes the lock from the holder, which stops when it notices. If another has taken it since, that one keeps it.
+func (h *Holder) Free(ctx context.Context, s *snowflake.Session, schema snowflake.Schema) error {
+	if _, err := s.Exec(ctx, Statements{Schema: schema, token: h.token}.releaseLock()); err != nil {
+		return fmt.Errorf("cannot free the lock in %s: %w", schema.Object(LockTable), err)
 	}
-	return holder, err
+	return nil
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // sideBySide bounds the sessions at work at once. A warehouse runs eight statements before it queues them.
-const sideBySide = 6
+const sideBySide = 5
 
 // Account opens sessions, and keeps idle ones for the next caller. It is safe for concurrent use.
 type Account struct {

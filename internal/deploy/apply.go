@@ -1,0 +1,149 @@
+package deploy
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"histmig/internal/config"
+	"histmig/internal/ledger"
+	"histmig/internal/migration"
+	"histmig/internal/snowflake"
+)
+
+// run is one carrying out of a plan, under the lock.
+type run struct {
+	*Target
+	plan   *Plan
+	lease  *ledger.Lease
+	before *State
+	log    ledger.Log
+	result *Result
+
+	mu       sync.Mutex
+	stopped  map[snowflake.Ident]bool // the archives whose started tasks this run has suspended
+	accepted bool                     // whether the settings are stored
+}
+
+// Apply carries out a plan that was made under the lock. The result is never nil.
+func (t *Target) Apply(ctx context.Context, lease *ledger.Lease, state *State, p *Plan) (*Result, error) {
+	r := &run{Target: t, plan: p, lease: lease, before: state, log: slices.Clone(state.Log), result: p.result(), stopped: map[snowflake.Ident]bool{}}
+	if p.Idle() {
+		return r.result, nil
+	}
+	r.result.Changed = true
+	if len(state.Stored) > 0 {
+		for _, change := range p.changes {
+			t.Progress.Printf("Setting %s", describe(change))
+		}
+	}
+	err := r.apply(ctx)
+	if err == nil {
+		return r.result, nil
+	}
+	if Interrupted(ctx, err) {
+		err = cmp.Or(context.Cause(ctx), ledger.ErrLockLost) // every archive would say the same
+	}
+	if restoreErr := r.putAllBack(ctx, err); restoreErr != nil {
+		err = errors.Join(err, restoreErr)
+	}
+	return r.result, fmt.Errorf("%w\n%s", err, p.retry)
+}
+
+func (r *run) apply(ctx context.Context) error {
+	jobs := r.plan.jobs
+	if len(r.plan.steps) > 0 {
+		r.result.To, r.result.Archives = r.log.Applied(), []Outcome{}
+		if err := r.quiesce(ctx); err != nil {
+			return err
+		}
+		if err := r.migrate(ctx); err != nil {
+			return err
+		}
+		state, err := r.LookAgain(ctx)
+		if err != nil {
+			return err
+		}
+		jobs = r.jobs(state, r.plan)
+	}
+	if err := r.convergeAll(ctx, jobs); err != nil {
+		return err
+	}
+	return r.Account.With(ctx, func(s *snowflake.Session) error { return r.accept(ctx, s) })
+}
+
+// endangered returns the archives that the plan drops, or drops a column of.
+func (t *Target) endangered(p *Plan) []migration.Archive {
+	if !p.request.DropData {
+		return nil
+	}
+	remaining := t.Migrations.Catalog(p.To)
+	return slices.DeleteFunc(t.Migrations.Catalog(p.From).Archives, func(a migration.Archive) bool {
+		kept, _ := remaining.Archive(a.Name)
+		return len(kept.Columns) == len(a.Columns)
+	})
+}
+
+// quiesce stops each task before a column that it writes is dropped.
+func (r *run) quiesce(ctx context.Context) error {
+	var jobs []snowflake.Job
+	for _, a := range r.endangered(r.plan) {
+		if live := r.before.Seen(a.Name).Task; live != nil {
+			jobs = append(jobs, func(ctx context.Context, s *snowflake.Session) error { return r.stop(ctx, s, a.Name, live) })
+		}
+	}
+	return r.Account.Together(ctx, jobs...)
+}
+
+// migrate uses a session of its own, since a local migration may change its schema or leave a transaction open.
+func (r *run) migrate(ctx context.Context) error {
+	s, err := r.Account.Take(ctx)
+	if err != nil {
+		return err
+	}
+	defer r.Account.Discard(s)
+	err = r.lease.Migrate(ctx, s, &r.log, r.plan.steps, func(step migration.Step) {
+		verb := "Applying"
+		if dirty := r.before.Log.Position(step.Track).Dirty; dirty != nil && dirty.From == step.From && dirty.To == step.To {
+			verb = "Replaying"
+		}
+		r.Progress.Printf("%s %s", verb, step.File.Name)
+	})
+	r.result.To = r.log.Applied()
+	r.result.record(slices.DeleteFunc(slices.Clone(r.plan.steps), func(step migration.Step) bool {
+		at := r.log.Position(step.Track)
+		return step.To > step.From && step.To > at.Low || step.To < step.From && step.To < at.High
+	}))
+	if errors.As(err, new(*ledger.StepError)) {
+		return fmt.Errorf("%w\nPut the cause right; the file will run again from its start%s", err, grantHint(err))
+	}
+	return err
+}
+
+func grantHint(err error) string {
+	if snowflake.IsHidden(err) {
+		return ". If a privilege is missing, histmig grants prints them all"
+	}
+	return ""
+}
+
+// accept stores the settings, once. It is called when Snowflake has taken them for a task that will keep them.
+func (r *run) accept(ctx context.Context, s *snowflake.Session) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.accepted || len(r.plan.changes) == 0 {
+		return nil
+	}
+	if err := r.lease.StoreSettings(ctx, s, r.plan.changes); err != nil {
+		return err
+	}
+	r.accepted, r.result.Settings = true, r.plan.changes
+	return nil
+}
+
+func describe(c config.Change) string {
+	return fmt.Sprintf("%s: %s -> %s", c.Name, cmp.Or(c.Old, "(none)"), cmp.Or(c.New, "(none)"))
+}

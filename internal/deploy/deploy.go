@@ -1,0 +1,163 @@
+package deploy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"histmig/internal/config"
+	"histmig/internal/ledger"
+	"histmig/internal/migration"
+	"histmig/internal/snowflake"
+	"histmig/internal/task"
+)
+
+// Result is what an up or a down did, or with DryRun would do.
+type Result struct {
+	From       migration.Versions `json:"from"`
+	To         migration.Versions `json:"to"`
+	Changed    bool               `json:"changed"`
+	DryRun     bool               `json:"dry_run"`
+	Migrations []Applied          `json:"migrations"`
+	Settings   []config.Change    `json:"settings"`
+	Archives   []Outcome          `json:"archives"`
+	// Kept holds the statements that would drop what a rollback kept.
+	Kept []string `json:"kept"`
+	SQL  string   `json:"sql,omitempty"`
+}
+
+// Applied is a file that ran to its end.
+type Applied struct {
+	Track migration.Track `json:"track"`
+	From  int             `json:"from"`
+	To    int             `json:"to"`
+	File  string          `json:"file"`
+}
+
+// Outcome is how an archive came out of a deploy.
+type Outcome struct {
+	Name       snowflake.Ident `json:"name"`
+	Task       snowflake.Ident `json:"task"`
+	TaskState  string          `json:"task_state"`
+	Changes    []config.Change `json:"changes"`
+	RowsLoaded int64           `json:"rows_loaded"`
+	Executed   bool            `json:"executed"`
+	LastRun    *task.Run       `json:"last_run"`
+	Error      string          `json:"error,omitempty"`
+}
+
+// Deploy carries out an up or a down.
+//
+// It looks, and stops there if there is nothing to do. Else it takes the lock, looks again, and has golang-migrate
+// run the files. Then, for the archives side by side, it redefines a task that differs from the wanted one, loads
+// a backlog, executes the task, waits for that run, and resumes it. Those steps go by what the account holds and
+// not by what the migrations did, so a rerun finishes an interrupted deploy.
+//
+// A failure leaves the finished migrations applied and the failed one dirty, to be replayed. Each task that was
+// started is put back as it was, and resumed. The result, if not nil, says what was done before the failure.
+func (t *Target) Deploy(ctx context.Context, r Request) (*Result, error) {
+	state, err := t.Look(ctx)
+	if errors.As(err, new(accessError)) && !r.Down && !r.DryRun {
+		err = t.withAllThatLacks(ctx, state, r, err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	plan, err := t.Plan(state, r)
+	if err != nil {
+		return nil, err
+	}
+	t.warn(state, plan)
+	switch {
+	case r.DryRun:
+		return t.Preview(ctx, state, plan)
+	case plan.Idle():
+		return plan.result(), nil
+	}
+	if err := t.clear(ctx, state, plan); err != nil {
+		return nil, err
+	}
+	if r.Down { // the count is from what the user saw, whatever another process does meanwhile
+		r.To, r.Count = new(plan.To.Of(r.Track)), 0
+	}
+	var result *Result
+	err = t.Locked(ctx, state, func(ctx context.Context, lease *ledger.Lease, state *State) error {
+		fresh, err := t.Plan(state, r)
+		if err == nil {
+			result, err = t.Apply(ctx, lease, state, fresh)
+		}
+		return err
+	})
+	return result, err
+}
+
+// withAllThatLacks widens the failure of a look to the list of all missing grants, if that can be had.
+func (t *Target) withAllThatLacks(ctx context.Context, state *State, r Request, cause error) error {
+	plan := &Plan{request: r, To: t.Migrations.Latest()}
+	plan.Settings, _ = r.Overrides.Resolve(nil, "") // only stored settings can be damaged
+	plan.retry = t.retry(plan)
+	return errors.Join(cause, t.Lacks(ctx, state, plan))
+}
+
+// clear makes sure that the plan may go ahead, before anything is written.
+func (t *Target) clear(ctx context.Context, state *State, p *Plan) error {
+	if !p.request.Down {
+		return t.Lacks(ctx, state, p)
+	}
+	if statements := migration.Destroys(p.steps); p.request.DropData && len(statements) > 0 {
+		return p.request.Confirm(statements)
+	}
+	return nil
+}
+
+func (t *Target) warn(state *State, p *Plan) {
+	if len(p.jobs) == 0 || p.request.Down {
+		return
+	}
+	if p.Settings.ErrorIntegration == "" {
+		t.Progress.Warnf("no --error-integration is set, so a failed run will reach nobody. Set one, or schedule: %s", t.Suggest("status --check"))
+	}
+	for _, j := range p.jobs {
+		for _, warning := range t.Uncopied(state, j.copy.Name, p.Settings) {
+			t.Progress.Warnf("%s", warning)
+		}
+	}
+}
+
+// Uncopied describes each column of an archive's view that no migration, applied or pending, takes in.
+func (t *Target) Uncopied(state *State, name snowflake.Ident, settings config.Settings) []string {
+	a, _ := t.Migrations.Catalog(t.Migrations.Latest()).Archive(name)
+	c := state.Copy(a, settings)
+	command := t.Suggest("new NAME --from-drift")
+	if t.DirFlag == "" {
+		command += " --dir DIR"
+	}
+	var warnings []string
+	for _, drift := range c.Drift {
+		if drift.Uncopied {
+			warnings = append(warnings, fmt.Sprintf("%s\nTo keep its values, run: %s", c.Describe(drift), command))
+		}
+	}
+	return warnings
+}
+
+// result returns the plan as a result in which nothing has been done.
+func (p *Plan) result() *Result {
+	result := &Result{From: p.From, To: p.To, Migrations: []Applied{}, Settings: []config.Change{}, Archives: []Outcome{}, Kept: []string{}}
+	for _, j := range p.jobs {
+		result.Archives = append(result.Archives, j.outcome())
+	}
+	return result
+}
+
+func (j job) outcome() Outcome {
+	return Outcome{Name: j.copy.Name, Task: j.name.Name, TaskState: j.Task.State(), Changes: j.changes, LastRun: j.History.Last}
+}
+
+// record notes the steps that ran to their end.
+func (r *Result) record(steps []migration.Step) {
+	for _, step := range steps {
+		r.Migrations = append(r.Migrations, Applied{Track: step.Track, From: step.From, To: step.To, File: step.File.Name})
+	}
+	r.Kept = migration.Withheld(steps)
+}

@@ -1,0 +1,223 @@
+package deploy
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"histmig/internal/archive"
+	"histmig/internal/config"
+	"histmig/internal/grant"
+	"histmig/internal/ledger"
+	"histmig/internal/migration"
+	"histmig/internal/snowflake"
+	"histmig/internal/task"
+)
+
+// State is what the account held at one look.
+type State struct {
+	snowflake.Identity
+	Schema    snowflake.Schema
+	Relations snowflake.Relations
+	Tasks     task.Tasks
+	Log       ledger.Log
+	Stored    []config.Setting
+	Holder    *ledger.Holder // nil if the lock is free
+
+	archives map[snowflake.Ident]*Seen
+}
+
+// Seen is what a look found of one archive.
+type Seen struct {
+	View    snowflake.Columns // nil if it cannot be read
+	ViewErr error
+	Table   snowflake.Columns // nil unless histmig's table is there
+	Task    *task.Task        // nil unless histmig's task is there
+	History task.History
+}
+
+// Seen returns what the look found of an archive.
+func (s *State) Seen(name snowflake.Ident) Seen {
+	if seen := s.archives[name]; seen != nil {
+		return *seen
+	}
+	return Seen{}
+}
+
+// Settings returns the stored settings, with defaults for those not stored.
+func (s *State) Settings() (config.Settings, error) {
+	return config.Overrides{}.Resolve(s.Stored, s.Warehouse)
+}
+
+// Copy returns how this account's view fills an archive.
+func (s *State) Copy(a migration.Archive, settings config.Settings) archive.Copy {
+	return archive.NewCopy(a, s.Schema, s.Seen(a.Name).View, settings)
+}
+
+// accessError is a look that failed for want of a privilege, or of the thing itself.
+type accessError struct{ error }
+
+func (e accessError) Unwrap() error { return e.error }
+
+// Look signs in, says where, and reads the account. It writes nothing.
+func (t *Target) Look(ctx context.Context) (*State, error) { return t.look(ctx, true) }
+
+// LookAgain is Look without the saying.
+func (t *Target) LookAgain(ctx context.Context) (*State, error) { return t.look(ctx, false) }
+
+// look returns the identity also when it fails after signing in.
+func (t *Target) look(ctx context.Context, announce bool) (*State, error) {
+	state := &State{Schema: t.Schema, archives: map[snowflake.Ident]*Seen{}}
+	err := t.Account.With(ctx, func(s *snowflake.Session) (err error) {
+		state.Identity, err = s.Identity(ctx)
+		return err
+	})
+	if err != nil {
+		return state, err
+	}
+	if state.Warehouse == "" {
+		return state, accessError{t.noWarehouse(state.Role)}
+	}
+	if announce {
+		t.Progress.Printf("Account %s, role %s, warehouse %s, schema %s", state.Account, state.Role, state.Warehouse, t.Schema)
+	}
+	archives := t.Migrations.Catalog(t.Migrations.Latest()).Archives
+	if err := t.Account.Together(ctx, state.listings(archives)...); snowflake.IsHidden(err) {
+		return state, accessError{fmt.Errorf("schema %s does not exist, or role %s may not use it: %w\n"+
+			"Check --database and --schema. An administrator creates and opens it with the script from: histmig grants", t.Schema, state.Role, err)}
+	} else if err != nil {
+		return state, err
+	}
+	if err := ledger.Check(t.Schema, state.Relations); err != nil {
+		return state, err
+	}
+	if err := t.Account.Together(ctx, state.details(archives)...); snowflake.IsHidden(err) {
+		return state, fmt.Errorf("role %s cannot read all that histmig keeps in %s: %w\nUse a role from: histmig grants", state.Role, t.Schema, err)
+	} else if err != nil {
+		return state, err
+	}
+	return state, nil
+}
+
+// askedWarehouse returns the warehouse that the connection names, if it names one.
+func (t *Target) askedWarehouse() snowflake.Ident {
+	name, _ := snowflake.ParseIdent(t.Account.Login().Warehouse) // checked before connecting, so it fails only if empty
+	return name
+}
+
+func (t *Target) noWarehouse(role snowflake.Ident) error {
+	if name := t.askedWarehouse(); name != "" {
+		return fmt.Errorf("the session has no warehouse: %s does not exist, or role %s may not use it\nCheck --warehouse, or ask an administrator to run: %s",
+			name, role, grant.Warehouse(name).To(role))
+	}
+	return errors.New("the session has no warehouse\nName one with --warehouse or SNOWFLAKE_WAREHOUSE. The role needs: " +
+		grant.Warehouse("WAREHOUSE_NAME").To(role))
+}
+
+// listings returns the reads that depend on nothing.
+func (s *State) listings(archives []migration.Archive) []snowflake.Job {
+	jobs := []snowflake.Job{
+		func(ctx context.Context, session *snowflake.Session) (err error) {
+			s.Relations, err = session.Relations(ctx, s.Schema)
+			return err
+		},
+		func(ctx context.Context, session *snowflake.Session) (err error) {
+			s.Tasks, err = task.List(ctx, session, s.Schema)
+			return err
+		},
+	}
+	for _, a := range archives {
+		seen := &Seen{}
+		s.archives[a.Name] = seen
+		jobs = append(jobs, func(ctx context.Context, session *snowflake.Session) (err error) {
+			if seen.View, err = session.ViewColumns(ctx, a.Source); snowflake.IsHidden(err) {
+				seen.ViewErr, err = s.hiddenView(a.Source, err), nil
+			}
+			return err
+		})
+	}
+	return jobs
+}
+
+func (s *State) hiddenView(view snowflake.Object, cause error) error {
+	advice := "Check the name, and grant the role the database role that Snowflake's documentation gives for the view"
+	if privilege, known := grant.Source(view); known {
+		advice = "Ask an administrator to run: " + privilege.To(s.Role)
+	}
+	return fmt.Errorf("role %s cannot read %s: %w\n%s", s.Role, view, cause, advice)
+}
+
+// details returns the reads of what the listings found.
+func (s *State) details(archives []migration.Archive) []snowflake.Job {
+	var jobs []snowflake.Job
+	add := func(needed bool, job snowflake.Job) {
+		if needed {
+			jobs = append(jobs, job)
+		}
+	}
+	for _, a := range archives {
+		seen := s.archives[a.Name]
+		if live := s.Tasks[a.Task()]; live != nil && migration.IsMarked(live.Comment) {
+			seen.Task = live
+		}
+		add(seen.Task != nil, func(ctx context.Context, session *snowflake.Session) (err error) {
+			seen.History, err = seen.Task.History(ctx, session)
+			return err
+		})
+		add(seen.Task != nil, func(ctx context.Context, session *snowflake.Session) error {
+			return unlessDropped(seen.Task.ReadParameters(ctx, session))
+		})
+		add(migration.IsMarked(s.Relations[a.Name].Comment), func(ctx context.Context, session *snowflake.Session) (err error) {
+			seen.Table, err = session.TableColumns(ctx, s.Schema.Object(a.Name))
+			return unlessDropped(err)
+		})
+	}
+	add(s.Relations.Has(ledger.LogTable), func(ctx context.Context, session *snowflake.Session) (err error) {
+		s.Log, err = ledger.ReadLog(ctx, session, s.Schema)
+		return err
+	})
+	add(s.Relations.Has(ledger.SettingsTable), func(ctx context.Context, session *snowflake.Session) (err error) {
+		s.Stored, err = ledger.ReadSettings(ctx, session, s.Schema)
+		return err
+	})
+	add(s.Relations.Has(ledger.LockTable), func(ctx context.Context, session *snowflake.Session) (err error) {
+		s.Holder, err = ledger.ReadHolder(ctx, session, s.Schema)
+		return err
+	})
+	return jobs
+}
+
+// unlessDropped forgives an object that was listed a moment ago: a rollback may be at work during a look.
+func unlessDropped(err error) error {
+	if snowflake.IsHidden(err) {
+		return nil
+	}
+	return err
+}
+
+// Usable fails unless an archive can be copied to: its view is readable, and its table has every column.
+func (t *Target) Usable(state *State, c archive.Copy) error {
+	seen := state.Seen(c.Name)
+	if err := cmp.Or(seen.ViewErr, c.Check()); err != nil {
+		return err
+	}
+	if seen.Table == nil {
+		return fmt.Errorf("the archive %s is gone, or role %s cannot see it\nWithin its retention time, this brings it back: UNDROP TABLE %[1]s;\n"+
+			"To start it afresh, replay the migrations: %[3]s", c.Table, state.Role, t.replayAll(state))
+	}
+	for _, field := range c.Fields {
+		if _, ok := seen.Table.Find(field.Name); !ok {
+			return fmt.Errorf("the archive %s has lost its column %s\nTo add it again, replay the migrations: %s", c.Table, field.Name, t.replayAll(state))
+		}
+	}
+	return nil
+}
+
+func (t *Target) replayAll(state *State) string {
+	commands := t.Suggest("force 0") + " && "
+	if state.Log.Touched().Local > 0 {
+		commands += t.Suggest("force 0 --local") + " && "
+	}
+	return commands + t.Suggest("up")
+}

@@ -1,0 +1,98 @@
+// Package deploy brings a schema to a version: it looks, plans, takes the lock, migrates, and starts the tasks.
+package deploy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"histmig/internal/config"
+	"histmig/internal/ledger"
+	"histmig/internal/migration"
+	"histmig/internal/snowflake"
+	"histmig/internal/task"
+	"histmig/internal/terminal"
+)
+
+// waitMargin is how long past its timeout a run is waited for by default: it may queue before it starts.
+const waitMargin = 5 * time.Minute
+
+// Target is a schema, and the means to work on it.
+type Target struct {
+	Account    *snowflake.Account
+	Schema     snowflake.Schema
+	Migrations *migration.Set
+	Actor      ledger.Actor
+	Progress   *terminal.Progress
+
+	// DirFlag is " --dir DIR" if there are local migrations, for the commands that messages suggest.
+	DirFlag     string
+	LockTimeout time.Duration
+	// Wait bounds the wait for a task's run. 0 means the task's timeout and a margin.
+	Wait      time.Duration
+	SliceRows int64
+}
+
+// Suggest returns a command line that will work on this target.
+func (t *Target) Suggest(format string, args ...any) string {
+	return "histmig " + fmt.Sprintf(format, args...) + t.DirFlag
+}
+
+// Statements returns the ledger's SQL for a script that a person runs.
+func (t *Target) Statements() ledger.Statements {
+	return ledger.Statements{Schema: t.Schema, Actor: t.Actor}
+}
+
+// Locked takes the lock, looks again, makes the ledger's tables if they are missing, and runs work.
+// seen is an earlier look.
+func (t *Target) Locked(ctx context.Context, seen *State, work func(context.Context, *ledger.Lease, *State) error) error {
+	lock := ledger.Lock{Account: t.Account, Schema: t.Schema, Actor: t.Actor, Timeout: t.LockTimeout, Progress: t.Progress}
+	return lock.Hold(ctx, seen.Relations, func(ctx context.Context, lease *ledger.Lease) error {
+		state, err := t.LookAgain(ctx)
+		if err != nil {
+			return err
+		}
+		if err := t.Exec(ctx, t.Statements().Create(state.Relations)...); err != nil {
+			return fmt.Errorf("cannot create the ledger in %s: %w", t.Schema, err)
+		}
+		return work(ctx, lease, state)
+	})
+}
+
+// Exec runs statements in order, in one session.
+func (t *Target) Exec(ctx context.Context, statements ...string) error {
+	return t.Account.With(ctx, func(s *snowflake.Session) error {
+		for _, statement := range statements {
+			if _, err := s.Exec(ctx, statement); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// AwaitIdle waits for a task's run in flight, as histmig does before it changes a task or copies anything itself.
+func (t *Target) AwaitIdle(ctx context.Context, s *snowflake.Session, live *task.Task, settings config.Settings) (task.History, error) {
+	waited := false
+	history, err := live.AwaitIdle(ctx, s, t.wait(settings), func() {
+		waited = true
+		t.Progress.Printf("%s: waiting for a run in flight", live.Name.Name)
+	})
+	if waited {
+		s.Close() // it opens again at its next statement, and is then sure to see what the run wrote
+	}
+	return history, err
+}
+
+func (t *Target) wait(settings config.Settings) time.Duration {
+	if t.Wait > 0 {
+		return t.Wait
+	}
+	return settings.TaskTimeout + waitMargin
+}
+
+// Interrupted reports whether work stopped for a signal or the loss of the lock, and not for a fault of its own.
+func Interrupted(ctx context.Context, err error) bool {
+	return ctx.Err() != nil || errors.Is(err, ledger.ErrLockLost)
+}

@@ -1,0 +1,88 @@
+// Package grant knows the privileges that histmig needs: it writes the script that gives them, and finds the missing.
+package grant
+
+import (
+	"fmt"
+	"slices"
+
+	"histmig/internal/config"
+	"histmig/internal/migration"
+	"histmig/internal/snowflake"
+)
+
+// Privilege is one thing to grant, in the terms of SHOW GRANTS. Name is SQL, and empty for the account.
+type Privilege struct{ Privilege, On, Name string }
+
+const databaseRole = "DATABASE_ROLE"
+
+// To returns the statement that grants the privilege to a role.
+func (p Privilege) To(role snowflake.Ident) string {
+	switch p.On {
+	case databaseRole:
+		return fmt.Sprintf("GRANT DATABASE ROLE %s TO ROLE %s;", p.Name, role)
+	case "ACCOUNT":
+		return fmt.Sprintf("GRANT %s ON ACCOUNT TO ROLE %s;", p.Privilege, role)
+	}
+	return fmt.Sprintf("GRANT %s ON %s %s TO ROLE %s;", p.Privilege, p.On, p.Name, role)
+}
+
+// Warehouse returns the privilege to use a warehouse.
+func Warehouse(name snowflake.Ident) Privilege { return Privilege{"USAGE", "WAREHOUSE", name.String()} }
+
+// Source returns the privilege that opens a view. It fails for a view of Snowflake's whose role it does not know.
+func Source(view snowflake.Object) (Privilege, bool) {
+	if view.Schema.Database != snowflake.AccountUsage().Database {
+		return Privilege{"SELECT", "VIEW", view.String()}, true
+	}
+	role := ""
+	switch view.Name {
+	case "LOGIN_HISTORY", "SESSIONS":
+		role = "SECURITY_VIEWER"
+	case "QUERY_HISTORY", "ACCESS_HISTORY":
+		role = "GOVERNANCE_VIEWER"
+	case "COPY_HISTORY", "TASK_HISTORY", "METERING_HISTORY", "WAREHOUSE_METERING_HISTORY":
+		role = "USAGE_VIEWER"
+	}
+	return Privilege{"USAGE", databaseRole, "SNOWFLAKE." + role}, role != "" && view.Schema == snowflake.AccountUsage()
+}
+
+// Install is what privileges are worked out for.
+type Install struct {
+	Schema    snowflake.Schema
+	Warehouse snowflake.Ident // the connection's; may be empty
+	Settings  config.Settings
+	Archives  []migration.Archive
+}
+
+// ToRead returns what it takes to look at the schema and compare it with Snowflake's views.
+func (in Install) ToRead() []Privilege {
+	needs := []Privilege{{"USAGE", "DATABASE", in.Schema.Database.String()}, {"USAGE", "SCHEMA", in.Schema.String()}}
+	if in.Warehouse != "" {
+		needs = append(needs, Warehouse(in.Warehouse))
+	}
+	for _, archive := range in.Archives {
+		// A view of the user's own may be a table, or granted in ways that cannot be seen from here.
+		if p, known := Source(archive.Source); known && p.On == databaseRole && !slices.Contains(needs, p) {
+			needs = append(needs, p)
+		}
+	}
+	return needs
+}
+
+// ToDeploy returns what it takes to run the tasks, and to create those kinds of object: TABLE, VIEW or TASK.
+func (in Install) ToDeploy(creates ...string) []Privilege {
+	needs := in.ToRead()
+	for _, kind := range creates {
+		needs = append(needs, Privilege{"CREATE " + kind, "SCHEMA", in.Schema.String()})
+	}
+	needs = append(needs, Privilege{"EXECUTE TASK", "ACCOUNT", ""})
+	if in.Settings.Serverless {
+		needs = append(needs, Privilege{"EXECUTE MANAGED TASK", "ACCOUNT", ""})
+	} else if w := in.Settings.TaskWarehouse; w != "" && w != in.Warehouse {
+		needs = append(needs, Warehouse(w))
+	}
+	if name := in.Settings.ErrorIntegration; name != "" {
+		needs = append(needs, Privilege{"USAGE", "INTEGRATION", name.String()})
+	}
+	return needs
+}

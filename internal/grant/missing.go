@@ -1,0 +1,70 @@
+package grant
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"histmig/internal/snowflake"
+)
+
+// mostRoles bounds the walk of a role hierarchy. Past it, nothing is called missing.
+const mostRoles = 50
+
+// Missing returns the needs that neither the role nor any role below it has. It counts no secondary role, since a
+// task runs without them. Where it cannot see the whole hierarchy it returns none, and Snowflake has the last word.
+func Missing(ctx context.Context, s *snowflake.Session, role snowflake.Ident, needs []Privilege) []Privilege {
+	missing := slices.Clone(needs)
+	grantees := []string{"ROLE " + role.String(), "ROLE PUBLIC"}
+	for i := 0; i < len(grantees) && len(missing) > 0; i++ {
+		if i == mostRoles || slices.Contains(grantees, "ROLE ACCOUNTADMIN") {
+			return nil
+		}
+		err := s.Show(ctx, "SHOW GRANTS TO "+grantees[i], func(r snowflake.Record) error {
+			held := shown(r)
+			missing = slices.DeleteFunc(missing, held.covers)
+			if below := held.grantee(); below != "" && !slices.Contains(grantees, below) {
+				grantees = append(grantees, below)
+			}
+			return nil
+		})
+		if err != nil {
+			return nil
+		}
+	}
+	return missing
+}
+
+func shown(r snowflake.Record) Privilege {
+	p := Privilege{Privilege: r.Text("privilege"), On: strings.ReplaceAll(r.Text("granted_on"), " ", "_")}
+	if p.On == "ACCOUNT" {
+		return p
+	}
+	// A name is shown as SQL, with quotes where it needs them.
+	if path, err := snowflake.ParsePath(r.Text("name")); err == nil {
+		p.Name = snowflake.JoinIdents(path, ".")
+	} else {
+		p.Name = snowflake.Ident(r.Text("name")).String()
+	}
+	return p
+}
+
+func (p Privilege) covers(need Privilege) bool {
+	if need.On == databaseRole && p.On == "DATABASE" && p.Name == "SNOWFLAKE" {
+		return true // IMPORTED PRIVILEGES, which shows as USAGE
+	}
+	owns := p.Privilege == "OWNERSHIP" && p.On != databaseRole
+	return p.On == need.On && strings.EqualFold(p.Name, need.Name) && (p.Privilege == need.Privilege || owns)
+}
+
+// grantee returns the role that the privilege is the grant of, as SHOW GRANTS TO takes it.
+func (p Privilege) grantee() string {
+	switch {
+	case p.Privilege != "USAGE":
+	case p.On == "ROLE":
+		return "ROLE " + p.Name
+	case p.On == databaseRole && !strings.HasPrefix(p.Name, "SNOWFLAKE."):
+		return "DATABASE ROLE " + p.Name
+	}
+	return ""
+}

@@ -1,0 +1,155 @@
+package status
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"histmig/internal/archive"
+	"histmig/internal/config"
+	"histmig/internal/deploy"
+	"histmig/internal/snowflake"
+	"histmig/internal/task"
+	"histmig/internal/terminal"
+)
+
+// checker reads and checks one archive.
+type checker struct {
+	deploy.Seen
+	target   *deploy.Target
+	state    *deploy.State
+	settings config.Settings
+	copy     archive.Copy
+
+	archive  Archive
+	findings []Finding
+}
+
+func (c *checker) read(ctx context.Context, s *snowflake.Session, installed, check bool) (err error) {
+	c.archive = Archive{Name: c.copy.Name, Installed: installed, Task: c.copy.Task(), TaskState: c.Task.State(),
+		Running: c.History.InFlight != nil, LastRun: c.History.Last}
+	if run := c.History.LastSuccess; run != nil {
+		c.archive.LastSuccess = run.Completed
+	}
+	if c.Task != nil && c.Task.Started {
+		c.archive.NextRun = c.settings.Schedule.Next(c.state.Now, c.settings.Timezone).UTC()
+	}
+	if _, dated := c.Table.Find(c.copy.Time); dated {
+		if c.archive.Extent, _, err = c.copy.Extent(ctx, s); err != nil {
+			return err
+		}
+	}
+	if !installed || !check {
+		return nil
+	}
+	c.checkTask()
+	stalled := len(c.findings) > 0
+	if err := c.target.Usable(c.state, c.copy); err != nil {
+		c.add(Problem, "archive_unusable", "%v", err)
+		return nil
+	}
+	if err := c.checkLag(ctx, s, stalled); err != nil {
+		return err
+	}
+	c.checkDefinition()
+	return nil
+}
+
+func (c *checker) add(severity Severity, code, format string, args ...any) {
+	finding := newFinding(severity, code, fmt.Sprintf(format, args...))
+	finding.Archive = c.copy.Name
+	c.findings = append(c.findings, finding)
+}
+
+func (c *checker) checkTask() {
+	name, last, up := c.copy.Task(), c.History.Last, c.target.Suggest("up")
+	switch due := c.History.Overdue(c.settings, c.state.Now); {
+	case c.Task == nil:
+		c.add(Problem, "task_missing", "task %s is missing, or role %s may not monitor it\nRun: %s", name, c.state.Role, up)
+	case !c.Task.Started && c.Task.SuspendedItself:
+		c.add(Problem, "task_suspended", "task %s has suspended itself after repeated failures%s\nPut the cause right, then run: %s", name, c.runs(), up)
+	case !c.Task.Started:
+		c.add(Problem, "task_suspended", "task %s is suspended%s\nRun: %s", name, c.runs(), up)
+	case last != nil && !last.Succeeded():
+		c.add(Problem, "task_failing", "task %s is failing%s\nPut the cause right, then run: %s", name, c.runs(), up)
+	case !due.IsZero():
+		c.add(Problem, "task_overdue", "task %s is overdue: it should have run at %s UTC%s\nRun: %s", name, terminal.Minute(due), c.runs(), up)
+	case last == nil && c.History.InFlight == nil:
+		c.add(Problem, "task_overdue", "task %s has no run on record\nRun: %s", name, up)
+	}
+}
+
+// runs gives the last error, if the last run had one, and the age of the last success.
+func (c *checker) runs() string {
+	text := ""
+	if last := c.History.Last; last != nil && !last.Succeeded() {
+		text = fmt.Sprintf(". Its last run ended as %s: %s", last.State, strings.TrimSuffix(snowflake.OneLine(last.ErrorMessage), "."))
+	}
+	if c.archive.LastSuccess.IsZero() {
+		return text + ". No success is on record"
+	}
+	return text + ". Its last success was " + terminal.Age(c.archive.LastSuccess, c.state.Now)
+}
+
+// checkLag goes by the rows that wait in the view and not by the archive's age, so a quiet account is healthy.
+func (c *checker) checkLag(ctx context.Context, s *snowflake.Session, stalled bool) error {
+	now := c.state.Now
+	waiting, err := c.copy.OldestUncopied(ctx, s, c.archive.Extent, now)
+	if err != nil {
+		return err
+	}
+	if !waiting.IsZero() && now.Sub(waiting) > c.settings.Schedule.LongestGap()+archive.Settling {
+		remedy := c.target.Suggest("verify --fix")
+		if stalled {
+			remedy = c.target.Suggest("up")
+		}
+		c.add(Problem, "archive_lagging", "%s lags its source by more than its schedule explains: it lacks rows from %s UTC, %s\nRun: %s",
+			c.copy.Name, terminal.Minute(waiting), terminal.Age(waiting, now), remedy)
+	}
+	if len(c.findings) > 0 {
+		c.noteDaysLeft(cmp.Or(waiting, now))
+	}
+	return nil
+}
+
+func (c *checker) noteDaysLeft(oldestUncopied time.Time) {
+	days := max(int(oldestUncopied.Add(archive.Retention).Sub(c.state.Now)/config.Day), 0)
+	c.archive.DaysLeft = &days
+	if last := &c.findings[len(c.findings)-1]; days == 0 {
+		last.Message += ". 0 days remain: Snowflake is forgetting rows that are not archived"
+	} else {
+		last.Message += fmt.Sprintf(". Rows will be lost in %s", terminal.Plural(days, "day"))
+	}
+}
+
+func (c *checker) checkDefinition() {
+	for _, warning := range c.target.Uncopied(c.state, c.copy.Name, c.settings) {
+		c.add(Warning, "column_new", "%s", warning)
+	}
+	if c.Task == nil || c.target.Ahead(c.state) != nil {
+		return
+	}
+	var differing []string
+	for _, change := range c.Task.Definition.Changes(task.Wanted(c.settings, c.copy.TaskBody())) {
+		differing = append(differing, change.Name)
+	}
+	known, up := len(c.findings), c.target.Suggest("up")
+	written := archive.WrittenBy(c.Task.Definition.Body)
+	for _, drift := range c.copy.Drift {
+		if !slices.Contains(differing, task.BodyChange) || !slices.Contains(written, drift.Archived) {
+			continue // up has dealt with it already
+		}
+		code := "column_retyped"
+		if drift.Kind == archive.Absent {
+			code = "column_gone"
+		}
+		c.add(Problem, code, "%s, and task %s still copies it\nTo keep the rest being copied, run: %s", c.copy.Describe(drift), c.copy.Task(), up)
+	}
+	if len(differing) > 0 && len(c.findings) == known {
+		c.add(Warning, "task_differs", "task %s differs from the wanted one in %s\nSee how with --dry-run, and put it right with: %s",
+			c.copy.Task(), strings.Join(differing, ", "), up)
+	}
+}

@@ -1,0 +1,129 @@
+// Package status says how the archives stand, and whether they are healthy.
+package status
+
+import (
+	"context"
+	"time"
+
+	"histmig/internal/archive"
+	"histmig/internal/config"
+	"histmig/internal/deploy"
+	"histmig/internal/ledger"
+	"histmig/internal/migration"
+	"histmig/internal/snowflake"
+	"histmig/internal/task"
+)
+
+// logEnd is how many of the log's entries are shown.
+const logEnd = 5
+
+// Status is a schema at one moment.
+type Status struct {
+	Schema   string             `json:"schema"`
+	Now      time.Time          `json:"now"`
+	Version  migration.Versions `json:"version"`
+	Latest   migration.Versions `json:"latest"`
+	Dirty    bool               `json:"dirty"`
+	Pending  []Pending          `json:"pending"`
+	Settings []config.Setting   `json:"settings"`
+	Lock     *ledger.Holder     `json:"lock"`
+	Archives []Archive          `json:"archives"`
+	Log      ledger.Log         `json:"log"`
+	// Checked says whether Findings covers the tasks and the views too, or the migrations alone.
+	Checked  bool      `json:"checked"`
+	Findings []Finding `json:"findings"`
+}
+
+// Pending is a migration that is not applied.
+type Pending struct {
+	Track   migration.Track `json:"track"`
+	Version int             `json:"version"`
+	Name    string          `json:"name"`
+}
+
+// Archive is one archive and its task. One that was rolled back is listed while its table is there.
+type Archive struct {
+	Name      snowflake.Ident `json:"name"`
+	Installed bool            `json:"installed"`
+	archive.Extent
+	Task        snowflake.Ident `json:"task"`
+	TaskState   string          `json:"task_state"`
+	Running     bool            `json:"running"`
+	LastRun     *task.Run       `json:"last_run"`
+	LastSuccess time.Time       `json:"last_success,omitzero"`
+	NextRun     time.Time       `json:"next_run,omitzero"`
+	// DaysLeft is set by a check of a stalled archive: the days until Snowflake forgets a row that it lacks.
+	DaysLeft *int `json:"days_left,omitempty"`
+}
+
+// Read looks at the target. With check, it also compares each archive with its view. It writes nothing.
+func Read(ctx context.Context, t *deploy.Target, check bool) (*Status, error) {
+	state, err := t.Look(ctx)
+	if err != nil {
+		return nil, err
+	}
+	settings, err := state.Settings()
+	if err != nil {
+		return nil, err
+	}
+	status := summarize(t, state, settings)
+	status.Checked = check
+	installed := t.Migrations.Catalog(status.Version)
+	var checks []*checker
+	var jobs []snowflake.Job
+	for _, latest := range t.Migrations.Catalog(status.Latest).Archives {
+		a, ok := installed.Archive(latest.Name)
+		if !ok {
+			a = latest
+		}
+		c := &checker{target: t, state: state, settings: settings, Seen: state.Seen(a.Name), copy: state.Copy(a, settings)}
+		if ok || c.Table != nil {
+			checks = append(checks, c)
+			jobs = append(jobs, func(ctx context.Context, s *snowflake.Session) error { return c.read(ctx, s, ok, check) })
+		}
+	}
+	if err := t.Account.Together(ctx, jobs...); err != nil {
+		return nil, err
+	}
+	for _, c := range checks {
+		status.Archives = append(status.Archives, c.archive)
+		status.Findings = append(status.Findings, c.findings...)
+	}
+	return status, nil
+}
+
+func summarize(t *deploy.Target, state *deploy.State, settings config.Settings) *Status {
+	status := &Status{
+		Schema:   t.Schema.String(),
+		Now:      state.Now,
+		Version:  state.Log.Applied(),
+		Latest:   t.Migrations.Latest(),
+		Dirty:    state.Log.Applied() != state.Log.Touched(),
+		Pending:  []Pending{},
+		Settings: []config.Setting{},
+		Archives: []Archive{},
+		Log:      append(ledger.Log{}, state.Log[max(len(state.Log)-logEnd, 0):]...),
+	}
+	if len(state.Stored) > 0 {
+		status.Settings = settings.List()
+	}
+	if state.Holder != nil && state.Holder.Expires.After(state.Now) {
+		status.Lock = state.Holder
+	}
+	for _, m := range t.Migrations.Pending(status.Version) {
+		status.Pending = append(status.Pending, Pending{Track: m.Track, Version: m.Version, Name: m.Name})
+	}
+	status.Findings = migrationFindings(t, state, len(status.Pending))
+	return status
+}
+
+// Problems counts the findings that are more than warnings.
+func (s *Status) Problems() int {
+	n := 0
+	for _, f := range s.Findings {
+		if f.Severity == Problem {
+			n++
+		}
+	}
+	return n
+}
