@@ -3,7 +3,6 @@ package deploy
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"histmig/internal/config"
 	"histmig/internal/ledger"
@@ -16,6 +15,7 @@ import (
 type Result struct {
 	From       migration.Versions `json:"from"`
 	To         migration.Versions `json:"to"`
+	Down       bool               `json:"-"`
 	Changed    bool               `json:"changed"`
 	DryRun     bool               `json:"dry_run"`
 	Migrations []Applied          `json:"migrations"`
@@ -124,26 +124,9 @@ func (t *Target) warn(state *State, p *Plan) {
 	}
 }
 
-// Uncopied describes each column of an archive's view that no migration, applied or pending, takes in.
-func (t *Target) Uncopied(state *State, name snowflake.Ident, settings config.Settings) []string {
-	a, _ := t.Migrations.Catalog(t.Migrations.Latest()).Archive(name)
-	c := state.Copy(a, settings)
-	command := t.Suggest("new NAME --from-drift")
-	if t.DirFlag == "" {
-		command += " --dir DIR"
-	}
-	var warnings []string
-	for _, drift := range c.Drift {
-		if drift.Uncopied {
-			warnings = append(warnings, fmt.Sprintf("%s\nTo keep its values, run: %s", c.Describe(drift), command))
-		}
-	}
-	return warnings
-}
-
 // result returns the plan as a result in which nothing has been done.
 func (p *Plan) result() *Result {
-	result := &Result{From: p.From, To: p.To, Migrations: []Applied{}, Settings: []config.Change{}, Archives: []Outcome{}, Kept: []string{}}
+	result := &Result{From: p.From, To: p.To, Down: p.request.Down, Migrations: []Applied{}, Settings: []config.Change{}, Archives: []Outcome{}, Kept: []string{}}
 	for _, j := range p.jobs {
 		result.Archives = append(result.Archives, j.outcome())
 	}

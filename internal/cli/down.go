@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"errors"
+	"slices"
+	"strings"
+)
+
+func downCommand() command {
+	return command{
+		name: "down", group: groupDeploy, arguments: "[N]",
+		summary: "roll migrations back, keeping what was copied",
+		description: `histmig down                             the last migration
+histmig down --to 4                      back to version 4; safe to run again
+histmig down --all                       drop the tasks and keep the tables
+histmig down --all --drop-data --yes     destroy the archives too
+
+Without --drop-data it stops the copying, and prints the statements that would drop what it kept.`,
+		options: slices.Concat([]option{
+			{name: "to", value: "V", usage: "stop at version V"},
+			{name: "all", usage: "roll back every migration"},
+			localOption(),
+			{name: "drop-data", usage: "also drop tables and columns; what is over a year old cannot be had again"},
+			{name: "yes", usage: "do not ask before dropping data; needs --to or --all"},
+			noStartOption(),
+		}, writingOptions(), settingOptions(), accountOptions()),
+		run: runDown,
+	}
+}
+
+func runDown(in *invocation) (output, error) {
+	t, err := in.target()
+	if err != nil {
+		return output{}, err
+	}
+	r := in.request(t.Migrations)
+	r.Down, r.DropData, r.Confirm = true, in.on("drop-data"), in.confirmDrop
+	switch all := in.on("all"); {
+	case all && (r.To != nil || r.Count > 0):
+		in.failf("--all contradicts N and --to\nGive one of them")
+	case all:
+		r.To = new(0)
+	case r.To == nil:
+		r.Count = max(r.Count, 1)
+	}
+	if in.on("yes") && r.To == nil {
+		in.failf("--yes needs --to or --all, because a retried job would roll back further each time\nSee the version with: histmig status")
+	}
+	if r.DropData && !r.DryRun && !in.on("yes") && in.process.Ask == nil {
+		in.failf("--drop-data asks first, and there is no terminal\nSee what it drops with --dry-run, then add --yes, with --to V or --all")
+	}
+	if err := in.connect(t); err != nil {
+		return output{}, err
+	}
+	result, err := t.Deploy(in.ctx, r)
+	return present(result, err, deployText)
+}
+
+func (in *invocation) confirmDrop(statements []string) error {
+	in.progress.Printf("This destroys history. What Snowflake has forgotten cannot be copied again.\n  %s", strings.Join(statements, "\n  "))
+	if in.on("yes") {
+		return nil
+	}
+	answer, err := in.process.Ask(in.ctx, "Type yes to go on: ", false)
+	if err != nil || !strings.EqualFold(strings.TrimSpace(answer), "yes") {
+		return errors.New("not confirmed, so nothing was changed\nTo roll back and keep the data, leave out --drop-data")
+	}
+	return nil
+}

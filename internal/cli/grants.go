@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"os"
+	"slices"
+
+	"histmig/internal/grant"
+	"histmig/internal/snowflake"
+	"histmig/internal/terminal"
+)
+
+func grantsCommand() command {
+	return command{
+		name: "grants", group: groupSetUp,
+		summary: "print an administrator's set-up script, without connecting",
+		description: `histmig grants --database AUDIT --schema HISTORY --warehouse ARCHIVE_WH --public-key-file ci.pub
+histmig grants --oidc-subject repo:OWNER/REPO:ref:refs/heads/main --error-integration ALERTS
+
+It makes a role that deploys, a read-only role for previews and auditors, and a service user.
+--serverless, --task-warehouse and --error-integration each add their grant.`,
+		options: slices.Concat([]option{
+			{name: "deploy-role", value: "NAME", usage: "the NAME of the role that deploys", fallback: "HISTMIG_DEPLOYER"},
+			{name: "reader-role", value: "NAME", usage: "the NAME of the read-only role", fallback: "HISTMIG_READER"},
+			{name: "service-user", value: "NAME", usage: "the NAME of the user for CI", fallback: "HISTMIG_CI"},
+			{name: "public-key-file", value: "FILE", usage: "let the user sign in with the key whose public half is in FILE"},
+			{name: "oidc-subject", value: "SUBJECT", usage: "let the user sign in with an OIDC token for SUBJECT"},
+			{name: "oidc-issuer", value: "URL", usage: "the URL of that token's issuer", fallback: "https://token.actions.githubusercontent.com"},
+		}, settingOptions(), accountOptions()),
+		run: runGrants,
+	}
+}
+
+// script is the result of a command that only prints one.
+type script struct {
+	SQL string `json:"sql"`
+}
+
+func runGrants(in *invocation) (output, error) {
+	t, err := in.target()
+	if err != nil {
+		return output{}, err
+	}
+	setup := grant.Setup{
+		Install:     grant.Install{Schema: t.Schema, Warehouse: in.warehouse(), Archives: t.Migrations.Catalog(t.Migrations.Latest()).Archives},
+		Deployer:    parsed(&in.line, "deploy-role", snowflake.ParseIdent),
+		Reader:      parsed(&in.line, "reader-role", snowflake.ParseIdent),
+		User:        parsed(&in.line, "service-user", snowflake.ParseIdent),
+		PublicKey:   parsed(&in.line, "public-key-file", readPublicKey),
+		OIDCIssuer:  in.text("oidc-issuer"),
+		OIDCSubject: in.text("oidc-subject"),
+	}
+	if setup.Deployer == setup.Reader {
+		in.failf("--deploy-role and --reader-role are one role, so the reader could write\nGive two names")
+	}
+	overrides := in.overrides(t.Migrations)
+	if err := in.settle(); err != nil {
+		return output{}, err
+	}
+	if setup.Settings, err = overrides.Resolve(nil, setup.Warehouse); err != nil {
+		return output{}, err
+	}
+	for _, a := range setup.Archives {
+		if _, known := grant.Source(a.Source); !known || a.Source.Schema != snowflake.AccountUsage() {
+			in.progress.Warnf("the script does not open %s: let both roles read it", a.Source)
+		}
+	}
+	text, err := setup.Script()
+	return present(&script{SQL: text}, err, func(s *script) string { return terminal.Printable(s.SQL) })
+}
+
+func readPublicKey(path string) (string, error) {
+	content, err := os.ReadFile(path)
+	if failed, ok := err.(*os.PathError); ok { //nolint:errorlint // ReadFile returns it bare
+		return "", failed.Err // without the path, which may be a key pasted in its place
+	}
+	return grant.ParsePublicKey(content)
+}

@@ -1,0 +1,171 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"regexp"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"histmig/internal/config"
+	"histmig/internal/deploy"
+	"histmig/internal/ledger"
+	"histmig/internal/migration"
+	"histmig/internal/snowflake"
+	"histmig/internal/terminal"
+	"histmig/migrations"
+)
+
+// invocation is one run of one command.
+type invocation struct {
+	line
+	ctx      context.Context
+	process  Process
+	progress *terminal.Progress
+	command  string
+	json     bool
+
+	connection config.Connection
+	login      snowflake.Login
+	account    *snowflake.Account
+	// settled is set once all input is checked. An error before that is one of usage.
+	settled bool
+}
+
+func newInvocation(ctx context.Context, p Process) *invocation {
+	in := &invocation{ctx: ctx, process: p}
+	in.progress = terminal.NewProgress(p.Stderr, p.Animate, func(text string) string { return in.login.Redact(text) })
+	return in
+}
+
+func (in *invocation) run(c command, context *cli.Context) (output, error) {
+	in.line = line{context: context, options: c.allOptions(), getenv: in.process.Getenv}
+	in.json = in.on("json")
+	out, err := c.run(in)
+	if in.account != nil {
+		in.account.Close()
+	}
+	return out, err
+}
+
+// target reads the migrations and the connection's settings, and connects to nothing.
+func (in *invocation) target() (*deploy.Target, error) {
+	t := &deploy.Target{
+		Actor:       ledger.Actor{Holder: in.process.holder(), Binary: in.process.Version},
+		Progress:    in.progress,
+		LockTimeout: in.duration("lock-timeout", 0, 7*config.Day),
+		Wait:        in.duration("wait", time.Millisecond, 8*config.Day),
+		SliceRows:   int64(in.number("slice-rows", 1, 2_000_000_000)),
+	}
+	var err error
+	if t.Migrations, err = readMigrations(in.text("dir")); err != nil {
+		return nil, err
+	}
+	if dir := in.text("dir"); dir != "" {
+		t.DirFlag = " --dir " + shellWord(dir)
+	}
+	t.Schema, err = in.schema()
+	return t, err
+}
+
+func readMigrations(dir string) (*migration.Set, error) {
+	var local fs.FS
+	if dir != "" {
+		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+			return nil, fmt.Errorf("--dir: %s is not a folder\nCheck the path, or start one with: histmig new NAME --dir %s", dir, shellWord(dir))
+		}
+		local = os.DirFS(dir)
+	}
+	return migration.Read(migrations.Files, local)
+}
+
+var plainWord = regexp.MustCompile(`^[\w./:\\-]+$`)
+
+func shellWord(text string) string {
+	if plainWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
+
+// schema reads the connection's settings, checks the names in them, and returns where the archives go.
+func (in *invocation) schema() (schema snowflake.Schema, err error) {
+	if in.connection, err = config.ReadConnection(in.connectionFlags(), in.machine()); err != nil {
+		return schema, err
+	}
+	name := func(key, typed string, required bool) snowflake.Ident {
+		name, err := snowflake.ParseIdent(typed)
+		if typed == "" && required {
+			in.failf("no %s is set for the archives\nGive --%[1]s, SNOWFLAKE_%s, or %[1]s in the connection's file", key, strings.ToUpper(key))
+		} else if typed != "" && err != nil {
+			in.failf("the %s: %w", key, err)
+		}
+		return name
+	}
+	name("role", in.connection.Role, false)
+	name("warehouse", in.connection.Warehouse, false)
+	return snowflake.Schema{Database: name("database", in.connection.Database, true), Name: name("schema", in.connection.Schema, true)}, nil
+}
+
+// warehouse returns the connection's warehouse, for the commands that cannot ask the account for the user's default.
+func (in *invocation) warehouse() snowflake.Ident {
+	name, _ := snowflake.ParseIdent(in.connection.Warehouse) // checked by schema
+	if name == "" {
+		in.failf("no warehouse is set\nGive --warehouse, SNOWFLAKE_WAREHOUSE, or warehouse in the connection's file")
+	}
+	return name
+}
+
+func (in *invocation) machine() config.Machine {
+	m := config.Machine{Getenv: in.process.Getenv, GOOS: runtime.GOOS, Warn: func(text string) { in.progress.Warnf("%s", text) }}
+	if in.process.Ask != nil {
+		m.Prompt = func(question string) (string, error) { return in.process.Ask(in.ctx, question, true) }
+	}
+	return m
+}
+
+// settle returns the first mistake in the flags. Call it, or connect, after reading them all.
+func (in *invocation) settle() error {
+	in.settled = in.err == nil
+	return in.err
+}
+
+// connect loads the credentials and gives the target its account. The first statement signs in.
+func (in *invocation) connect(t *deploy.Target) (err error) {
+	trace := func(string) {}
+	if in.on("verbose") {
+		trace = func(statement string) { in.progress.Printf("%s;", statement) }
+	}
+	if in.err == nil {
+		in.login, err = in.connection.Login(in.machine())
+	}
+	if err != nil {
+		return err
+	}
+	in.account = snowflake.NewAccount(in.login, "histmig "+in.command, trace)
+	t.Account = in.account
+	return in.settle()
+}
+
+// problem is the error of a command that looked and found something wrong.
+type problem struct{ error }
+
+func problemf(format string, args ...any) error { return problem{fmt.Errorf(format, args...)} }
+
+func (in *invocation) exitCode(err error) int {
+	switch {
+	case err == nil:
+		return exitDone
+	case errors.As(err, new(problem)):
+		return exitProblem
+	case !in.settled && in.ctx.Err() == nil:
+		return exitUsage
+	}
+	return exitFailed
+}

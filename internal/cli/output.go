@@ -1,0 +1,120 @@
+package cli
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"histmig/internal/snowflake"
+	"histmig/internal/task"
+	"histmig/internal/terminal"
+)
+
+const (
+	exitDone    = 0
+	exitFailed  = 1
+	exitUsage   = 2
+	exitProblem = 3
+)
+
+// output is a result in both of its forms.
+type output struct {
+	text string
+	json json.RawMessage
+}
+
+// present makes both forms from one value, and passes err on. A nil result has neither.
+func present[T any](result *T, err error, text func(*T) string) (output, error) {
+	if result == nil {
+		return output{}, err
+	}
+	encoded, encodeErr := json.Marshal(result)
+	return output{text: text(result), json: encoded}, cmp.Or(err, encodeErr)
+}
+
+// document is what --json prints.
+type document struct {
+	Command  string          `json:"command"`
+	OK       bool            `json:"ok"`
+	ExitCode int             `json:"exit_code"`
+	Result   json.RawMessage `json:"result"`
+	Warnings []string        `json:"warnings"`
+	Error    *failure        `json:"error"`
+}
+
+type failure struct {
+	Message       string `json:"message"`
+	SnowflakeCode string `json:"snowflake_code,omitempty"`
+	QueryID       string `json:"query_id,omitempty"`
+}
+
+func (in *invocation) failure(err error) *failure {
+	if err == nil {
+		return nil
+	}
+	f := &failure{Message: in.login.Redact(err.Error())}
+	if run, ok := errors.AsType[*task.RunError](err); ok {
+		f.SnowflakeCode, f.QueryID = run.Run.ErrorCode, run.Run.QueryID
+	} else if statement, ok := errors.AsType[*snowflake.Error](err); ok {
+		f.SnowflakeCode, f.QueryID = fmt.Sprintf("%06d", statement.Code), statement.QueryID
+	}
+	return f
+}
+
+// finish prints the result on stdout and the error on stderr, and returns the exit code.
+func (in *invocation) finish(out output, err error) int {
+	d := document{Command: in.command, OK: err == nil, ExitCode: in.exitCode(err), Result: out.json, Error: in.failure(err)}
+	message := ""
+	if d.Error != nil {
+		message = "histmig: " + terminal.Printable(d.Error.Message) + "\n"
+	}
+	in.summarize(d.ExitCode, out.text+message)
+	d.Warnings = in.progress.Warnings()
+	var writeErr error
+	if in.json {
+		encoder := json.NewEncoder(in.process.Stdout)
+		encoder.SetIndent("", "  ")
+		writeErr = encoder.Encode(d)
+	} else if out.text != "" {
+		_, writeErr = io.WriteString(in.process.Stdout, out.text)
+	}
+	if writeErr != nil {
+		message, d.ExitCode = message+fmt.Sprintf("histmig: cannot write the result: %v\n", writeErr), cmp.Or(d.ExitCode, exitFailed)
+	}
+	fmt.Fprint(in.process.Stderr, message)
+	return d.ExitCode
+}
+
+// summaryLimit keeps a step's summary under GitHub's limit of 1 MiB, past which it drops all of it.
+const summaryLimit = 300_000
+
+// summarize adds the outcome to the summary of a GitHub Actions step. It all goes in a code block, so it stays text.
+func (in *invocation) summarize(exitCode int, text string) {
+	path := in.process.Getenv("GITHUB_STEP_SUMMARY")
+	if path == "" || in.command == "" || in.command == "completion" {
+		return
+	}
+	for _, warning := range in.progress.Warnings() {
+		text += "Warning: " + terminal.Printable(warning) + "\n"
+	}
+	if len(text) > summaryLimit {
+		text = strings.ToValidUTF8(text[:summaryLimit], "") + "\n(cut here; the job's log has the rest)\n"
+	}
+	fence := "```"
+	for strings.Contains(text, fence) {
+		fence += "`"
+	}
+	verdict := [...]string{exitDone: "done", exitFailed: "failed", exitUsage: "bad usage", exitProblem: "found a problem"}[exitCode]
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o644)
+	if err == nil {
+		_, err = fmt.Fprintf(file, "### histmig %s: %s\n\n%stext\n%s%[3]s\n\n", in.command, verdict, fence, text)
+		err = cmp.Or(err, file.Close())
+	}
+	if err != nil {
+		in.progress.Warnf("cannot write the step summary: %v", err)
+	}
+}

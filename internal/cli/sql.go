@@ -1,0 +1,33 @@
+package cli
+
+import "slices"
+
+func sqlCommand() command {
+	return command{
+		name: "sql", group: groupSetUp,
+		summary: "print the SQL of an install, without connecting",
+		description: `histmig sql --database AUDIT --schema HISTORY --warehouse ARCHIVE_WH > install.sql
+
+It takes the account's views to have every declared column. Where one lacks some, use up --dry-run, which looks.
+After the script has run, histmig up checks the tasks and finds nothing else to do.`,
+		options: slices.Concat([]option{
+			{name: "to", value: "V", usage: "stop at version V"},
+			localOption(),
+			noStartOption(),
+		}, settingOptions(), accountOptions()),
+		run: runSQL,
+	}
+}
+
+func runSQL(in *invocation) (output, error) {
+	t, err := in.target()
+	if err != nil {
+		return output{}, err
+	}
+	r, warehouse := in.request(t.Migrations), in.warehouse()
+	if err := in.settle(); err != nil {
+		return output{}, err
+	}
+	result, err := t.Install(r, warehouse)
+	return present(result, err, deployText)
+}

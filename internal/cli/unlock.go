@@ -1,0 +1,35 @@
+package cli
+
+import (
+	"fmt"
+
+	"histmig/internal/deploy"
+)
+
+func unlockCommand() command {
+	return command{
+		name: "unlock", group: groupRepair,
+		summary: "free the lock now, whoever holds it",
+		description: `A dead process's lock lapses within two minutes; this saves the wait.
+A holder that is still alive stops within seconds. With nothing to free, it succeeds.`,
+		options: accountOptions(),
+		run:     runUnlock,
+	}
+}
+
+func runUnlock(in *invocation) (output, error) {
+	t, err := in.target()
+	if err != nil {
+		return output{}, err
+	}
+	if err := in.connect(t); err != nil {
+		return output{}, err
+	}
+	unlocked, err := t.Unlock(in.ctx)
+	return present(unlocked, err, func(u *deploy.Unlocked) string {
+		if u.Freed == nil {
+			return "Nothing to free: the lock is not held.\n"
+		}
+		return fmt.Sprintf("Freed the lock, held by %s.\n", u.Freed)
+	})
+}

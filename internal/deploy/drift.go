@@ -1,0 +1,47 @@
+package deploy
+
+import (
+	"context"
+	"fmt"
+
+	"histmig/internal/config"
+	"histmig/internal/migration"
+	"histmig/internal/snowflake"
+)
+
+// Uncopied describes each column of an archive's view that no migration, applied or pending, takes in.
+func (t *Target) Uncopied(state *State, name snowflake.Ident, settings config.Settings) []string {
+	a, _ := t.Migrations.Catalog(t.Migrations.Latest()).Archive(name)
+	c := state.Copy(a, settings)
+	command := t.Suggest("new NAME --from-drift")
+	if t.DirFlag == "" {
+		command += " --dir DIR"
+	}
+	var warnings []string
+	for _, drift := range c.Drift {
+		if drift.Uncopied {
+			warnings = append(warnings, fmt.Sprintf("%s\nTo keep its values, run: %s", c.Describe(drift), command))
+		}
+	}
+	return warnings
+}
+
+// Additions returns the columns that a new migration would add to take in all that the views hold.
+func (t *Target) Additions(ctx context.Context) ([]migration.Addition, error) {
+	state, err := t.Look(ctx)
+	if err != nil {
+		return nil, err
+	}
+	settings, err := state.Settings()
+	if err != nil {
+		return nil, err
+	}
+	var additions []migration.Addition
+	for _, a := range t.Migrations.Catalog(t.Migrations.Latest()).Archives {
+		if err := state.Seen(a.Name).ViewErr; err != nil {
+			return nil, err
+		}
+		additions = append(additions, state.Copy(a, settings).Additions()...)
+	}
+	return additions, nil
+}
