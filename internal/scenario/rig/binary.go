@@ -1,0 +1,54 @@
+//go:build cgo
+
+// Package rig runs the real histmig binary against a snowsim of its own, for tests and benchmarks.
+package rig
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"testing"
+
+	_ "histmig/internal/cli" // so that go test's cache notices a change in the product
+)
+
+const binaryVariable = "HISTMIG_TEST_BINARY"
+
+var sweep = flag.Bool("sweep", false, "cut commands off at every statement, not at a sample of them")
+
+// Main is the TestMain of a package that uses the rig. It builds histmig as it ships or, if the tests run under the
+// race detector, with that.
+func Main(m *testing.M) {
+	dir, err := os.MkdirTemp("", "histmig-test")
+	if err == nil {
+		err = build(filepath.Join(dir, "histmig"))
+	}
+	code := 1
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "cannot build histmig:", err)
+	} else {
+		code = m.Run()
+	}
+	_ = os.RemoveAll(dir)
+	os.Exit(code)
+}
+
+func build(path string) error {
+	cgo, args := "CGO_ENABLED=0", []string{"build", "-buildvcs=false", "-ldflags", "-s -w -X main.version=test", "-tags", "minicore_disabled", "-o", path}
+	if info, _ := debug.ReadBuildInfo(); info != nil && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		cgo, args = "CGO_ENABLED=1", append(args, "-race")
+	}
+	command := exec.Command("go", append(args, "histmig/cmd/histmig")...)
+	command.Env = append(os.Environ(), cgo)
+	if out, err := command.CombinedOutput(); err != nil {
+		return fmt.Errorf("%w\n%s", err, out)
+	}
+	return os.Setenv(binaryVariable, path)
+}
+
+// Binary returns the path of the histmig that Main built.
+func Binary() string { return os.Getenv(binaryVariable) }

@@ -1,0 +1,92 @@
+//go:build cgo
+
+package rig
+
+import (
+	"slices"
+	"strings"
+
+	"histmig/internal/snowsim"
+)
+
+// Archives returns the names of the embedded archives.
+func Archives() []string {
+	return []string{"LOGIN_HISTORY", "QUERY_HISTORY", "COPY_HISTORY", "TASK_HISTORY"}
+}
+
+// Columns returns the names of a table's columns.
+func (r *Rig) Columns(table string) []string {
+	r.t.Helper()
+	return r.Show("DESCRIBE TABLE "+table, "name")
+}
+
+// RequireEqual fails the test unless the archive and its source hold the same rows, once each, with the same values
+// in every column that both have, those named aside.
+func (r *Rig) RequireEqual(archive string, except ...string) {
+	r.t.Helper()
+	source := "SNOWFLAKE.ACCOUNT_USAGE." + archive
+	inSource := r.Columns(source)
+	columns := strings.Join(slices.DeleteFunc(r.Columns(archive), func(name string) bool {
+		return !slices.Contains(inSource, name) || slices.Contains(except, name)
+	}), ", ")
+	const surplus = "SELECT COUNT(*) FROM (SELECT %s FROM %s EXCEPT SELECT %[1]s FROM %[3]s)"
+	lost, invented := r.Count(surplus, columns, source, archive), r.Count(surplus, columns, archive, source)
+	rows, want := r.Count("SELECT COUNT(*) FROM "+archive), r.Count("SELECT COUNT(*) FROM "+source)
+	if lost > 0 || invented > 0 || rows != want {
+		r.t.Fatalf("%s has %d rows and its source %d; %d are only in the source, and %d only in the archive", archive, rows, want, lost, invented)
+	}
+}
+
+// Shape describes all that a deploy leaves in the schema, but for the archives' rows, times and process ids:
+// tables, views, columns, tasks and the ledger. Two deploys that did the same have the same shape.
+func (r *Rig) Shape() string {
+	r.t.Helper()
+	const in = " IN SCHEMA " + snowsim.Database + "." + snowsim.Schema
+	objects := r.Show("SHOW OBJECTS"+in, "name")
+	lines := slices.Concat(
+		r.Show("SHOW OBJECTS"+in, "name", "kind", "comment"),
+		r.Show("SHOW COLUMNS"+in, "table_name", "column_name", "data_type"),
+		r.Show("SHOW TASKS"+in, "name", "state", "warehouse", "schedule", "error_integration", "comment", "definition"))
+	for _, task := range r.Show("SHOW TASKS"+in, "name") {
+		lines = append(lines, r.Show("SHOW PARAMETERS IN TASK "+task, "key", "value")...)
+	}
+	for _, ledger := range []struct{ table, columns string }{
+		{"HISTMIG_LOG", "SEQUENCE_NUMBER, TRACK, ACTION, FROM_VERSION, TO_VERSION, FILE_NAME, CHECKSUM, FINISHED_AT IS NULL, USER_NAME"},
+		{"HISTMIG_SETTINGS", "NAME, VALUE"},
+		{"HISTMIG_LOCK", "COALESCE(EXPIRES_AT > CURRENT_TIMESTAMP(), FALSE)"},
+	} {
+		if slices.Contains(objects, ledger.table) {
+			lines = append(lines, r.Rows("SELECT %s FROM %s ORDER BY 1", ledger.columns, ledger.table)...)
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// RequireShape fails the test unless the schema has that shape.
+func (r *Rig) RequireShape(want string) {
+	r.t.Helper()
+	got, wanted := strings.Split(r.Shape()+"\n(end)", "\n"), strings.Split(want+"\n(end)", "\n")
+	for i := range min(len(got), len(wanted)) {
+		if got[i] != wanted[i] {
+			r.t.Fatalf("the schema differs at line %d of its shape:\n got %s\nwant %s", i+1, got[i], wanted[i])
+		}
+	}
+}
+
+// Statements returns the statements sent since Requests had that length.
+func (r *Rig) Statements(since int) []string {
+	var statements []string
+	for _, request := range r.Requests()[since:] {
+		if request.Kind == snowsim.KindStatement && !request.Retry {
+			statements = append(statements, request.SQL)
+		}
+	}
+	return statements
+}
+
+// Writes returns those of the Statements that are more than a look.
+func (r *Rig) Writes(since int) []string {
+	return slices.DeleteFunc(r.Statements(since), func(sql string) bool {
+		return slices.Contains([]string{"SELECT", "WITH", "SHOW", "DESCRIBE"}, strings.Fields(sql)[0])
+	})
+}
