@@ -51,6 +51,8 @@ type CreateTask struct {
 	statement
 	Creation
 	Properties []Property
+	After      []Name
+	Condition  string
 	Body       string
 }
 
@@ -118,18 +120,19 @@ type Rename struct {
 	To Name
 }
 
-// AlterTask is ALTER TASK with the Action RESUME, SUSPEND or MODIFY, the last with a new Body.
+// AlterTask is ALTER TASK with the Action RESUME, SUSPEND, AS or WHEN. The last two set the body or the condition to Text.
 type AlterTask struct {
 	statement
 	Target
 	Action string
-	Body   string
+	Text   string
 }
 
 // ExecuteTask is EXECUTE TASK.
 type ExecuteTask struct {
 	statement
 	Task             Name
+	Config           string
 	Await, RetryLast bool
 }
 

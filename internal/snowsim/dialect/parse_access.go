@@ -32,7 +32,9 @@ func (p *parser) show() Statement {
 		p.accept("ROOT", "ONLY")
 	}
 	if p.accept("LIMIT") {
-		s.Limit = p.integer()
+		if s.Limit = p.integer(); p.accept("FROM") {
+			s.From = p.stringLiteral()
+		}
 	}
 	return s
 }

@@ -16,16 +16,24 @@ func (p *parser) alter() Statement {
 	case t.Kind == TableKind:
 		return p.alterColumns(t)
 	case t.Kind == TaskKind:
-		s := &AlterTask{Target: t, Action: p.expectOne("RESUME", "SUSPEND", "MODIFY")}
-		if s.Action == "MODIFY" {
-			s.Body = p.taskBody()
-		}
-		return s
+		return p.alterTask(t)
 	case t.Kind == UserKind && (p.accept("ADD", "PAT") || p.accept("ADD", "PROGRAMMATIC", "ACCESS", "TOKEN")):
 		return &AddToken{Target: t, Token: p.identifier(""), Properties: p.properties()}
 	}
 	p.unexpected()
 	return nil
+}
+
+func (p *parser) alterTask(t Target) Statement {
+	switch {
+	case p.accept("MODIFY", "AS"):
+		return &AlterTask{Target: t, Action: "AS", Text: p.taskBody()}
+	case p.accept("MODIFY", "WHEN"):
+		return &AlterTask{Target: t, Action: "WHEN", Text: p.taskCondition()}
+	case p.accept("REMOVE", "WHEN"):
+		return &AlterTask{Target: t, Action: "WHEN"}
+	}
+	return &AlterTask{Target: t, Action: p.expectOne("RESUME", "SUSPEND")}
 }
 
 func (p *parser) alterColumns(t Target) Statement {

@@ -71,14 +71,32 @@ func (p *parser) create(first token) Statement {
 	case ViewKind:
 		return p.createView(c, first)
 	case TaskKind:
-		return &CreateTask{Creation: c, Properties: p.properties(), Body: p.taskBody()}
+		return p.createTask(c)
 	}
 	p.accept("WITH")
 	return &Create{Creation: c, Properties: p.properties()}
 }
 
-func (p *parser) taskBody() string {
+func (p *parser) createTask(c Creation) Statement {
+	s := &CreateTask{Creation: c, Properties: p.properties()}
+	if p.accept("AFTER") {
+		s.After = commaSeparated(p, p.objectName)
+	}
+	if p.accept("WHEN") {
+		s.Condition = p.taskCondition()
+	}
 	p.expect("AS")
+	s.Body = p.taskBody()
+	return s
+}
+
+func (p *parser) taskCondition() string {
+	first := p.peek()
+	p.expr()
+	return p.since(first)
+}
+
+func (p *parser) taskBody() string {
 	first := p.peek()
 	p.statement()
 	return p.since(first)

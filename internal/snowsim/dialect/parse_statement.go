@@ -67,6 +67,9 @@ func (p *parser) execute() Statement {
 		return &ExecuteImmediate{SQL: p.primary()}
 	}
 	s := &ExecuteTask{Task: p.objectName(), RetryLast: p.accept("RETRY", "LAST")}
+	if !s.RetryLast && p.accept("USING", "CONFIG", "=") {
+		s.Config = p.stringLiteral()
+	}
 	s.Await = !s.RetryLast && p.accept("AWAIT")
 	return s
 }

@@ -125,8 +125,9 @@ type Show struct {
 	Like       *string
 	In         Object
 	StartsWith string
-	// Limit is negative when there is none.
+	// Limit is negative when there is none. From is the name after which the rows start.
 	Limit int
+	From  string
 }
 
 // ShowGrants is SHOW GRANTS ON an object, or TO a role or a user.

@@ -1,0 +1,210 @@
+package translate
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"histmig/internal/snowsim/dialect"
+	"histmig/internal/snowsim/result"
+)
+
+// Change is a translated UPDATE or DELETE.
+type Change struct {
+	SQL string
+	// Matches is a query that counts the rows the statement would change.
+	Matches string
+	// Repeated is a query that counts the rows which join more than one source row. It is "" without a source.
+	Repeated string
+}
+
+const nullMessage = "NULL result in a non-nullable column"
+
+// store converts a value for a column, and enforces the column's size and NOT NULL.
+func (t *translator) store(v value, table Relation, c Column) value {
+	if !convertible(v.Type, c.Type) || !v.IsNull() && c.Type.IsSemiStructured() && !v.IsSemiStructured() ||
+		c.Type.Kind == result.Text && v.IsSemiStructured() && v.Kind != result.Variant {
+		panic(compileError(2023, "22000", "Expression type does not match column data type, expecting %s but got %s for column %s",
+			c.Type, v.Type, c.Name))
+	}
+	blame := fmt.Sprintf("DML operation to table %s failed on column %s with error: ", table.Name, c.Name)
+	v = typed(c.Type, "CAST(%s AS %s)", t.cast(v, c.Type, blame), Storage(c.Type))
+	if c.NotNull {
+		return typed(c.Type, "coalesce(%s, %s)", v, raise(100072, "22000", blame+nullMessage))
+	}
+	return v
+}
+
+func targetColumn(table Relation, ref *dialect.ColumnRef) Column {
+	i := slices.IndexFunc(table.Columns, func(c Column) bool { return c.Name == ref.Column })
+	if i < 0 {
+		panic(ref.Invalid())
+	}
+	return table.Columns[i]
+}
+
+func targetColumns(table Relation, refs []*dialect.ColumnRef) []Column {
+	if refs == nil {
+		return table.Columns
+	}
+	columns := each(refs, func(ref *dialect.ColumnRef) Column { return targetColumn(table, ref) })
+	if err := CheckUnique(columns); err != nil {
+		panic(err)
+	}
+	return columns
+}
+
+// CheckUnique refuses a list that holds two columns of one name.
+func CheckUnique(columns []Column) error {
+	seen := map[string]bool{}
+	for _, c := range columns {
+		if seen[c.Name] {
+			return compileError(2025, "42S21", "duplicate column name '%s'", c.Name)
+		}
+		seen[c.Name] = true
+	}
+	return nil
+}
+
+// newRow returns the columns to write and their values: those given, then each other one that is not simply NULL.
+func (t *translator) newRow(table Relation, given []Column, values []value) ([]Column, []value) {
+	if len(values) != len(given) {
+		panic(compileError(2020, "21S01", "Insert value list does not match column list expecting %d but got %d", len(given), len(values)))
+	}
+	columns := slices.Clone(given)
+	for _, c := range table.Columns {
+		if (c.Default != nil || c.NotNull) && !slices.ContainsFunc(given, func(g Column) bool { return g.Name == c.Name }) {
+			columns, values = append(columns, c), append(values, t.defaultOf(c))
+		}
+	}
+	for i, c := range columns {
+		values[i] = t.store(values[i], table, c)
+	}
+	return columns, values
+}
+
+func (t *translator) defaultOf(c Column) value {
+	if c.Default == nil {
+		return value{sql: "NULL"}
+	}
+	return t.expr(c.Default, &scope{})
+}
+
+// Default returns the SQL for what a column holds when it is given no value.
+func (e *Env) Default(table Relation, c Column) (sql string, err error) {
+	defer result.Recover(&err)
+	t := e.translator()
+	return t.store(t.defaultOf(c), table, c).sql, nil
+}
+
+// Insert translates an INSERT into table.
+func (e *Env) Insert(s *dialect.Insert, table Relation) (sql string, err error) {
+	defer result.Recover(&err)
+	t, given := e.translator(), targetColumns(table, s.Columns)
+	values, ok := s.Query.Body.(*dialect.Values)
+	if !ok {
+		return t.insertFrom(table, given, t.query(s.Query, nil)), nil
+	}
+	var columns []Column
+	rows := each(t.valueRows(values, &scope{}), func(row []value) string {
+		columns, row = t.newRow(table, given, row)
+		return list(row)
+	})
+	return fmt.Sprintf("INSERT INTO %s (%s) VALUES (%s)", table.SQL, storedNames(columns), strings.Join(rows, "), (")), nil
+}
+
+// Fill returns the INSERT that copies the rows of source into table, by position.
+func (e *Env) Fill(table, source Relation) (sql string, err error) {
+	defer result.Recover(&err)
+	return e.translator().insertFrom(table, table.Columns, source), nil
+}
+
+func (t *translator) insertFrom(table Relation, given []Column, source Relation) string {
+	columns, values := t.newRow(table, given, each(source.Columns, func(c Column) value { return value{sql: c.Stored, Type: c.Type} }))
+	return fmt.Sprintf("INSERT INTO %s (%s) SELECT %s FROM %s", table.SQL, storedNames(columns), list(values), source.SQL)
+}
+
+// changed is the rows that an UPDATE or a DELETE works on.
+type changed struct {
+	scope                 *scope
+	target, source, where string
+}
+
+func (t *translator) changed(table Relation, alias string, source dialect.Source, where dialect.Expr) changed {
+	c := changed{scope: &scope{}, target: table.SQL + " AS target"}
+	c.scope.addTable(table, alias, "target")
+	if source != nil {
+		c.source = t.from(source, c.scope)
+	}
+	if where != nil {
+		c.where = " WHERE " + t.filter(where, c.scope, "WHERE")
+	}
+	return c
+}
+
+func (c changed) change(start, sourceKeyword string) Change {
+	if c.source == "" {
+		return Change{SQL: start + c.where, Matches: "SELECT count(*) FROM " + c.target + c.where}
+	}
+	joined := " FROM " + c.target + ", " + c.source + c.where
+	return Change{
+		SQL:      start + " " + sourceKeyword + " " + c.source + c.where,
+		Matches:  "SELECT count(*)" + joined,
+		Repeated: "SELECT count(*) FROM (SELECT 1" + joined + " GROUP BY target.rowid HAVING count(*) > 1)",
+	}
+}
+
+// Update translates an UPDATE of table.
+func (e *Env) Update(s *dialect.Update, table Relation) (change Change, err error) {
+	defer result.Recover(&err)
+	t := e.translator()
+	c := t.changed(table, s.Table.Alias, s.From, s.Where)
+	return c.change("UPDATE "+c.target+t.assignments(s.Set, table, c.scope), "FROM"), nil
+}
+
+// Delete translates a DELETE from table.
+func (e *Env) Delete(s *dialect.Delete, table Relation) (change Change, err error) {
+	defer result.Recover(&err)
+	c := e.translator().changed(table, s.Table.Alias, s.Using, s.Where)
+	return c.change("DELETE FROM "+c.target, "USING"), nil
+}
+
+func (t *translator) assignments(set []dialect.Assignment, table Relation, s *scope) string {
+	columns := targetColumns(table, each(set, func(a dialect.Assignment) *dialect.ColumnRef {
+		if findField(s.fields[:len(table.Columns)], a.Column) < 0 {
+			panic(a.Column.Invalid())
+		}
+		return a.Column
+	}))
+	parts := make([]string, len(set))
+	for i, c := range columns {
+		parts[i] = c.Stored + " = " + t.store(t.expr(set[i].Value, s), table, c).sql
+	}
+	return " SET " + strings.Join(parts, ", ")
+}
+
+// Merge translates a MERGE into table.
+func (e *Env) Merge(m *dialect.Merge, table Relation) (sql string, err error) {
+	defer result.Recover(&err)
+	t, both := e.translator(), &scope{}
+	both.addTable(table, m.Table.Alias, "target")
+	using := t.from(m.Using, both)
+	source := &scope{fields: both.fields[len(table.Columns):]}
+	sql = fmt.Sprintf("MERGE INTO %s AS target USING %s ON %s", table.SQL, using, t.filter(m.On, both, "ON"))
+	for _, clause := range m.Clauses {
+		when, s, action := " WHEN MATCHED", both, clause.Action
+		switch clause.Action {
+		case "UPDATE":
+			action += t.assignments(clause.Set, table, s)
+		case "INSERT":
+			when, s = " WHEN NOT MATCHED", source
+			columns, values := t.newRow(table, targetColumns(table, clause.Columns), t.exprs(clause.Values, s))
+			action += fmt.Sprintf(" (%s) VALUES (%s)", storedNames(columns), list(values))
+		}
+		if clause.Condition != nil {
+			when += " AND " + t.filter(clause.Condition, s, "WHEN")
+		}
+		sql += when + " THEN " + action
+	}
+	return sql, nil
+}

@@ -1,0 +1,98 @@
+CREATE TABLE t (k VARCHAR, n INT)
+INSERT INTO t VALUES ('a', 1), ('a', 2), ('b', 3), (NULL, NULL)
+CREATE TABLE u (k VARCHAR, m NUMBER(5,2))
+INSERT INTO u VALUES ('a', 1.5), ('c', 2)
+SELECT count(*), sum(n) AS "total", 'ab', 1.50, max(k), avg(n), 1e0::FLOAT f FROM t
+=> columns: COUNT(*) NUMBER(18,0) | total NUMBER(38,0) | 'AB' VARCHAR(2) | 1.50 NUMBER(2,1) | MAX(K) VARCHAR(16777216) | AVG(N) NUMBER(38,6) | F FLOAT
+=> 4 | 6 | ab | 1.5 | b | 2.000000 | 1
+SELECT * EXCLUDE k FROM t ORDER BY n DESC LIMIT 2
+=> NULL
+=> 3
+SELECT n FROM t ORDER BY n DESC NULLS LAST LIMIT 1 OFFSET 1
+=> 2
+SELECT DISTINCT k FROM t ORDER BY 1
+=> a
+=> b
+=> NULL
+SELECT UPPER(k) AS key, SUM(n) total, total + 1 FROM t WHERE key IS NOT NULL GROUP BY key HAVING total > 2 ORDER BY key
+=> A | 3 | 4
+=> B | 3 | 4
+SELECT k, 'x', NULL, COUNT(*) c, c * 2 FROM t WHERE k = 'a' GROUP BY ALL
+=> a | x | NULL | 2 | 4
+SELECT k, n FROM t GROUP BY 1
+=> error: 000979
+SELECT k FROM t WHERE COUNT(*) > 1
+=> error: 002036
+SELECT k, n FROM t WHERE n > 0 QUALIFY ROW_NUMBER() OVER (PARTITION BY k ORDER BY n DESC) = 1 ORDER BY k
+=> a | 2
+=> b | 3
+SELECT k FROM t QUALIFY n = 1
+=> error: 002079
+SELECT ROW_NUMBER() OVER () FROM t
+=> error: 002061
+SELECT LAG(n) OVER (ORDER BY n), LEAD(n, 1, 0) OVER (ORDER BY n), RANK() OVER (ORDER BY k),
+  SUM(n) OVER (ORDER BY n ROWS BETWEEN 1 PRECEDING AND CURRENT ROW) FROM t WHERE n > 0 ORDER BY n
+=> NULL | 2 | 1 | 1
+=> 1 | 3 | 1 | 3
+=> 2 | 0 | 3 | 5
+SELECT COUNT(DISTINCT k), COUNT(k, n), COUNT_IF(n > 1), COUNT_IF(n > 9), MAX_BY(k, n), MIN_BY(k, n),
+  LISTAGG(k, ',') WITHIN GROUP (ORDER BY n DESC), LISTAGG(DISTINCT k) WITHIN GROUP (ORDER BY k) FROM t
+=> 2 | 3 | 2 | NULL | b | a | b,a,a | ab
+
+-- Joins
+SELECT t.k, u.k FROM t FULL OUTER JOIN u ON t.k = u.k WHERE n IS DISTINCT FROM 1 ORDER BY 1, 2
+=> a | a
+=> b | NULL
+=> NULL | c
+=> NULL | NULL
+SELECT * FROM t LEFT JOIN u USING (k) WHERE n BETWEEN 2 AND 3 ORDER BY n
+=> a | 2 | 1.50
+=> b | 3 | NULL
+SELECT COUNT(*) FROM t CROSS JOIN u, u AS again
+=> 16
+SELECT k FROM t JOIN u ON t.k = u.k
+=> error: 002028 'K'
+SELECT t.k FROM t AS other
+=> error: 000904 'T.K'
+SELECT db.s.t.n, u.* FROM t JOIN u ON t.k = u.k AND n = 1
+=> 1 | a | 1.50
+
+-- Subqueries and sets
+WITH a AS (SELECT n FROM t), b (x) AS (SELECT n * 2 FROM a) SELECT MAX(x), (SELECT MIN(n) FROM a) FROM b
+=> 6 | 1
+SELECT COUNT(*) FROM u WHERE k NOT IN (SELECT k FROM t)
+=> 0
+SELECT k FROM u WHERE NOT EXISTS (SELECT 1 FROM t WHERE t.k = u.k AND n > 0)
+=> c
+SELECT k FROM u WHERE m < (SELECT MAX(n) FROM t WHERE t.k = u.k)
+=> a
+SELECT n FROM t WHERE (k, n) IN (SELECT 'a', 2)
+=> 2
+SELECT k FROM u WHERE EXISTS (SELECT 1 FROM t WHERE t.n > u.m)
+=> error: 002031
+SELECT k FROM u WHERE EXISTS (SELECT 1 FROM t WHERE t.k = u.k OR t.n = 1)
+=> error: 002031
+SELECT (SELECT n FROM t WHERE t.k = u.k) FROM u
+=> error: 002031
+SELECT k FROM u WHERE EXISTS (SELECT 1 FROM t WHERE t.k = u.k LIMIT 1)
+=> error: 002031
+SELECT (SELECT n FROM t)
+=> error: 090150
+SELECT k FROM t MINUS SELECT k FROM u ORDER BY k
+=> b
+=> NULL
+SELECT k FROM t INTERSECT SELECT k FROM u UNION ALL SELECT 'a' UNION (SELECT 'z') ORDER BY 1 DESC
+=> z
+=> a
+SELECT 1 AS x UNION ALL SELECT 2.5 UNION ALL SELECT NULL ORDER BY x
+=> 1.0
+=> 2.5
+=> NULL
+SELECT 1 UNION SELECT 1, 2
+=> error: 001789
+SELECT column2 FROM VALUES (1, 'a'), (2, NULL) WHERE column1 = 1
+=> a
+SELECT v.y FROM (VALUES (1, 'a')) AS v (x, y)
+=> a
+SELECT COUNT(*), MAX(SEQ4()), COUNT(DISTINCT UUID_STRING()) FROM TABLE(GENERATOR(ROWCOUNT => 5000))
+=> 5000 | 4999 | 5000
