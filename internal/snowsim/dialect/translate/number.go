@@ -15,7 +15,11 @@ func (t *translator) arithmetic(op string, a, b value) value {
 	}
 	a, b = t.number(a), t.number(b)
 	if a.Kind == result.Real || b.Kind == result.Real {
-		return of(result.Real, "(%s %s %s)", t.convert(a, result.Real), op, t.convert(b, result.Real))
+		a, b = t.convert(a, result.Real), t.convert(b, result.Real)
+		if op == "/" || op == "%" {
+			b = of(result.Real, "(CASE WHEN %[1]s = 0 THEN %[2]s ELSE %[1]s END)", b, raise(100051, "22012", "Division by zero"))
+		}
+		return of(result.Real, "(%s %s %s)", a, op, b)
 	}
 	switch op {
 	case "/":

@@ -97,6 +97,8 @@ func (c Constant) Text() string {
 		return strconv.FormatFloat(c.Value.Real, 'g', -1, 64)
 	case c.Type.Kind == result.Boolean:
 		return strconv.FormatBool(c.Value.Bool)
+	case c.Type.Kind == result.Date:
+		return c.Value.Time.Format(time.DateOnly)
 	case c.Type.Kind == result.TimestampTZ:
 		return c.Value.Time.Format(timestampLayout)
 	case c.Type.IsTemporal():
