@@ -22,6 +22,7 @@ type rawReply struct {
 	Code   string
 	Data   struct {
 		Token, QueryID string
+		Rowset         [][]string
 		RowsetBase64   []byte
 	}
 }

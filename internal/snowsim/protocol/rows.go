@@ -109,9 +109,10 @@ func decimal(unscaled *big.Int, scale int) string {
 	return new(big.Rat).SetFrac(unscaled, big.NewInt(0).Exp(big.NewInt(10), big.NewInt(int64(scale)), nil)).FloatString(scale)
 }
 
+// epochSeconds writes exactly scale decimals: the Python connector misreads any other number of them.
 func epochSeconds(t time.Time, scale int) string {
-	nanos := new(big.Int).Mul(big.NewInt(t.Unix()), big.NewInt(1e9))
-	return decimal(nanos.Add(nanos, big.NewInt(int64(fraction(t, scale)))), 9)
+	seconds := big.NewRat(int64(fraction(t, scale)), 1e9)
+	return seconds.Add(seconds, big.NewRat(t.Unix(), 1)).FloatString(scale)
 }
 
 // fraction returns the nanoseconds of t's second, cut to a column's scale.

@@ -8,6 +8,7 @@ import (
 	"math"
 	"math/big"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -105,6 +106,17 @@ func TestArrowLayoutFollowsValuesAndScale(t *testing.T) {
 		field := reader.Schema().Field(0)
 		if scale, _ := field.Metadata.GetValue("scale"); fmt.Sprint(field.Type) != c.arrow || scale != strconv.Itoa(c.column.Scale) {
 			t.Errorf("%s: got %v at scale %s, want %s", c.text, field.Type, scale, c.arrow)
+		}
+	}
+}
+
+func TestJSONTimestampsHaveAsManyDecimalsAsTheirScale(t *testing.T) {
+	client := serve(t, protocol.Options{}, column).rawClient()
+	for i, c := range cells() {
+		text := client.query(t.Context(), strconv.Itoa(i), strconv.Itoa(i)).Data.Rowset[1][0]
+		seconds, _, _ := strings.Cut(text, " ")
+		if _, decimals, _ := strings.Cut(seconds, "."); !c.value.Time.IsZero() && len(decimals) != c.column.Scale {
+			t.Errorf("%s(%d): got %s", c.column.Type, c.column.Scale, text)
 		}
 	}
 }
