@@ -1,0 +1,144 @@
+//go:build cgo
+
+// Package snowsim is a stand-in for a Snowflake account, on loopback. Real drivers connect to it, and its SQL runs on
+// embedded DuckDB. A test can also run statements in process, move its clock, and watch and break its requests.
+package snowsim
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/google/uuid"
+
+	"histmig/internal/snowsim/access"
+	"histmig/internal/snowsim/clock"
+	"histmig/internal/snowsim/engine"
+	"histmig/internal/snowsim/params"
+	"histmig/internal/snowsim/protocol"
+	"histmig/internal/snowsim/result"
+)
+
+// What exists when a Sim starts.
+const (
+	Account   = access.AccountName
+	User      = "ADMIN"
+	Role      = access.AccountAdmin
+	Warehouse = "COMPUTE_WH"
+	Database  = "AUDIT"
+	Schema    = "HISTORY"
+)
+
+// Options says how to start a Sim. The zero value is an account with no history, on a free port.
+type Options struct {
+	Listen        string        // a loopback host and port
+	Dir           string        // keep DuckDB's files here, rather than in memory
+	Days          int           // span of sample history, ending now
+	QueriesPerDay int           // 0 for the sample's default
+	Arrow         bool          // answer queries in Arrow, as Snowflake does, rather than JSON
+	Latency       time.Duration // delays every request
+}
+
+// Sim is a running account. It is safe for concurrent use.
+type Sim struct {
+	address  string
+	password string
+	clock    *clock.Clock
+	access   *access.Directory
+	account  *engine.Account
+	server   *protocol.Server
+	close    func() error
+}
+
+// Start creates an account and serves it until Close.
+func Start(options Options) (*Sim, error) {
+	listener, err := protocol.Listen(cmp.Or(options.Listen, "127.0.0.1:0"))
+	if err != nil {
+		return nil, err
+	}
+	s := &Sim{address: listener.Addr().String(), password: rand.Text(), clock: clock.New()}
+	s.access = access.New(s.clock.Now)
+	s.account, err = engine.Open(engine.Options{
+		Clock: s.clock, Access: s.access, Dir: options.Dir, Days: options.Days, QueriesPerDay: options.QueriesPerDay,
+	})
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot create the account: %w", err), listener.Close())
+	}
+	if err := s.furnish(); err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot set up the account: %w", err), s.account.Close(), listener.Close())
+	}
+	s.server = protocol.Serve(listener, protocol.Options{
+		Access: s.access, Connect: s.connect, Arrow: options.Arrow, Latency: options.Latency,
+	})
+	s.close = sync.OnceValue(func() error { return errors.Join(s.server.Close(), s.account.Close()) })
+	return s, nil
+}
+
+func (s *Sim) furnish() error {
+	admin := access.User{Name: User, Type: access.Person, Password: s.password, DefaultRole: Role}
+	if err := errors.Join(s.access.CreateUser(admin, Role), s.access.GrantToUser(Role, User, Role)); err != nil {
+		return err
+	}
+	for _, sql := range []string{
+		"CREATE WAREHOUSE " + Warehouse,
+		"CREATE DATABASE IF NOT EXISTS " + Database,
+		"CREATE SCHEMA IF NOT EXISTS " + Database + "." + Schema,
+	} {
+		if _, err := s.Exec(context.Background(), sql); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type session struct{ *engine.Session }
+
+func (s session) Info() protocol.Info { return protocol.Info(s.Session.Info()) }
+
+func (s *Sim) connect(login protocol.Login) (protocol.Session, error) {
+	opened, err := s.account.Connect(engine.Login(login))
+	if err != nil {
+		return nil, err
+	}
+	return session{opened}, nil
+}
+
+// Close stops serving, cancels what is running and discards the account. A second call does nothing.
+func (s *Sim) Close() error { return s.close() }
+
+// Env returns the NAME=value variables that connect a client as the administrator.
+func (s *Sim) Env() []string {
+	_, port, _ := net.SplitHostPort(s.address)
+	return []string{
+		"SNOWFLAKE_HOST=" + strings.TrimSuffix(s.address, ":"+port), // drivers want an IPv6 address in its brackets
+		"SNOWFLAKE_PORT=" + port,
+		"SNOWFLAKE_PROTOCOL=http",
+		"SNOWFLAKE_ACCOUNT=" + Account,
+		"SNOWFLAKE_USER=" + User,
+		"SNOWFLAKE_PASSWORD=" + s.password,
+		"SNOWFLAKE_ROLE=" + Role,
+		"SNOWFLAKE_WAREHOUSE=" + Warehouse,
+		"SNOWFLAKE_DATABASE=" + Database,
+		"SNOWFLAKE_SCHEMA=" + Schema,
+	}
+}
+
+// Exec runs one statement in process, unseen by Intercept and Requests. Each call has a session of its own: the
+// administrator's, in Database and Schema, in UTC, with AUTOCOMMIT on.
+func (s *Sim) Exec(ctx context.Context, sql string) (*result.Result, error) {
+	opened, err := s.account.Connect(engine.Login{
+		User: User, Role: Role, Warehouse: Warehouse, Database: Database, Schema: Schema,
+		Parameters: []params.Setting{{Name: params.Timezone, Value: "UTC"}, {Name: params.Autocommit, Value: "true"}},
+	})
+	if err != nil {
+		return nil, err
+	}
+	defer opened.Close()
+	return opened.Execute(ctx, uuid.NewString(), sql)
+}
