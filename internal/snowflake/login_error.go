@@ -20,12 +20,8 @@ type SignInError struct {
 }
 
 func (e *SignInError) Error() string {
-	who := ""
-	if e.login.User != "" {
-		who = " as " + e.login.User
-	}
-	text := fmt.Sprintf("cannot sign in to account %s%s by %s: %s",
-		e.login.Account, who, e.login.Method, cmp.Or(e.summary, e.cause.Error()))
+	// The user's name is half of a credential, and CI logs are often public.
+	text := fmt.Sprintf("cannot sign in to account %s by %s: %s", e.login.Account, e.login.Method, cmp.Or(e.summary, e.cause.Error()))
 	if e.next != "" {
 		text += "\n" + e.next
 	}

@@ -185,7 +185,7 @@ func TestRefusedSignInExplainsItselfWithoutTheSecret(t *testing.T) {
 		login := loginAt(t, func(w http.ResponseWriter, _ *http.Request) {
 			_, _ = fmt.Fprintf(w, `{"success":false,"code":"%d","message":%q}`, code, "Refused "+awkwardPassword)
 		})
-		err := failedSignIn(t, login, "account acme-prod as ci@example.com by password", "Refused [redacted]", next)
+		err := failedSignIn(t, login, "account acme-prod by password", "Refused [redacted]", next)
 		if refusal, ok := errors.AsType[*gosnowflake.SnowflakeError](err); !ok || refusal.Number != code {
 			t.Errorf("does not wrap the driver's error: %v", err)
 		}
