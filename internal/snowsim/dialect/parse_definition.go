@@ -37,7 +37,7 @@ func (p *parser) nameOf(kind ObjectKind) Name {
 	}
 	name := p.objectName()
 	if len(name) > parts {
-		p.index = start + 2*parts - 1
+		p.index = start
 		p.unexpected()
 	}
 	return name

@@ -64,17 +64,13 @@ func (a *Account) createSources(ctx context.Context, history sample.History) err
 		source.columns, pending.columns = slices.Clone(columns[:len(columns)-1]), columns
 		for _, e := range []*entry{source, pending} {
 			e.rows = &storage{name: fmt.Sprintf("t%d", e.id)}
-			var fill string
-			if e == source && history.Days > 0 {
-				fill = history.Insert(view, e.rows.name)
-			}
-			if err := a.allocate(ctx, e, fill); err != nil {
+			if err := a.allocate(ctx, e, ""); err != nil {
 				return err
 			}
 			a.catalog.put(e)
 		}
 	}
-	return nil
+	return history.Load(ctx, a.store.DB(), func(view sample.View) string { return a.catalog.get(sourceOf(view)).rows.name })
 }
 
 // housekeeping returns an execution with every right and Snowflake's default parameters. Close its session.

@@ -159,7 +159,7 @@ func (e *Env) Update(s *dialect.Update, table Relation) (change Change, err erro
 	defer result.Recover(&err)
 	t := e.translator()
 	c := t.changed(table, s.Table.Alias, s.From, s.Where)
-	return c.change("UPDATE "+c.target+t.assignments(s.Set, table, c.scope), "FROM"), nil
+	return c.change("UPDATE "+c.target+t.assignments(s.Set, table, c.scope, ""), "FROM"), nil
 }
 
 // Delete translates a DELETE from table.
@@ -169,7 +169,8 @@ func (e *Env) Delete(s *dialect.Delete, table Relation) (change Change, err erro
 	return c.change("DELETE FROM "+c.target, "USING"), nil
 }
 
-func (t *translator) assignments(set []dialect.Assignment, table Relation, s *scope) string {
+// assignments translates a SET clause. Its values are worked out only where applies holds, if that is not "".
+func (t *translator) assignments(set []dialect.Assignment, table Relation, s *scope, applies string) string {
 	columns := targetColumns(table, each(set, func(a dialect.Assignment) *dialect.ColumnRef {
 		if findField(s.fields[:len(table.Columns)], a.Column) < 0 {
 			panic(a.Column.Invalid())
@@ -178,33 +179,7 @@ func (t *translator) assignments(set []dialect.Assignment, table Relation, s *sc
 	}))
 	parts := make([]string, len(set))
 	for i, c := range columns {
-		parts[i] = c.Stored + " = " + t.store(t.expr(set[i].Value, s), table, c).sql
+		parts[i] = c.Stored + " = " + onlyIf(applies, t.store(t.expr(set[i].Value, s), table, c)).sql
 	}
 	return " SET " + strings.Join(parts, ", ")
-}
-
-// Merge translates a MERGE into table.
-func (e *Env) Merge(m *dialect.Merge, table Relation) (sql string, err error) {
-	defer result.Recover(&err)
-	t, both := e.translator(), &scope{}
-	both.addTable(table, m.Table.Alias, "target")
-	using := t.from(m.Using, both)
-	source := &scope{fields: both.fields[len(table.Columns):]}
-	sql = fmt.Sprintf("MERGE INTO %s AS target USING %s ON %s", table.SQL, using, t.filter(m.On, both, "ON"))
-	for _, clause := range m.Clauses {
-		when, s, action := " WHEN MATCHED", both, clause.Action
-		switch clause.Action {
-		case "UPDATE":
-			action += t.assignments(clause.Set, table, s)
-		case "INSERT":
-			when, s = " WHEN NOT MATCHED", source
-			columns, values := t.newRow(table, targetColumns(table, clause.Columns), t.exprs(clause.Values, s))
-			action += fmt.Sprintf(" (%s) VALUES (%s)", storedNames(columns), list(values))
-		}
-		if clause.Condition != nil {
-			when += " AND " + t.filter(clause.Condition, s, "WHEN")
-		}
-		sql += when + " THEN " + action
-	}
-	return sql, nil
 }

@@ -63,6 +63,9 @@ func (s *Store) prepare(ctx context.Context) error {
 // Close frees the database and removes its files.
 func (s *Store) Close() error { return errors.Join(s.db.Close(), os.RemoveAll(s.scratch)) }
 
+// DB returns the database itself, for bulk loading.
+func (s *Store) DB() *sql.DB { return s.db }
+
 // Apply runs statements in a transaction of their own.
 func (s *Store) Apply(ctx context.Context, statements ...string) error {
 	c := s.Client()

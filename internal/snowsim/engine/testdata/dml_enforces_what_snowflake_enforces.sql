@@ -41,8 +41,15 @@ MERGE INTO t USING (SELECT column1 id FROM VALUES (2), (2)) s ON t.id = s.id WHE
 => error: 100090
 MERGE INTO t USING (SELECT 2 id, 'long' name) s ON t.id = s.id WHEN NOT MATCHED THEN INSERT (id, name) VALUES (NULL, s.name)
 => 0
+-- A clause's values count only for the rows that it takes.
+MERGE INTO t USING (SELECT * FROM VALUES (2, 'long'), (3, 'long'), (6, 'six'), (7, 'long')) s (id, name) ON t.id = s.id
+  WHEN MATCHED AND s.id = 3 THEN DELETE
+  WHEN MATCHED THEN UPDATE SET id = t.id, name = IFF(s.id = 2, t.name, s.name)
+  WHEN NOT MATCHED AND s.id = 7 THEN INSERT (id) VALUES (s.id)
+  WHEN NOT MATCHED THEN INSERT (id, name) VALUES (s.id, s.name)
+=> 2 | 1 | 1
 SELECT LISTAGG(id || COALESCE(name, ''), ' ') WITHIN GROUP (ORDER BY id) FROM t
-=> 2new 3 4 5 5
+=> 2new 4 5 5 6six 7
 TRUNCATE TABLE t
 TRUNCATE TABLE IF EXISTS missing
 SELECT * FROM t
