@@ -80,7 +80,8 @@ func (x *execution) wait(args []string) (string, error) {
 		return "", params.InvalidValue("SYSTEM$WAIT", strings.Join(args, ", "))
 	}
 	const longest = 100 * 365 * 24 * time.Hour
-	return fmt.Sprintf("waited %d %s", amount, unitName), x.clock.Sleep(x.ctx, min(time.Duration(amount), longest/unit)*unit)
+	length := time.Duration(min(float64(amount)*float64(unit), float64(longest)))
+	return fmt.Sprintf("waited %d %s", amount, unitName), x.clock.Sleep(x.ctx, length)
 }
 
 func (x *execution) cancelRuns(args []string) (string, error) {

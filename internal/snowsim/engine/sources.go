@@ -203,7 +203,7 @@ func selectByName(columns []translate.Column, from *entry) string {
 		}
 		items[i] = fmt.Sprintf("CAST(%s AS %s) AS %s", value, c.Type, name)
 	}
-	return "SELECT " + strings.Join(items, ", ") + " FROM " + from.Object.String()
+	return "SELECT " + strings.Join(items, ", ") + " FROM " + from.String()
 }
 
 // bindInternal translates a query that the engine itself wrote.

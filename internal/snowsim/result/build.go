@@ -20,7 +20,7 @@ func Int(n int64) Value { return Value{Fixed: big.NewInt(n)} }
 // Timestamp returns a timestamp cell, or NULL for the zero time.
 func Timestamp(t time.Time) Value { return Value{Null: t.IsZero(), Time: t} }
 
-// Recover, when deferred, turns a panic with an *Error into *err. Other panics go on.
+// Recover turns a panic with an *Error into *err, when deferred. Other panics go on.
 func Recover(err *error) {
 	switch r := recover().(type) {
 	case nil:

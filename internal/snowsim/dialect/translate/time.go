@@ -44,13 +44,18 @@ func withOffset(instant, wall string) value {
 	return v
 }
 
+// half takes a TIMESTAMP_TZ apart. Without the cast, half of a constant NULL would have no type.
+func half(v value, name string) string {
+	return fmt.Sprintf("CAST(struct_extract(%s, '%s') AS TIMESTAMP)", v, name)
+}
+
 // wall returns what a clock shows at a date or timestamp.
 func (t *translator) wall(v value) string {
 	switch {
 	case v.wall != "":
 		return v.wall
 	case v.Kind == result.TimestampTZ:
-		return "struct_extract(" + v.sql + ", 'wall')"
+		return half(v, "wall")
 	case v.Kind == result.TimestampLTZ:
 		return wallIn(t.zone(), v.sql)
 	case v.Kind == result.Date:
@@ -65,7 +70,7 @@ func (t *translator) instant(v value) string {
 	case v.instant != "":
 		return v.instant
 	case v.Kind == result.TimestampTZ:
-		return "struct_extract(" + v.sql + ", 'instant')"
+		return half(v, "instant")
 	case v.Kind == result.TimestampLTZ:
 		return v.sql
 	}
