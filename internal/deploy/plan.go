@@ -47,7 +47,8 @@ type job struct {
 	wanted  task.Definition
 	changes []config.Change
 	err     error // why it cannot be copied to
-	overdue bool
+	// stale is set if the last run shows nothing: it is overdue, or older than the table.
+	stale bool
 }
 
 // mustDefine reports whether the task is missing or differs from the wanted one.
@@ -55,7 +56,7 @@ func (j job) mustDefine() bool { return j.Task == nil || len(j.changes) > 0 }
 
 // mustRun reports whether the task has yet to show that it works as it is defined.
 func (j job) mustRun() bool {
-	return j.mustDefine() || !j.Task.Started || !j.History.Last.Succeeded() || j.overdue
+	return j.mustDefine() || !j.Task.Started || !j.History.Last.Succeeded() || j.stale
 }
 
 func (j job) idle(noStart bool) bool {
@@ -182,7 +183,8 @@ func (t *Target) jobs(state *State, p *Plan) []job {
 		j.wanted = task.Wanted(p.Settings, j.copy.TaskBody())
 		if j.Task != nil {
 			j.changes = j.Task.Definition.Changes(j.wanted)
-			j.overdue = !j.History.Overdue(p.Settings, state.Now).IsZero()
+			j.stale = !j.History.Overdue(p.Settings, state.Now).IsZero() ||
+				j.History.Last != nil && j.History.Last.Completed.Before(state.Relations[a.Name].Created)
 		}
 		j.err = t.Usable(state, j.copy)
 		jobs = append(jobs, j)

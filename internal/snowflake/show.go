@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Record is a row of a SHOW command. Snowflake adds and reorders those columns without notice, so they go by name.
@@ -47,6 +48,7 @@ type Relation struct {
 	Name    Ident
 	Kind    string // "table" or "view"
 	Comment string
+	Created time.Time
 }
 
 // Relations is what a schema holds, by name.
@@ -63,7 +65,8 @@ func (s *Session) Relations(ctx context.Context, schema Schema) (Relations, erro
 	found := Relations{}
 	err := s.Show(ctx, "SHOW OBJECTS IN SCHEMA "+schema.String(), func(r Record) error {
 		name := Ident(r.Text("name"))
-		found[name] = Relation{Name: name, Kind: strings.ToLower(r.Text("kind")), Comment: r.Text("comment")}
+		created, _ := time.Parse(time.RFC3339Nano, r.Text("created_on")) // as database/sql writes a time; zero if not shown
+		found[name] = Relation{Name: name, Kind: strings.ToLower(r.Text("kind")), Comment: r.Text("comment"), Created: created}
 		return nil
 	})
 	return found, err

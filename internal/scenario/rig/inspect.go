@@ -48,7 +48,8 @@ func (r *Rig) Shape() string {
 		r.Show("SHOW COLUMNS"+in, "table_name", "column_name", "data_type"),
 		r.Show("SHOW TASKS"+in, "name", "state", "warehouse", "schedule", "error_integration", "comment", "definition"))
 	for _, task := range r.Show("SHOW TASKS"+in, "name") {
-		lines = append(lines, r.Show("SHOW PARAMETERS IN TASK "+task, "key", "value")...)
+		parameters := r.Show("SHOW PARAMETERS IN TASK "+task, "level", "key", "value")
+		lines = append(lines, slices.DeleteFunc(parameters, func(p string) bool { return !strings.HasPrefix(p, "TASK|") })...)
 	}
 	for _, ledger := range []struct{ table, columns string }{
 		{"HISTMIG_LOG", "SEQUENCE_NUMBER, TRACK, ACTION, FROM_VERSION, TO_VERSION, FILE_NAME, CHECKSUM, FINISHED_AT IS NULL, USER_NAME"},

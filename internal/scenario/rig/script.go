@@ -20,7 +20,7 @@ import (
 //	snowsim [DAYS]           start the account, with that much sample history
 //	histmig ARG...           run histmig, which must exit 0
 //	exits CODE ARG...        run histmig, which must exit with CODE
-//	json PATH VALUE          the last stdout is one JSON document, with VALUE at PATH: result.archives.0.name, result.log.#
+//	json PATH VALUE          the last stdout is one JSON document, with VALUE at PATH: result.archives.0.name, result.log.length
 //	sql SQL... | -f FILE     run statements as the administrator; FILE may be stdout
 //	expect SQL [ROW...]      a query gives these rows, each as cells joined by |
 //	show COMMAND COLUMN...   put those columns of a SHOW or DESCRIBE on stdout

@@ -50,7 +50,7 @@ func (s *script) json(args []string) {
 		switch index, err := strconv.Atoi(step); {
 		case json.Unmarshal(value, &object) == nil && object[step] != nil:
 			value = object[step]
-		case json.Unmarshal(value, &list) == nil && list != nil && step == "#":
+		case json.Unmarshal(value, &list) == nil && list != nil && step == "length":
 			value = json.RawMessage(strconv.Itoa(len(list)))
 		case err == nil && index < len(list):
 			value = list[index]
