@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -14,7 +15,7 @@ import (
 
 const (
 	leaseLength  = 2 * time.Minute
-	renewEvery   = 10 * time.Second
+	usualRenewal = 10 * time.Second
 	firstRetry   = 200 * time.Millisecond
 	slowestRetry = 5 * time.Second
 	cleanupTime  = 30 * time.Second
@@ -36,6 +37,8 @@ type Lock struct {
 	Actor    Actor
 	Timeout  time.Duration
 	Progress *terminal.Progress
+
+	renewEvery time.Duration // 0 for the usual
 }
 
 // Hold takes the lock, runs work and frees the lock. A session of its own renews the lease meanwhile; losing it
@@ -63,7 +66,7 @@ func (k Lock) Hold(ctx context.Context, relations snowflake.Relations, work func
 	stopped := make(chan struct{})
 	go func() {
 		defer close(stopped)
-		stop(lease.keep(working))
+		stop(lease.keep(working, cmp.Or(k.renewEvery, usualRenewal)))
 	}()
 	err = work(working, lease)
 	stop(nil)
@@ -97,7 +100,7 @@ func (k Lock) acquire(ctx context.Context, lease *Lease) error {
 }
 
 // keep renews the lease until ctx ends, and returns why it stopped.
-func (l *Lease) keep(ctx context.Context) error {
+func (l *Lease) keep(ctx context.Context, renewEvery time.Duration) error {
 	for expires := time.Now().Add(leaseLength); ; {
 		if err := snowflake.Pause(ctx, renewEvery); err != nil {
 			return err

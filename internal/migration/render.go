@@ -77,10 +77,13 @@ func (f File) execute(text string, values Values) (string, error) {
 		return "", f.errorf(0, "%w", err)
 	} else if err != nil {
 		return "", fmt.Errorf("%s\nA migration may use {{.Schema}}, {{.TaskSettings}}, {{if .DropData}} and {{copyNewRows \"ARCHIVE\"}}",
-			strings.TrimPrefix(err.Error(), "template: "))
+			templateErrorHead.ReplaceAllString(err.Error(), "$1: "))
 	}
 	return out.text.String(), nil
 }
+
+// templateErrorHead keeps the file and line of an error. Its column would be off by the line's tag.
+var templateErrorHead = regexp.MustCompile(`^template: ([^:]+:[0-9]+)(:[0-9]+)?: (executing "[^"]*" )?`)
 
 var errTooLong = errors.New("the template makes over 100 MB of SQL")
 

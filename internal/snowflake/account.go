@@ -56,7 +56,10 @@ func (a *Account) Take(ctx context.Context) (*Session, error) {
 	}
 	a.mu.Unlock()
 	s := &Session{account: a}
-	return s, s.connect(ctx)
+	if err := s.connect(ctx); err != nil {
+		return nil, err
+	}
+	return s, nil
 }
 
 // Discard signs a session out in the background.

@@ -1,6 +1,7 @@
 package snowflake
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
@@ -28,7 +29,7 @@ func (s *Session) connect(ctx context.Context) error {
 	conn, err := db.Conn(ctx)
 	if err != nil {
 		_ = db.Close()
-		return err
+		return cmp.Or(context.Cause(ctx), err)
 	}
 	s.db = db
 	return conn.Close()

@@ -1,0 +1,4 @@
+DECLARE n INT;
+BEGIN
+  SELECT 1;
+END;

@@ -1,0 +1,5 @@
+SELECT 'a;b';
+SELECT 'it''s';
+SELECT 'it\'s;';
+SELECT 'ends in \\';
+SELECT "a;""b" FROM "back\";

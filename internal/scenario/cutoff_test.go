@@ -1,0 +1,83 @@
+//go:build cgo
+
+package scenario_test
+
+import (
+	"strings"
+	"testing"
+
+	"histmig/internal/deploy"
+	"histmig/internal/scenario/rig"
+	"histmig/internal/snowsim"
+)
+
+func smallAccount(t *testing.T) *rig.Rig {
+	t.Helper()
+	return rig.New(t, snowsim.Options{Days: 1, QueriesPerDay: 30, Arrow: true})
+}
+
+// requireConvergence kills the command at each cut, runs it again, and compares with a run that nothing disturbed.
+func requireConvergence(t *testing.T, sample int, prepare func(*rig.Rig), archives []string, command ...string) {
+	t.Parallel()
+	undisturbed := smallAccount(t)
+	prepare(undisturbed)
+	mark := len(undisturbed.Requests())
+	undisturbed.Histmig(command...)
+	want := undisturbed.Shape()
+
+	for _, cut := range rig.Cuts(len(undisturbed.Statements(mark)), sample) {
+		t.Run(cut.String(), func(t *testing.T) {
+			t.Parallel()
+			r := smallAccount(t)
+			prepare(r)
+			t.Logf("cut off at: %.200s", r.CutOff(cut, command...))
+			r.Histmig(command...)
+			r.RequireShape(want)
+			for _, archive := range archives {
+				r.RequireEqual(archive, "BIND_VALUES")
+			}
+		})
+	}
+}
+
+func install(r *rig.Rig) { r.Histmig("up") }
+
+func TestCutOffInstallConvergesOnRerun(t *testing.T) {
+	requireConvergence(t, 10, func(*rig.Rig) {}, rig.Archives(), "up", "--schedule", "0 3 * * *", "--slice-rows", "200")
+}
+
+func TestCutOffRedeployConvergesOnRerun(t *testing.T) {
+	requireConvergence(t, 4, install, rig.Archives(), "up", "--overlap", "7d")
+}
+
+func TestCutOffRollbackConvergesOnRerun(t *testing.T) {
+	requireConvergence(t, 6, install, rig.Archives()[:3], "down", "--to", "3", "--drop-data", "--yes")
+}
+
+func TestEightFirstDeploysAtOnceRunEachMigrationOnce(t *testing.T) {
+	t.Parallel()
+	r := smallAccount(t)
+	var deploys []*rig.Process
+	for range 8 {
+		deploys = append(deploys, r.Start("up"))
+	}
+	for i, process := range deploys {
+		if out := process.Wait(); out.Code != 0 {
+			t.Errorf("deploy %d exited %d:\n%s", i, out.Code, out.Stderr)
+		}
+	}
+	sent := map[string]bool{}
+	for _, sql := range r.Writes(0) {
+		if sent[sql] && !strings.Contains(sql, "HISTMIG_LOCK") {
+			t.Errorf("sent twice: %.100s", sql)
+		}
+		sent[sql] = true
+	}
+	again := rig.Result[deploy.Result](r, 0, "up")
+	if entries := r.Count("SELECT COUNT(*) FROM HISTMIG_LOG"); again.Changed || entries != again.To.Embedded {
+		t.Errorf("the log has %d entries at version %d, and a ninth deploy changed something: %v", entries, again.To.Embedded, again.Changed)
+	}
+	for _, archive := range rig.Archives() {
+		r.RequireEqual(archive, "BIND_VALUES")
+	}
+}

@@ -1,0 +1,47 @@
+//go:build cgo
+
+package scenario_test
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"histmig/internal/config"
+	"histmig/internal/scenario/rig"
+)
+
+const sessionsView = `CREATE TABLE SNOWFLAKE.ACCOUNT_USAGE.SESSIONS AS
+SELECT
+  EVENT_ID + 1 AS SESSION_ID, EVENT_TIMESTAMP AS CREATED_ON, USER_NAME, FIRST_AUTHENTICATION_FACTOR AS AUTHENTICATION_METHOD,
+  EVENT_ID AS LOGIN_EVENT_ID, REPORTED_CLIENT_VERSION AS CLIENT_APPLICATION_VERSION, REPORTED_CLIENT_TYPE AS CLIENT_APPLICATION_ID,
+  '{}' AS CLIENT_ENVIRONMENT, '1' AS CLIENT_BUILD_ID, '0' AS CLIENT_VERSION, TRUE AS IS_OPEN
+FROM SNOWFLAKE.ACCOUNT_USAGE.LOGIN_HISTORY`
+
+func TestAFifthArchiveNeedsOnlySQL(t *testing.T) {
+	t.Parallel()
+	r := smallAccount(t)
+	r.Script(sessionsView)
+	r.Vars = append(r.Vars, "HISTMIG_DIR="+must(filepath.Abs("../../docs/examples/sessions")))
+	r.Script(r.Histmig("grants").Stdout + "GRANT ROLE HISTMIG_DEPLOYER TO USER ADMIN")
+	r.Vars = append(r.Vars, "SNOWFLAKE_ROLE=HISTMIG_DEPLOYER")
+	if out := r.Histmig("up"); !strings.Contains(out.Stderr, "SESSIONS has a new column, IS_OPEN") {
+		t.Errorf("up did not name the column that is left out:\n%s", out.Stderr)
+	}
+	r.RequireEqual("SESSIONS")
+
+	r.Rows("INSERT INTO SNOWFLAKE.ACCOUNT_USAGE.SESSIONS (SESSION_ID, CREATED_ON) SELECT -1, CURRENT_TIMESTAMP()")
+	r.Pass(14 * config.Day)
+	r.RequireEqual("SESSIONS")
+	r.Histmig("status", "--check")
+	if out := r.Histmig("verify", "--seal"); !strings.Contains(out.Stdout, "SESSIONS: sealed") {
+		t.Errorf("verify left the fifth archive out:\n%s", out.Stdout)
+	}
+
+	r.Histmig("down", "--local")
+	if tasks := r.Show("SHOW TASKS", "name"); len(tasks) != len(rig.Archives()) || slices.Contains(tasks, "BACKUP_SESSIONS") {
+		t.Errorf("after the rollback the tasks are %v", tasks)
+	}
+	r.RequireEqual("SESSIONS")
+}

@@ -1,0 +1,37 @@
+package terminal
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestATableLinesUpWideTextAndSpellsOutEscapes(t *testing.T) {
+	got := Table([]string{"NAME", ">ROWS"}, [][]string{{"売上", Count(-1234)}, {"a\x1b[2J\n\u202e", Count(123456)}})
+	want := `NAME                 ROWS
+売上               -1,234
+a\x1b[2J\n\u202e  123,456
+`
+	if got != want {
+		t.Errorf("got\n%swant\n%s", got, want)
+	}
+}
+
+func TestABarIsRedrawnOnATerminalAndWrittenAsLinesElsewhere(t *testing.T) {
+	const erase, empty, quarter = "\x1b[A\x1b[2K", "T                    [------------------------------]   0% of 4\n",
+		"T                    [#######-----------------------]  25% of 4\n"
+	for animate, want := range map[bool]string{
+		false: "T: read 1 of 4 rows (25%)\nWarning: [redacted]\n",
+		true:  empty + erase + quarter + erase + "Warning: [redacted]\n" + quarter + erase,
+	} {
+		var out strings.Builder
+		progress := NewProgress(&out, animate, strings.NewReplacer("secret", "[redacted]").Replace)
+		bar := progress.Bar("T", 4)
+		bar.Add(1)
+		progress.Warnf("secret")
+		progress.Warnf("secret")
+		bar.Close()
+		if out.String() != want {
+			t.Errorf("got %q, want %q", out.String(), want)
+		}
+	}
+}
