@@ -204,17 +204,18 @@ func (t *Target) Usable(state *State, c archive.Copy) error {
 	}
 	if seen.Table == nil {
 		return fmt.Errorf("the archive %s is gone, or role %s cannot see it\nWithin its retention time, this brings it back: UNDROP TABLE %[1]s;\n"+
-			"To start it afresh, replay the migrations: %[3]s", c.Table, state.Role, t.replayAll(state))
+			"To start it afresh, replay the migrations: %[3]s", c.Table, state.Role, t.ReplayAll(state))
 	}
 	for _, field := range c.Fields {
 		if _, ok := seen.Table.Find(field.Name); !ok {
-			return fmt.Errorf("the archive %s has lost its column %s\nTo add it again, replay the migrations: %s", c.Table, field.Name, t.replayAll(state))
+			return fmt.Errorf("the archive %s has lost its column %s\nTo add it again, replay the migrations: %s", c.Table, field.Name, t.ReplayAll(state))
 		}
 	}
 	return nil
 }
 
-func (t *Target) replayAll(state *State) string {
+// ReplayAll returns the commands that run every migration again, which adds back whatever was dropped by hand.
+func (t *Target) ReplayAll(state *State) string {
 	commands := t.Suggest("force 0") + " && "
 	if state.Log.Touched().Local > 0 {
 		commands += t.Suggest("force 0 --local") + " && "
