@@ -31,6 +31,10 @@ func (e *Env) Merge(s *dialect.Merge, table Relation) (sql string, err error) {
 	if len(s.Clauses) == 1 && inserts(s.Clauses[0]) {
 		return m.insertOnly(s.Clauses[0]), nil
 	}
+	if only := s.Clauses[0]; len(s.Clauses) == 1 { // its condition joins the ON, or each of its values would repeat it
+		m.on, only.Condition = "("+m.on+") AND "+m.condition(only, m.both), nil
+		return m.general([]dialect.MergeClause{only}), nil
+	}
 	return m.general(s.Clauses), nil
 }
 
