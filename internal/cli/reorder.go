@@ -24,7 +24,7 @@ func reorder(args []string, commands []command) ([]string, error) {
 		words = words[1:]
 	}
 	switch {
-	case asks("--version", "--v"):
+	case len(words) == 0 && asks("--version", "--v"): // "up -v" must not exit 0 having deployed nothing
 		return []string{"--version"}, nil
 	case len(words) == 0 && wantsHelp:
 		return []string{"--help"}, nil

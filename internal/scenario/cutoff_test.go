@@ -3,6 +3,8 @@
 package scenario_test
 
 import (
+	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -52,6 +54,30 @@ func TestCutOffRedeployConvergesOnRerun(t *testing.T) {
 
 func TestCutOffRollbackConvergesOnRerun(t *testing.T) {
 	requireConvergence(t, 6, install, rig.Archives()[:3], "down", "--to", "3", "--drop-data", "--yes")
+}
+
+func TestASignalAbortsTheStatementInSnowflake(t *testing.T) {
+	t.Parallel()
+	r := smallAccount(t)
+	write(t, r, "local/1_slow.up.sql", "SELECT SYSTEM$WAIT(600)")
+	write(t, r, "local/1_slow.down.sql", "")
+	arrived := make(chan struct{})
+	r.Intercept(func(request snowsim.Request) snowsim.Fault {
+		if strings.Contains(request.SQL, "SYSTEM$WAIT") {
+			close(arrived)
+		}
+		return snowsim.Fault{}
+	})
+	process := r.Start("up", "--dir", "local")
+	<-arrived
+	if err := process.Signal(os.Interrupt); err != nil {
+		t.Fatal(err)
+	}
+	out := process.Wait()
+	aborted := slices.ContainsFunc(r.Requests(), func(request snowsim.Request) bool { return request.Kind == snowsim.KindAbort })
+	if held := r.Count("SELECT COUNT(TOKEN) FROM HISTMIG_LOCK"); out.Code != 1 || !aborted || held != 0 {
+		t.Errorf("exit %d, statement aborted %v, locks held %d:\n%s", out.Code, aborted, held, out.Stderr)
+	}
 }
 
 func TestEightFirstDeploysAtOnceRunEachMigrationOnce(t *testing.T) {
