@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -30,7 +31,7 @@ const (
 func commands() []command {
 	return []command{
 		upCommand(), downCommand(),
-		statusCommand(), verifyCommand(),
+		statusCommand(), verifyCommand(), reportCommand(),
 		grantsCommand(), sqlCommand(), newCommand(), completionCommand(),
 		forceCommand(), unlockCommand(),
 	}
@@ -51,7 +52,8 @@ Exit codes: 0 done, 1 failed, 2 bad usage or configuration, 3 looked and found a
 // Run carries out a command line, without the program's name, and returns the exit code.
 func Run(ctx context.Context, args []string, p Process) int {
 	in := newInvocation(ctx, p)
-	in.json = slices.Contains(args, "--json") || slices.Contains(args, "--json=true") // for errors in the line itself
+	in.json, _ = strconv.ParseBool(p.Getenv(variableOf("json"))) // for errors in the line itself; it is read properly later
+	in.json = in.json || slices.Contains(args, "--json") || slices.Contains(args, "--json=true")
 	ran, out := false, output{}
 	app := newApp(p, func(c command, line *cli.Context) (err error) {
 		ran = true

@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"histmig/internal/report"
+)
+
+func reportCommand() command {
+	return command{
+		name: "report", group: groupLook,
+		summary: "show the monthly error rates of loads and tasks",
+		description: `histmig report                               the last 12 complete months, and the months since
+histmig report --by object                   the worst tables and tasks, with their latest error
+histmig report --objective 99.5 --months 1   exit 3 if the last complete month missed 99.5%
+histmig report --format html > errors.html   one page with charts
+
+It writes nothing and takes no lock.`,
+		options: append([]option{
+			{name: "months", value: "N", usage: "the N months up to the last complete one; later ones are shown too", fallback: "12"},
+			{name: "by", value: "WHAT", usage: "WHAT to list: month or object", fallback: "month"},
+			{name: "top", value: "N", usage: "with --by object, list the N worst tables and tasks", fallback: "10"},
+			{name: "match", value: "TEXT", usage: "count only objects with TEXT in DATABASE.SCHEMA.NAME, in any case; * is a wildcard"},
+			{name: "objective", value: "PERCENT", usage: "exit 3 if less than PERCENT succeeded in a complete month", variable: true},
+			{name: "max-errors", value: "N", usage: "exit 3 if a complete month has over N failed files, or over N failed runs", variable: true},
+			{name: "format", value: "NAME", usage: "the format's NAME: table, csv, markdown or html", fallback: "table"},
+		}, accountOptions()...),
+		run: runReport,
+	}
+}
+
+func runReport(in *invocation) (output, error) {
+	request, format := in.reportRequest(), parsed(&in.line, "format", report.ParseFormat)
+	if in.json && in.has("format") {
+		in.failf("--json and --format contradict each other\nGive one of them, and see that HISTMIG_JSON is not set")
+	}
+	t, err := in.target()
+	if err != nil {
+		return output{}, err
+	}
+	if err := in.connect(t); err != nil {
+		return output{}, err
+	}
+	r, err := report.Read(in.ctx, t, request)
+	if err != nil {
+		return output{}, err
+	}
+	text, err := format(r)
+	if r.Verdict == report.Missed && request.Top == 0 {
+		err = cmp.Or(err, problemf("%s\nTo see what failed, add: --by object", r.Misses()))
+	} else if r.Verdict == report.Missed {
+		err = cmp.Or(err, problemf("%s", r.Misses()))
+	}
+	return present(r, err, func(*report.Report) string { return text })
+}
+
+func (l *line) reportRequest() report.Request {
+	r := report.Request{Months: l.number("months", 1, 1200), Match: parsed(l, "match", parseMatch)}
+	r.Objective = parsed(l, "objective", report.ParseObjective)
+	if l.has("max-errors") {
+		r.MaxErrors = new(int64(l.number("max-errors", 0, 2_000_000_000)))
+	}
+	if parsed(l, "by", isByObject) {
+		r.Top = l.number("top", 1, 1000)
+	} else if l.has("top") {
+		l.failf("--top bounds the ranking of objects\nAdd: --by object")
+	}
+	return r
+}
+
+func isByObject(text string) (bool, error) {
+	if by := strings.ToLower(text); by == "month" || by == "object" {
+		return by == "object", nil
+	}
+	return false, fmt.Errorf("%q is neither month nor object", text)
+}
+
+// parseMatch refuses empty text, which an unset variable in a script gives, rather than judge every object.
+func parseMatch(text string) (string, error) {
+	if text == "" || !utf8.ValidString(text) {
+		return "", errors.New("the text is empty or is not UTF-8: give part of a name, as ORDERS or 'RAW.SALES.*'")
+	}
+	return text, nil
+}

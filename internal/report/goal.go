@@ -1,0 +1,125 @@
+package report
+
+import (
+	"fmt"
+	"math/big"
+	"regexp"
+	"strings"
+)
+
+// Objective is the percentage that must succeed. It is exact: 1 failure in 1,000 meets 99.9, as it would not in floats.
+type Objective struct{ percent *big.Rat }
+
+var decimal = regexp.MustCompile(`^\d{1,3}(\.\d{1,12})?$`)
+
+// ParseObjective reads a percentage, with or without its sign.
+func ParseObjective(text string) (*Objective, error) {
+	if digits := strings.TrimSuffix(strings.TrimSpace(text), "%"); decimal.MatchString(digits) {
+		percent, _ := new(big.Rat).SetString(digits)
+		if percent.Sign() > 0 && percent.Cmp(big.NewRat(100, 1)) <= 0 {
+			return &Objective{percent}, nil
+		}
+	}
+	return nil, fmt.Errorf("%q is not a percentage above 0 and up to 100: write the share that must succeed, as 99.5", text)
+}
+
+func (o *Objective) String() string { return exact(o.percent) }
+
+// MarshalJSON writes the percentage as a number.
+func (o *Objective) MarshalJSON() ([]byte, error) { return []byte(o.String()), nil }
+
+// looksLikeFraction reports that 0.995 may have been typed for 99.5.
+func (o *Objective) looksLikeFraction() bool { return o.percent.Cmp(big.NewRat(1, 1)) <= 0 }
+
+// mayFail returns the percentage that may fail.
+func (o *Objective) mayFail() *big.Rat { return new(big.Rat).Sub(big.NewRat(100, 1), o.percent) }
+
+// allows returns the most failures among counted that still meet the objective.
+func (o *Objective) allows(counted int64) int64 {
+	share := new(big.Rat).Mul(o.mayFail(), big.NewRat(counted, 100))
+	return new(big.Int).Quo(share.Num(), share.Denom()).Int64()
+}
+
+func exact(r *big.Rat) string {
+	digits, _ := r.FloatPrec()
+	return r.FloatString(digits)
+}
+
+// Goal is what each month of loads, and each month of tasks, must meet. Either part may be nil.
+type Goal struct {
+	Objective *Objective `json:"objective,omitempty"`
+	MaxErrors *int64     `json:"max_errors,omitempty"`
+}
+
+// Budget is the failures that a month may have. Left is negative if it had more.
+type Budget struct {
+	Allowed int64 `json:"allowed"`
+	Left    int64 `json:"left"`
+}
+
+// Verdict says how the complete months stand against the goal. It is empty without a goal.
+type Verdict string
+
+// The verdicts.
+const (
+	Met            Verdict = "met"
+	Missed         Verdict = "missed"
+	NothingToJudge Verdict = "nothing_to_judge"
+)
+
+func (g Goal) isSet() bool { return g.Objective != nil || g.MaxErrors != nil }
+
+// budget goes by the stricter part of the goal. It is nil without a goal, and for a month with nothing to count.
+func (g Goal) budget(c Counts) *Budget {
+	if !g.isSet() || c.Counted == 0 {
+		return nil
+	}
+	var allowed int64
+	switch {
+	case g.Objective == nil:
+		allowed = *g.MaxErrors
+	case g.MaxErrors == nil:
+		allowed = g.Objective.allows(c.Counted)
+	default:
+		allowed = min(*g.MaxErrors, g.Objective.allows(c.Counted))
+	}
+	return &Budget{Allowed: allowed, Left: allowed - c.Failures}
+}
+
+func (p Period) overBudget() bool { return p.Budget != nil && p.Budget.Left < 0 }
+
+// judged returns the months that the goal applies to, and those of them that miss it.
+func (s *Section) judged() (all, missed []Month) {
+	for _, p := range s.Months {
+		if p.Complete && p.Budget != nil {
+			all = append(all, p.Month)
+		}
+		if p.Complete && p.overBudget() {
+			missed = append(missed, p.Month)
+		}
+	}
+	return all, missed
+}
+
+// judge gives each month its budget, and each section and the whole their verdict.
+func (r *Report) judge() {
+	if !r.isSet() {
+		return
+	}
+	r.Verdict = NothingToJudge
+	for _, s := range r.sections() {
+		for i := range s.Months {
+			s.Months[i].Budget = r.budget(s.Months[i].Counts)
+		}
+		switch all, missed := s.judged(); {
+		case len(missed) > 0:
+			s.Verdict, r.Verdict = Missed, Missed
+		case len(all) == 0:
+			s.Verdict = NothingToJudge
+		case r.Verdict == Missed:
+			s.Verdict = Met
+		default:
+			s.Verdict, r.Verdict = Met, Met
+		}
+	}
+}

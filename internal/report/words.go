@@ -1,0 +1,191 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"strings"
+
+	"histmig/internal/terminal"
+)
+
+// absent stands for a figure that a month does not have.
+const absent = "-"
+
+const toTheMinute = "2006-01-02 15:04"
+
+// percentText never rounds a failure away, nor a success.
+func percentText(percent *float64) string {
+	switch {
+	case percent == nil:
+		return absent
+	case *percent > 0 && *percent < 0.005:
+		return "<0.01%"
+	case *percent < 100 && *percent >= 99.995:
+		return ">99.99%"
+	}
+	return fmt.Sprintf("%.2f%%", *percent)
+}
+
+func changeText(points *float64) string {
+	switch {
+	case points == nil:
+		return absent
+	case math.Abs(*points) < 0.005:
+		return "0.00"
+	}
+	return fmt.Sprintf("%+.2f", *points)
+}
+
+func (p Period) budgetText() string {
+	if p.Budget == nil {
+		return absent
+	}
+	return terminal.Count(p.Budget.Left) + " of " + terminal.Count(p.Budget.Allowed)
+}
+
+func (p Period) statusText() string {
+	switch {
+	case !p.Complete:
+		return "incomplete"
+	case p.overBudget():
+		return "MISSED"
+	case p.Budget != nil:
+		return "met"
+	}
+	return ""
+}
+
+// fullName is as Snowflake stores it, unquoted, so that it can be given to --match.
+func (o Object) fullName() string {
+	return cmp.Or(o.Database, "?") + "." + cmp.Or(o.Schema, "?") + "." + cmp.Or(o.Name, "?")
+}
+
+func (g Goal) text() string {
+	var parts []string
+	if g.Objective != nil {
+		parts = append(parts, g.Objective.String()+"% successful")
+	}
+	if g.MaxErrors != nil {
+		parts = append(parts, "at most "+terminal.Plural(*g.MaxErrors, "failure"))
+	}
+	return strings.Join(parts, " and ")
+}
+
+// scope returns the sentences that say what the report covers.
+func (r *Report) scope() []string {
+	lines := []string{fmt.Sprintf("From %s at %s, with months in %s.", r.Schema, r.Now.In(r.zone).Format(toTheMinute), r.Timezone)}
+	if r.Match != "" {
+		lines = append(lines, fmt.Sprintf(`Only names that match "%s".`, r.Match))
+	}
+	if r.isSet() {
+		lines = append(lines, "Objective: "+r.Goal.text()+", each month.")
+	}
+	return lines
+}
+
+// remarks returns the sentences that follow a section's table.
+func (r *Report) remarks(s *Section) []string {
+	var lines []string
+	if s.Verdict != "" {
+		lines = append(lines, s.verdictText())
+	}
+	if s.stalled {
+		lines = append(lines, r.staleness(s))
+	}
+	return lines
+}
+
+func (s *Section) verdictText() string {
+	all, missed := s.judged()
+	idle, rest := len(s.completeMonths())-len(all), ""
+	if idle > 0 {
+		rest = fmt.Sprintf(" Another %d had no %s to count.", idle, s.kind.unit)
+	}
+	switch {
+	case len(missed) > 0:
+		return fmt.Sprintf("Missed in %d of %s: %s.%s", len(missed), terminal.Plural(len(all), "complete month"), monthList(missed), rest)
+	case len(all) == 1:
+		return fmt.Sprintf("Met in 1 complete month, %s.%s", all[0], rest)
+	case len(all) > 1:
+		return fmt.Sprintf("Met in %d complete months, %s to %s.%s", len(all), all[0], all[len(all)-1], rest)
+	case idle > 0:
+		return fmt.Sprintf("Nothing to judge: no complete month has a %s to count.", s.kind.unit)
+	}
+	return "Nothing to judge: there is no complete month."
+}
+
+// Misses says which sections missed the goal, and when.
+func (r *Report) Misses() string {
+	var parts []string
+	for _, s := range r.sections() {
+		if _, missed := s.judged(); len(missed) > 0 {
+			parts = append(parts, strings.ToLower(s.kind.title)+" in "+monthList(missed))
+		}
+	}
+	return fmt.Sprintf("the objective of %s was missed by %s", r.Goal.text(), strings.Join(parts, ", and by "))
+}
+
+func monthList(months []Month) string {
+	names := make([]string, len(months))
+	for i, m := range months {
+		names[i] = m.String()
+	}
+	return strings.Join(names, ", ")
+}
+
+func (s *Section) span() string {
+	first, last := s.Months[0].Month, s.Months[len(s.Months)-1].Month
+	if first == last {
+		return first.String()
+	}
+	return fmt.Sprintf("%s to %s", first, last)
+}
+
+func (s *Section) rankingText() string {
+	if s.Ranking.Failing == 0 {
+		return fmt.Sprintf("No %s had a failure, %s.", s.kind.object, s.span())
+	}
+	text := fmt.Sprintf("%s had failures, %s.", terminal.Plural(s.Ranking.Failing, s.kind.object), s.span())
+	if listed := len(s.Ranking.Objects); int64(listed) < s.Ranking.Failing {
+		text += fmt.Sprintf(" The worst %d:", listed)
+	}
+	return text
+}
+
+// peak returns the first month with the highest failure rate. It is nil if nothing failed.
+func (s *Section) peak() *Period {
+	var peak *Period
+	for i, p := range s.Months {
+		if p.Failures > 0 && (peak == nil || *p.FailurePercent > *peak.FailurePercent) {
+			peak = &s.Months[i]
+		}
+	}
+	return peak
+}
+
+// trendText draws a mark for each month: the lowest for no failure at all, a dot for no rate.
+// The highest stands for the worst month, or for what the objective allows if that is more.
+func (r *Report) trendText(s *Section) string {
+	levels, peak := []rune("▁▂▃▄▅▆▇█"), s.peak()
+	var marks []rune
+	var full float64
+	if r.Objective != nil {
+		full, _ = r.Objective.mayFail().Float64()
+	}
+	for _, p := range s.Months {
+		switch {
+		case p.FailurePercent == nil:
+			marks = append(marks, '·')
+		case p.Failures == 0:
+			marks = append(marks, levels[0])
+		default:
+			marks = append(marks, levels[int(math.Ceil(*p.FailurePercent/max(full, *peak.FailurePercent)*float64(len(levels)-1)))])
+		}
+	}
+	text := fmt.Sprintf("%s  %s", string(marks), s.span())
+	if peak != nil {
+		text += fmt.Sprintf(", highest %s in %s", percentText(peak.FailurePercent), peak.Month)
+	}
+	return text
+}
