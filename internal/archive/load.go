@@ -57,12 +57,8 @@ func (c Copy) Backlog(ctx context.Context, s *snowflake.Session, size int64) ([]
 	if err != nil {
 		return nil, err
 	}
-	age := now.Sub(e.Newest)
-	if age > Retention {
-		return c.Slices(ctx, s, Range{From: Dawn(), To: now}, size)
-	}
-	slices, err := c.Slices(ctx, s, Range{From: e.Newest.Add(-c.Overlap), To: now}, size)
-	if age <= c.Overlap && (len(slices) < 2 || !slices[len(slices)-1].From.After(e.Newest)) {
+	slices, err := c.Slices(ctx, s, Range{From: c.nextRunStart(e, now), To: now}, size)
+	if now.Sub(e.Newest) <= c.Overlap && (len(slices) < 2 || !slices[len(slices)-1].From.After(e.Newest)) {
 		return nil, err // the new rows fit in one slice
 	}
 	return slices, err

@@ -23,11 +23,6 @@ func (c *check) run(ctx context.Context, s *snowflake.Session) error {
 	if err := c.Usable(c.state, c.copy); err != nil {
 		return err
 	}
-	if live := c.state.Seen(c.copy.Name).Task; c.lease != nil && live != nil {
-		if _, err := c.AwaitIdle(ctx, s, live, c.settings); err != nil {
-			return err
-		}
-	}
 	settled := c.settled()
 	reach := settled
 	if c.request.Fix { // a row may be copied, or a NULL filled, before its absence would count as a fault
@@ -111,6 +106,9 @@ func (c *check) fix(ctx context.Context, s *snowflake.Session, days []day) error
 	if err != nil {
 		return err
 	}
+	if toCopy, err = c.copy.Gapless(ctx, s, toCopy, c.SliceRows); err != nil {
+		return err
+	}
 	toFill, err := c.slices(ctx, s, days, func(d day) bool { return d.source.Unfilled > 0 })
 	if err != nil {
 		return err
@@ -123,6 +121,11 @@ func (c *check) fix(ctx context.Context, s *snowflake.Session, days []day) error
 			c.planned = append(c.planned, c.copy.FillSQL(slice.Range))
 		}
 		return nil
+	}
+	if live := c.state.Seen(c.copy.Name).Task; live != nil && len(toCopy)+len(toFill) > 0 {
+		if _, err := c.AwaitIdle(ctx, s, live, c.settings); err != nil {
+			return err
+		}
 	}
 	if c.found.RowsCopied, err = c.copy.Load(ctx, s, toCopy, c.Progress); err != nil {
 		return err

@@ -1,0 +1,31 @@
+package archive
+
+import (
+	"context"
+	"time"
+
+	"histmig/internal/snowflake"
+)
+
+// nextRunStart returns where the task's next run would start to read.
+func (c Copy) nextRunStart(e Extent, now time.Time) time.Time {
+	if now.Sub(e.Newest) > Retention {
+		return Dawn()
+	}
+	return e.Newest.Add(-c.Overlap)
+}
+
+// Gapless returns slices that are safe to load in place of those wanted. The task goes on from the archive's newest
+// row, so a load that moves that row must also bring all that the task would have brought before it.
+func (c Copy) Gapless(ctx context.Context, s *snowflake.Session, wanted []Slice, size int64) ([]Slice, error) {
+	if len(wanted) == 0 {
+		return nil, nil
+	}
+	e, now, err := c.Extent(ctx, s)
+	start := c.nextRunStart(e, now)
+	if err != nil || !wanted[len(wanted)-1].To.After(e.Newest) || !start.Before(wanted[0].From) {
+		return wanted, err
+	}
+	before, err := c.Slices(ctx, s, Range{From: start, To: wanted[0].From}, size)
+	return append(before, wanted...), err
+}
