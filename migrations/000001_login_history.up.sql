@@ -18,7 +18,7 @@ CREATE TABLE IF NOT EXISTS {{.Schema}}.LOGIN_HISTORY (
   ERROR_MESSAGE                VARCHAR,
   RELATED_EVENT_ID             NUMBER(38,0),
   CONNECTION                   VARCHAR
-) COMMENT = 'histmig archive';
+) DEFAULT_DDL_COLLATION = '' COMMENT = 'histmig archive';
 
 CREATE TASK IF NOT EXISTS {{.Schema}}.BACKUP_LOGIN_HISTORY
   {{.TaskSettings}}

@@ -30,7 +30,7 @@ CREATE TABLE IF NOT EXISTS {{.Schema}}.COPY_HISTORY (
   PIPE_NAME                 VARCHAR,
   PIPE_RECEIVED_TIME        TIMESTAMP_LTZ(6),
   FIRST_COMMIT_TIME         TIMESTAMP_LTZ(6)
-) COMMENT = 'histmig archive';
+) DEFAULT_DDL_COLLATION = '' COMMENT = 'histmig archive';
 
 CREATE TASK IF NOT EXISTS {{.Schema}}.BACKUP_COPY_HISTORY
   {{.TaskSettings}}

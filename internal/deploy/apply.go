@@ -63,6 +63,7 @@ func (r *run) apply(ctx context.Context) error {
 		if err := r.migrate(ctx); err != nil {
 			return err
 		}
+		r.Account.Renew() // the idle sessions are older than the migrations
 		state, err := r.LookAgain(ctx)
 		if err != nil {
 			return err

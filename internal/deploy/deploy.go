@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"histmig/internal/archive"
 	"histmig/internal/config"
 	"histmig/internal/ledger"
 	"histmig/internal/migration"
@@ -116,6 +117,10 @@ func (t *Target) warn(state *State, p *Plan) {
 	}
 	if p.Settings.ErrorIntegration == "" {
 		t.Progress.Warnf("no --error-integration is set, so a failed run will reach nobody. Set one, or schedule: %s", t.Suggest("status --check"))
+	}
+	if p.Settings.Overlap < archive.Settling {
+		t.Progress.Warnf("with an --overlap of %s, runs will miss rows that appear later than that, as loads do by up to 2 days\n"+
+			"Give 3d or more, or schedule: %s", config.FormatDuration(p.Settings.Overlap), t.Suggest("verify --fix"))
 	}
 	for _, j := range p.jobs {
 		for _, warning := range t.Uncopied(state, j.copy.Name, p.Settings) {

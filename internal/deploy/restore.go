@@ -45,11 +45,14 @@ func (r *run) release(archive snowflake.Ident) bool {
 // Without the lock it must not, since another deploy may be at work on them.
 func (r *run) putAllBack(ctx context.Context, cause error) error {
 	archives := slices.Sorted(maps.Keys(r.stopped))
-	if len(archives) > 0 && errors.Is(cause, ledger.ErrLockLost) {
-		return fmt.Errorf("the tasks of %s may be left suspended", snowflake.JoinIdents(archives, ", "))
-	}
 	ctx, cancel := ledger.Cleanup(ctx)
 	defer cancel()
+	if len(archives) > 0 && errors.Is(cause, ledger.ErrLockLost) {
+		// A renewal may only have queued too long on a busy warehouse, with nobody taking the lock meanwhile.
+		if r.Account.With(ctx, func(s *snowflake.Session) error { return r.lease.Renew(ctx, s) }) != nil {
+			return fmt.Errorf("the tasks of %s may be left suspended", snowflake.JoinIdents(archives, ", "))
+		}
+	}
 	var jobs []snowflake.Job
 	for _, archive := range archives {
 		jobs = append(jobs, func(ctx context.Context, s *snowflake.Session) error { return r.putBack(ctx, s, archive) })

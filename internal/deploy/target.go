@@ -53,11 +53,23 @@ func (t *Target) Locked(ctx context.Context, seen *State, work func(context.Cont
 		if err != nil {
 			return err
 		}
-		if err := t.Exec(ctx, t.Statements().Create(state.Relations)...); err != nil {
-			return fmt.Errorf("cannot create the ledger in %s: %w", t.Schema, err)
+		if err := t.Create(ctx, t.Statements().Create(state.Relations)...); err != nil {
+			return err
 		}
 		return work(ctx, lease, state)
 	})
+}
+
+// Create makes tables of histmig's own, and sees that the sessions lent from here on know of them.
+func (t *Target) Create(ctx context.Context, statements ...string) error {
+	if len(statements) == 0 {
+		return nil
+	}
+	defer t.Account.Renew()
+	if err := t.Exec(ctx, statements...); err != nil {
+		return fmt.Errorf("cannot create histmig's own tables in %s: %w", t.Schema, err)
+	}
+	return nil
 }
 
 // Exec runs statements in order, in one session.

@@ -21,7 +21,7 @@ func Missing(ctx context.Context, s *snowflake.Session, role snowflake.Ident, ne
 			return nil
 		}
 		err := s.Show(ctx, "SHOW GRANTS TO "+grantees[i], func(r snowflake.Record) error {
-			held := shown(r)
+			held := shown(r.Text("privilege"), r.Text("granted_on"), r.Text("name"))
 			missing = slices.DeleteFunc(missing, held.covers)
 			if below := held.grantee(); below != "" && !slices.Contains(grantees, below) {
 				grantees = append(grantees, below)
@@ -35,22 +35,25 @@ func Missing(ctx context.Context, s *snowflake.Session, role snowflake.Ident, ne
 	return missing
 }
 
-func shown(r snowflake.Record) Privilege {
-	p := Privilege{Privilege: r.Text("privilege"), On: strings.ReplaceAll(r.Text("granted_on"), " ", "_")}
+func shown(privilege, on, name string) Privilege {
+	p := Privilege{Privilege: privilege, On: strings.ReplaceAll(on, " ", "_")}
 	if p.On == "ACCOUNT" {
 		return p
 	}
 	// A name is shown as SQL, with quotes where it needs them.
-	if path, err := snowflake.ParsePath(r.Text("name")); err == nil {
+	switch path, err := snowflake.ParsePath(name); {
+	case err != nil:
+		p.Name = snowflake.Ident(name).String()
+	case p.On == databaseRole && len(path) == 1: // Snowflake's own are documented without their database
+		p.Name = "SNOWFLAKE." + path[0].String()
+	default:
 		p.Name = snowflake.JoinIdents(path, ".")
-	} else {
-		p.Name = snowflake.Ident(r.Text("name")).String()
 	}
 	return p
 }
 
 func (p Privilege) covers(need Privilege) bool {
-	if need.On == databaseRole && p.On == "DATABASE" && p.Name == "SNOWFLAKE" {
+	if need.On == databaseRole && (p.On == "DATABASE" || p.On == "APPLICATION") && p.Name == "SNOWFLAKE" {
 		return true // IMPORTED PRIVILEGES, which shows as USAGE
 	}
 	owns := p.Privilege == "OWNERSHIP" && p.On != databaseRole

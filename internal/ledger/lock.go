@@ -99,6 +99,11 @@ func (k Lock) acquire(ctx context.Context, lease *Lease) error {
 	}
 }
 
+// Renew extends the lease. It fails with ErrLockLost if the lock has been freed or taken.
+func (l *Lease) Renew(ctx context.Context, s *snowflake.Session) error {
+	return write(ctx, s, l.statements.renewLock())
+}
+
 // keep renews the lease until ctx ends, and returns why it stopped.
 func (l *Lease) keep(ctx context.Context, renewEvery time.Duration) error {
 	for expires := time.Now().Add(leaseLength); ; {
@@ -107,7 +112,7 @@ func (l *Lease) keep(ctx context.Context, renewEvery time.Duration) error {
 		}
 		sent := time.Now()
 		attempt, cancel := context.WithDeadline(ctx, expires)
-		err := write(attempt, l.session, l.statements.renewLock())
+		err := l.Renew(attempt, l.session)
 		cancel()
 		switch {
 		case err == nil:

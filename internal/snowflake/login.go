@@ -109,6 +109,7 @@ func (l Login) driverConfig(queryTag string) gosnowflake.Config {
 			"TIMEZONE":                       new("UTC"),
 			"AUTOCOMMIT":                     new("true"),
 			"QUOTED_IDENTIFIERS_IGNORE_CASE": new("false"),
+			"ROWS_PER_RESULTSET":             new("0"), // a limit would cut the log or a comparison short, with no error
 			"LOCK_TIMEOUT":                   new("600"),
 			"QUERY_TAG":                      new(queryTag),
 		},

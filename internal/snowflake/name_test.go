@@ -8,7 +8,7 @@ import (
 func TestNamesFoldAndQuoteAsInSnowflake(t *testing.T) {
 	for typed, want := range map[string]string{
 		"audit": "AUDIT", " Audit_1$ ": "AUDIT_1$", `"AUDIT"`: "AUDIT", `"audit"`: `"audit"`, `"a ""b"".c"`: `"a ""b"".c"`,
-		"select": `"SELECT"`, "schema": `"SCHEMA"`, "connection": "CONNECTION", `"監査"`: `"監査"`,
+		"select": `"SELECT"`, "schema": `"SCHEMA"`, "connection": `"CONNECTION"`, `"監査"`: `"監査"`,
 	} {
 		if name, err := ParseIdent(typed); err != nil || name.String() != want {
 			t.Errorf("%s gives %s (%v), want %s", typed, name, err, want)

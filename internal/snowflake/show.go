@@ -60,6 +60,9 @@ func (r Relations) Has(name Ident) bool {
 	return ok
 }
 
+// mostShown is where SHOW cuts its list short, with no error.
+const mostShown = 10_000
+
 // Relations lists the tables and views that the role can see in a schema.
 func (s *Session) Relations(ctx context.Context, schema Schema) (Relations, error) {
 	found := Relations{}
@@ -69,6 +72,9 @@ func (s *Session) Relations(ctx context.Context, schema Schema) (Relations, erro
 		found[name] = Relation{Name: name, Kind: strings.ToLower(r.Text("kind")), Comment: r.Text("comment"), Created: created}
 		return nil
 	})
+	if len(found) >= mostShown {
+		return nil, fmt.Errorf("%s holds %d tables and views or more, and SHOW lists no more\nGive the archives a schema of their own", schema, mostShown)
+	}
 	return found, err
 }
 

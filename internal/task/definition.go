@@ -2,6 +2,7 @@
 package task
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -20,6 +21,9 @@ type Definition struct {
 	Properties []Property
 	Clauses    []Property // AFTER, EXECUTE AS USER and WHEN, in that order. Only a hand edit adds them
 	Body       string
+
+	// inherited holds a live task's other parameters. Snowflake need not store one that equals what it would inherit.
+	inherited []Property
 }
 
 // Wanted returns the definition of an archive's task. The task sets every parameter that its body depends on,
@@ -47,14 +51,28 @@ func (d *Definition) set(name, value string) {
 
 // Settings returns what stands between a task's name and AS.
 func (d Definition) Settings() string {
-	var lines []string
+	var lines, session []string
+	at := 0
 	for _, p := range d.Properties {
-		lines = append(lines, p.Name+" = "+p.Value)
+		if isSessionParameter(p.Name) {
+			session, at = append(session, p.Name+" = "+p.Value), len(lines)
+		} else {
+			lines = append(lines, p.Name+" = "+p.Value)
+		}
+	}
+	if len(session) > 0 { // these alone take commas
+		lines = slices.Insert(lines, at, strings.Join(session, ",\n  "))
 	}
 	for _, p := range d.Clauses {
 		lines = append(lines, p.Name+" "+p.Value)
 	}
 	return strings.Join(lines, "\n  ")
+}
+
+// isSessionParameter reports that CREATE TASK has no clause of its own for the name.
+func isSessionParameter(name string) bool {
+	return !strings.Contains(name, "TASK_") && !strings.HasSuffix(name, "_INTEGRATION") &&
+		!slices.Contains([]string{"WAREHOUSE", "SCHEDULE", "CONFIG", "OVERLAP_POLICY", "LOG_LEVEL", "COMMENT"}, name)
 }
 
 // BodyChange names the change of a task's body.
@@ -65,7 +83,7 @@ func (d Definition) Changes(wanted Definition) []config.Change {
 	old, next := slices.Concat(d.Properties, d.Clauses), slices.Concat(wanted.Properties, wanted.Clauses)
 	changes := []config.Change{}
 	for _, p := range next {
-		if was := valueOf(old, p.Name); was != p.Value {
+		if was := valueOf(old, p.Name); cmp.Or(was, valueOf(d.inherited, p.Name)) != p.Value {
 			changes = append(changes, config.Change{Name: p.Name, Old: was, New: p.Value})
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"histmig/internal/snowflake"
@@ -85,15 +86,19 @@ func jsonList(text string) string {
 	return strings.Join(items, ", ")
 }
 
+var bareValue = regexp.MustCompile(`(?i)^(true|false|[0-9]+)$`)
+
 // ReadParameters adds the parameters set on the task itself to its definition. SHOW TASKS leaves them out.
 func (t *Task) ReadParameters(ctx context.Context, s *snowflake.Session) error {
 	return s.Show(ctx, "SHOW PARAMETERS IN TASK "+t.Name.String(), func(r snowflake.Record) error {
-		switch {
-		case r.Text("level") != "TASK":
-		case r.Text("type") == "STRING":
-			t.Definition.set(r.Text("key"), snowflake.Literal(r.Text("value")))
-		default:
-			t.Definition.set(r.Text("key"), strings.ToUpper(r.Text("value")))
+		p := Property{r.Text("key"), snowflake.Literal(r.Text("value"))}
+		if r.Text("type") != "STRING" && bareValue.MatchString(r.Text("value")) {
+			p.Value = strings.ToUpper(r.Text("value"))
+		}
+		if r.Text("level") == "TASK" {
+			t.Definition.Properties = append(t.Definition.Properties, p)
+		} else {
+			t.Definition.inherited = append(t.Definition.inherited, p)
 		}
 		return nil
 	})

@@ -70,8 +70,8 @@ func Run(ctx context.Context, t *deploy.Target, r Request) (*Result, error) {
 			return err
 		}
 		if v.lease = lease; r.Seal && !state.Relations.Has(ledger.SealsTable) {
-			if err := t.Exec(ctx, t.Statements().CreateSeals()); err != nil {
-				return fmt.Errorf("cannot create %s: %w", t.Schema.Object(ledger.SealsTable), err)
+			if err := t.Create(ctx, t.Statements().CreateSeals()); err != nil {
+				return err
 			}
 		}
 		result, err = v.run(ctx)

@@ -14,7 +14,7 @@ CREATE TABLE IF NOT EXISTS {{.Schema}}.SESSIONS (
   CLIENT_ENVIRONMENT         VARCHAR,
   CLIENT_BUILD_ID            VARCHAR,
   CLIENT_VERSION             VARCHAR
-) COMMENT = 'histmig archive';
+) DEFAULT_DDL_COLLATION = '' COMMENT = 'histmig archive';
 
 CREATE TASK IF NOT EXISTS {{.Schema}}.BACKUP_SESSIONS
   {{.TaskSettings}}

@@ -18,6 +18,9 @@ func (d *Directory) ShowGrantsTo(role Object) (*result.Result, error) {
 		return nil, err
 	}
 	res := listing("privilege", "granted_on", "name", "granted_to", "grantee_name", "grant_option", "granted_by")
+	if role.Kind == KindRole && role.Name == Public { // as documented: one of SNOWFLAKE's roles, without its database
+		res.Rows = append(res.Rows, row(d.now(), string(Usage), "DATABASE_ROLE", "ALERT_VIEWER", string(KindRole), Public, "false", ""))
+	}
 	for _, g := range d.sorted(func(g Grant) bool { return g.To == role }) {
 		res.Rows = append(res.Rows, row(g.at, append(g.cells(), g.By)...))
 	}

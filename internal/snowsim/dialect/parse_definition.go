@@ -3,6 +3,7 @@ package dialect
 import (
 	"slices"
 
+	"histmig/internal/snowsim/params"
 	"histmig/internal/snowsim/result"
 )
 
@@ -79,6 +80,11 @@ func (p *parser) create(first token) Statement {
 
 func (p *parser) createTask(c Creation) Statement {
 	s := &CreateTask{Creation: c, Properties: p.properties()}
+	for i, property := range s.Properties { // unlike ALTER TASK, this is documented with commas only
+		if i > 0 && !property.afterComma && params.OfSessions(property.Name) && params.OfSessions(s.Properties[i-1].Name) {
+			panic(result.Errorf(1003, "42000", "SQL compilation error:\nsyntax error: unexpected '%s'.", property.Name))
+		}
+	}
 	if p.accept("AFTER") {
 		s.After = commaSeparated(p, p.objectName)
 	}
@@ -107,7 +113,7 @@ func (p *parser) properties() []Property {
 	defer p.nest()()
 	var list []Property
 	for p.ahead(1).is("=") || len(list) > 0 && p.accept(",") {
-		property := Property{Name: p.expectKind(wordToken)}
+		property := Property{afterComma: p.tokens[p.index-1].is(","), Name: p.expectKind(wordToken)}
 		if slices.ContainsFunc(list, func(other Property) bool { return other.Name == property.Name }) {
 			panic(result.Errorf(1421, "42601", "SQL compilation error:\nduplicate property '%s';", property.Name))
 		}
@@ -164,6 +170,10 @@ func (p *parser) createTable(c Creation) Statement {
 		s.Like = p.objectName()
 	} else if p.at("(") {
 		s.Columns = p.tableElements()
+	}
+	if p.accept("DEFAULT_DDL_COLLATION", "=") && p.stringLiteral() != "" { // no text here has a collation
+		p.index--
+		p.unexpected()
 	}
 	s.CopyGrants, s.Comment = p.tableOptions()
 	untyped := slices.ContainsFunc(s.Columns, func(c ColumnDefinition) bool { return c.Type.IsNull() })

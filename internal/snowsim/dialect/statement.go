@@ -48,6 +48,8 @@ type Property struct {
 	Kind  PropertyKind
 	Value string
 	List  []Property
+
+	afterComma bool
 }
 
 // Insert is INSERT INTO. For a VALUES list, the body of Query is *Values.

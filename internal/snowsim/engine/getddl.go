@@ -86,14 +86,17 @@ func taskDDL(t tasks.Task) string {
 	add("error_integration=", t.ErrorIntegration, identifier)
 	add("success_integration=", t.SuccessIntegration, identifier)
 	add("COMMENT=", t.Comment, stringLiteral)
+	var parameters []string
 	for _, row := range (params.Stack{t.Parameters}).Show(nil).Rows {
 		name, spell := row[0].Text, verbatim
 		if params.TypeOf(name) == params.String {
 			spell = stringLiteral
 		}
-		value, _ := t.Parameters.Get(name)
-		add(name+"=", value, spell)
+		if value, _ := t.Parameters.Get(name); value != "" {
+			parameters = append(parameters, name+"="+spell(value))
+		}
 	}
+	add("", strings.Join(parameters, ", "), verbatim)
 	add("when ", t.Condition, verbatim)
 	add("as ", t.Body, verbatim)
 	return strings.Join(lines, "\n\t") + ";"

@@ -55,6 +55,10 @@ func (x *execution) setUserProperties(u *access.User, properties []dialect.Prope
 			u.DefaultRole = name
 		case "DEFAULT_WAREHOUSE":
 			u.DefaultWarehouse = name
+		case "DEFAULT_SECONDARY_ROLES":
+			if p.Kind != dialect.ListProperty || len(p.List) > 0 {
+				err = unsupported("a secondary role")
+			}
 		case "DISABLED":
 			u.Disabled = name == "TRUE"
 		case "TYPE":

@@ -164,6 +164,9 @@ func (s *Session) Execute(ctx context.Context, queryID, sql string) (*result.Res
 	answer, err := s.run(ctx, queryID, sql)
 	switch {
 	case err == nil:
+		if most := int(s.parameters().Int(params.RowsPerResultSet)); most > 0 && most < len(answer.Rows) {
+			answer.Rows = answer.Rows[:most]
+		}
 		return answer, nil
 	case ctx.Err() != nil:
 		return nil, stopped(ctx, s.parameters())

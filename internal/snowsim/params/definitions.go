@@ -13,6 +13,7 @@ const (
 	LockTimeout                  = "LOCK_TIMEOUT"
 	QueryTag                     = "QUERY_TAG"
 	QuotedIdentifiersIgnoreCase  = "QUOTED_IDENTIFIERS_IGNORE_CASE"
+	RowsPerResultSet             = "ROWS_PER_RESULTSET"
 	StatementTimeout             = "STATEMENT_TIMEOUT_IN_SECONDS"
 	SuspendTaskAfterNumFailures  = "SUSPEND_TASK_AFTER_NUM_FAILURES"
 	TaskAutoRetryAttempts        = "TASK_AUTO_RETRY_ATTEMPTS"
@@ -67,6 +68,11 @@ func (d definition) in(s scope) definition {
 	return d
 }
 
+// OfSessions reports whether a name is that of a session parameter.
+func OfSessions(name string) bool {
+	return slices.ContainsFunc(definitions, func(d definition) bool { return d.name == name && d.scope == sessionsAndTasks })
+}
+
 // definitions is sorted by name, and never written to.
 var definitions = []definition{
 	flag("ABORT_DETACHED_QUERY", "false", "Abort the queries of a client that has gone away"),
@@ -100,6 +106,7 @@ var definitions = []definition{
 	text(QueryTag, "", "Text of up to 2000 characters that is recorded with each query"),
 	flag(QuotedIdentifiersIgnoreCase, "false", "Fold quoted names to upper case"),
 	text("READ_CONSISTENCY_MODE", "SESSION", "Whose commits a query is sure to see", "SESSION", "GLOBAL").in(accountOnly),
+	number(RowsPerResultSet, "0", 0, math.MaxInt32, "The most rows in a result; 0 is no limit"),
 	number("STATEMENT_QUEUED_TIMEOUT_IN_SECONDS", "0", 0, math.MaxInt32, "Seconds that a statement may queue; 0 is no limit"),
 	number(StatementTimeout, "172800", 0, secondsInWeek, "Seconds that a statement may run; 0 is the maximum"),
 	number(SuspendTaskAfterNumFailures, "10", 0, math.MaxInt32, "Failures in a row that suspend a task; 0 is never").in(tasksOnly),

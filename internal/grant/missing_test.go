@@ -1,0 +1,24 @@
+package grant
+
+import (
+	"testing"
+
+	"histmig/internal/snowflake"
+)
+
+func TestEachSpellingOfAGrantThatOpensAViewCounts(t *testing.T) {
+	need, _ := Source(snowflake.AccountUsage().Object("LOGIN_HISTORY"))
+	for row, want := range map[[3]string]bool{
+		{"USAGE", "DATABASE_ROLE", "SNOWFLAKE.SECURITY_VIEWER"}: true,
+		{"USAGE", "DATABASE ROLE", "SECURITY_VIEWER"}:           true,
+		{"USAGE", "DATABASE", "SNOWFLAKE"}:                      true,
+		{"USAGE", "APPLICATION", "SNOWFLAKE"}:                   true,
+		{"USAGE", "DATABASE_ROLE", "SNOWFLAKE.USAGE_VIEWER"}:    false,
+		{"USAGE", "DATABASE_ROLE", "OURS.SECURITY_VIEWER"}:      false,
+		{"USAGE", "ROLE", "SECURITY_VIEWER"}:                    false,
+	} {
+		if shown(row[0], row[1], row[2]).covers(need) != want {
+			t.Errorf("%v: want %v", row, want)
+		}
+	}
+}
