@@ -18,7 +18,7 @@ type SourceDay struct {
 	Rows     int64 // each identity once
 	Missing  int64
 	Unfilled int64 // archived, with NULL where the view has a value
-	SameDay  int64 // archived, under this day
+	Vouched  int64 // of the archive's rows on this day, those that the view has too
 }
 
 // ArchiveDay is one UTC day of the archive.
@@ -34,7 +34,7 @@ func (c Copy) SourceDays(ctx context.Context, s *snowflake.Session, r Range) (ma
 	err := s.Query(ctx, c.renderRange("sourceDays", r), func(row snowflake.Row) error {
 		var date time.Time
 		var day SourceDay
-		err := row.Scan(&date, &day.Rows, &day.Missing, &day.Unfilled, &day.SameDay)
+		err := row.Scan(&date, &day.Rows, &day.Missing, &day.Unfilled, &day.Vouched)
 		days[date.UTC()] = day
 		return err
 	})

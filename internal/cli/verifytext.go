@@ -48,10 +48,28 @@ func verifyText(r *verify.Result) string {
 	for _, w := range r.Witnesses {
 		notes += witnessText(w)
 	}
-	if r.Complete {
-		notes += "No day differs.\n"
+	return strings.Join(append(parts, terminal.Printable(notes+conclusion(r))), "\n")
+}
+
+func conclusion(r *verify.Result) string {
+	unchecked := 0
+	for _, a := range r.Archives {
+		days := 0
+		for _, s := range a.Spans {
+			if s.Verdict == verify.Unchecked {
+				days += s.Days
+			}
+		}
+		unchecked = max(unchecked, days)
 	}
-	return strings.Join(append(parts, terminal.Printable(notes)), "\n")
+	text := "Days within 3 days of a task's last successful run, or after it, may still be filling and are left out.\n"
+	switch {
+	case r.Complete && unchecked > 0:
+		return text + "No day differs, but up to " + terminal.Plural(unchecked, "day") + " of an archive cannot be checked.\n"
+	case r.Complete:
+		return text + "No day differs.\n"
+	}
+	return text
 }
 
 func verdictText(v verify.Verdict) string {

@@ -71,7 +71,7 @@ func (c *check) bounded(end time.Time) time.Time {
 }
 
 func (c *check) gather(ctx context.Context, s *snowflake.Session, r archive.Range) (e evidence, err error) {
-	e = evidence{checked: r, now: c.state.Now}
+	e = evidence{checked: r, asked: !c.request.From.IsZero(), now: c.state.Now}
 	if e.source, err = c.copy.SourceDays(ctx, s, r); err != nil {
 		return e, err
 	}
@@ -162,7 +162,7 @@ func (c *check) slices(ctx context.Context, s *snowflake.Session, days []day, ma
 func (c *check) seal(ctx context.Context, s *snowflake.Session, days []day) error {
 	var seals []ledger.Seal
 	for _, d := range days {
-		if d.whole && d.complete() && (d.outgrewSeal() || c.request.Seal && d.seal == nil) {
+		if d.inSource() && d.complete() && (d.outgrewSeal() || c.request.Seal && d.seal == nil) {
 			seals = append(seals, d.current())
 		}
 	}

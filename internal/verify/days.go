@@ -54,17 +54,24 @@ func (d day) current() ledger.Seal {
 	if d.archive.Rows == 0 {
 		return ledger.Seal{Day: d.date, Digest: emptyDigest}
 	}
-	return ledger.Seal{Day: d.date, Rows: d.archive.Rows, Digest: d.archive.Digest}
+	return ledger.Seal{Day: d.date, Rows: d.archive.Rows, OwnRows: d.archive.Rows - d.source.Vouched, Digest: d.archive.Digest}
 }
 
-func (d day) matchesSeal() bool { return d.seal != nil && *d.seal == d.current() }
+func (d day) matchesSeal() bool {
+	return d.seal != nil && d.seal.Rows == d.archive.Rows && d.seal.Digest == d.current().Digest
+}
+
+// inSource reports that the source can speak for the day. A view that shows none of its rows vouches for nothing.
+func (d day) inSource() bool {
+	return d.whole && (d.archive.Rows == 0 || d.source.Rows+d.source.Vouched > 0)
+}
 
 // complete reports whether the archive has every row of the day, once.
 func (d day) complete() bool { return d.source.Missing == 0 && d.archive.Doubled == 0 }
 
-// outgrewSeal reports that rows came late to a sealed day, and that the source vouches for every row it now has.
+// outgrewSeal reports that rows came late to a sealed day, and that the source vouches for each of them.
 func (d day) outgrewSeal() bool {
-	return d.seal != nil && d.whole && d.archive.Rows > d.seal.Rows && d.archive.Rows == d.source.SameDay
+	return d.seal != nil && d.whole && d.archive.Rows > d.seal.Rows && d.current().OwnRows == d.seal.OwnRows
 }
 
 func (d day) breaksSeal() bool { return d.seal != nil && !d.matchesSeal() && !d.outgrewSeal() }
@@ -73,7 +80,7 @@ func (d day) verdict() Verdict {
 	switch {
 	case !d.complete() || d.source.Unfilled > 0 || d.breaksSeal():
 		return Differs
-	case d.whole:
+	case d.inSource():
 		return MatchesSource
 	case d.matchesSeal():
 		return MatchesSeal
@@ -92,13 +99,15 @@ func (d day) damage() Damage {
 // evidence is what the account said of a range.
 type evidence struct {
 	checked archive.Range
+	// asked is set if the range's start was given, so that its empty first days matter too.
+	asked   bool
 	now     time.Time
 	source  map[time.Time]archive.SourceDay
 	archive map[time.Time]archive.ArchiveDay
 	seals   map[time.Time]ledger.Seal
 }
 
-// days returns every day of the range from the first that anything is known of.
+// days returns every day of the range, from the first that was asked for or that anything is known of.
 func (e evidence) days() []day {
 	// A day to spare, since the source's edge moves while the queries run.
 	firstWhole := e.now.Add(config.Day - archive.Retention)
@@ -108,7 +117,7 @@ func (e evidence) days() []day {
 		if seal, ok := e.seals[date]; ok {
 			d.seal = &seal
 		}
-		if len(days) > 0 || d.source.Rows > 0 || d.archive.Rows > 0 || d.seal != nil {
+		if e.asked || len(days) > 0 || d.source.Rows > 0 || d.archive.Rows > 0 || d.seal != nil {
 			days = append(days, d)
 		}
 	}
