@@ -64,7 +64,10 @@ func NewCopy(a migration.Archive, schema snowflake.Schema, view snowflake.Column
 			c.Fields = append(c.Fields, Field{column.Name, Hash(a, a.Hash)})
 			continue
 		}
-		if slices.Contains(settings.Exclude, config.ColumnName{Archive: a.Name, Column: column.Name}) && !a.IsEssential(column.Name) {
+		excludes := func(name config.ColumnName) bool { // also under the name that a sibling has for it
+			return name.Archive == a.Name && (name.Column == column.Name || name.Column == column.From)
+		}
+		if slices.ContainsFunc(settings.Exclude, excludes) && !a.IsEssential(column.Name) {
 			continue
 		}
 		if value := c.valueOf(column, view); value != "" {

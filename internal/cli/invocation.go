@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -59,6 +60,7 @@ func (in *invocation) target() (*deploy.Target, error) {
 	t := &deploy.Target{
 		Actor:       ledger.Actor{Holder: in.process.holder(), Binary: in.process.Version},
 		Progress:    in.progress,
+		DirFlag:     in.dirFlag(),
 		LockTimeout: in.duration("lock-timeout", 0, 7*config.Day),
 		Wait:        in.duration("wait", time.Millisecond, 8*config.Day),
 		SliceRows:   int64(in.number("slice-rows", 1, 2_000_000_000)),
@@ -67,11 +69,15 @@ func (in *invocation) target() (*deploy.Target, error) {
 	if t.Migrations, err = readMigrations(in.text("dir")); err != nil {
 		return nil, err
 	}
-	if dir := in.text("dir"); dir != "" {
-		t.DirFlag = " --dir " + shellWord(dir)
-	}
 	t.Schema, err = in.schema()
 	return t, err
+}
+
+func (in *invocation) dirFlag() string {
+	if dir := in.text("dir"); dir != "" {
+		return " --dir " + shellWord(dir)
+	}
+	return ""
 }
 
 func readMigrations(dir string) (*migration.Set, error) {
@@ -115,7 +121,7 @@ func (in *invocation) schema() (schema snowflake.Schema, err error) {
 
 // warehouse returns the connection's warehouse, for the commands that cannot ask the account for the user's default.
 func (in *invocation) warehouse() snowflake.Ident {
-	name, _ := snowflake.ParseIdent(in.connection.Warehouse) // checked by schema
+	name, _ := snowflake.ParseIdent(cmp.Or(in.connection.Warehouse, in.text(config.TaskWarehouse))) // both are checked elsewhere
 	if name == "" {
 		in.failf("no warehouse is set\nGive --warehouse, SNOWFLAKE_WAREHOUSE, or warehouse in the connection's file")
 	}

@@ -135,7 +135,7 @@ func (r *run) noteColumns(j job) {
 			j.copy.Name, snowflake.JoinIdents(added, ", "), r.Suggest("verify --fix"))
 	}
 	for _, drift := range j.copy.Drift {
-		if drift.Kind == archive.Absent && (old.Task == nil || slices.Contains(written, drift.Archived)) {
+		if _, known := old.Table.Find(drift.Archived); drift.Kind == archive.Absent && (!known || slices.Contains(written, drift.Archived)) {
 			r.Progress.Warnf("%s, so new rows will hold NULL there", j.copy.Describe(drift))
 		}
 	}

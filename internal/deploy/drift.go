@@ -1,6 +1,7 @@
 package deploy
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -33,7 +34,7 @@ func (t *Target) Additions(ctx context.Context) ([]migration.Addition, error) {
 		return nil, err
 	}
 	settings, err := state.Settings()
-	if err != nil {
+	if err := cmp.Or(t.Ahead(state), err); err != nil {
 		return nil, err
 	}
 	var additions []migration.Addition
@@ -41,7 +42,13 @@ func (t *Target) Additions(ctx context.Context) ([]migration.Addition, error) {
 		if err := state.Seen(a.Name).ViewErr; err != nil {
 			return nil, err
 		}
-		additions = append(additions, state.Copy(a, settings).Additions()...)
+		for _, addition := range state.Copy(a, settings).Additions() {
+			if _, err := snowflake.ParseIdent(addition.Column.Name.String()); err != nil {
+				t.Progress.Warnf("a column of %s cannot be archived: %v", a.Source, err)
+			} else {
+				additions = append(additions, addition)
+			}
+		}
 	}
 	return additions, nil
 }

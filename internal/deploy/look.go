@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"histmig/internal/archive"
 	"histmig/internal/config"
@@ -52,7 +53,14 @@ func (s *State) Settings() (config.Settings, error) {
 
 // Copy returns how this account's view fills an archive.
 func (s *State) Copy(a migration.Archive, settings config.Settings) archive.Copy {
-	return archive.NewCopy(a, s.Schema, s.Seen(a.Name).View, settings)
+	seen := s.Seen(a.Name)
+	a.Columns = slices.Clone(a.Columns)
+	for i, declared := range a.Columns {
+		if live, ok := seen.Table.Find(declared.Name); ok {
+			a.Columns[i].Type = live.Type // ADD COLUMN IF NOT EXISTS leaves a column of another type as it is
+		}
+	}
+	return archive.NewCopy(a, s.Schema, seen.View, settings)
 }
 
 // accessError is a look that failed for want of a privilege, or of the thing itself.

@@ -139,6 +139,7 @@ func (e effect) check(catalog Catalog, dropData bool) error {
 	}
 	destroys := isTable && (e.replaces || e.verb == drop || e.verb == dropColumn || e.verb == overwrite)
 	switch {
+	case !e.in(placeholder().Schema) && e.verb == create && !e.replaces: // a namesake elsewhere, such as a clone
 	case !e.in(placeholder().Schema):
 		return fmt.Errorf("%s is histmig's, so its schema cannot be fixed in the file\nWrite {{.Schema}}.%[1]s", e.name())
 	case e.verb == rename:

@@ -3,6 +3,7 @@ package migration
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"histmig/internal/snowflake"
 )
@@ -38,8 +39,13 @@ func (c *cursor) name() snowflake.Ident {
 	return name
 }
 
-// path takes names joined by dots.
+// path takes names joined by dots, bare or in IDENTIFIER('...').
 func (c *cursor) path() []snowflake.Ident {
+	if c.take("IDENTIFIER", "(") && len(c.tokens) > 1 {
+		path, _ := snowflake.ParsePath(strings.Trim(c.tokens[0].Text, "'")) // a variable names nothing that can be known here
+		c.tokens = c.tokens[2:]
+		return path
+	}
 	path := []snowflake.Ident{c.name()}
 	for c.take(".") {
 		path = append(path, c.name())

@@ -9,7 +9,8 @@ import (
 	"histmig/internal/snowflake"
 )
 
-var directive = regexp.MustCompile(`^\s*--\s*histmig:(\S+)\s*(.*?)\s*$`)
+// A directive is read however it is spaced. With a space after the colon, an unknown word starts a plain comment.
+var directive = regexp.MustCompile(`(?i)^\s*(?:--|//)\s*histmig\s*:(\S+|\s+(?:archive|source|time|key|hash|from)\b)\s*(.*?)\s*$`)
 
 // header is what the "-- histmig:" comments of an up file say.
 type header struct {
@@ -21,8 +22,9 @@ func (f File) header() (header, error) {
 	h := header{from: map[snowflake.Ident]snowflake.Ident{}}
 	for i, line := range strings.Split(f.text, "\n") {
 		if parts := directive.FindStringSubmatch(line); parts != nil {
-			if err := h.read(parts[1], parts[2]); err != nil {
-				return h, f.errorf(i+1, "histmig:%s: %w", parts[1], err)
+			word := strings.ToLower(strings.TrimSpace(parts[1]))
+			if err := h.read(word, parts[2]); err != nil {
+				return h, f.errorf(i+1, "histmig:%s: %w", word, err)
 			}
 		}
 	}

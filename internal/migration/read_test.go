@@ -74,6 +74,8 @@ func TestAFaultyFolderIsRefusedWithFileAndLine(t *testing.T) {
 		"up.sql:1: this would destroy":                     pair("CREATE OR REPLACE TABLE {{.Schema}}.LOGIN_HISTORY (N INT)", ""),
 		"up.sql:2: this would destroy":                     pair("\nTRUNCATE TABLE IF EXISTS {{.Schema}}.LOGIN_HISTORY", ""),
 		"up.sql:3: this would destroy":                     pair("\n\nUPDATE {{.Schema}}.LOGIN_HISTORY SET USER_NAME = NULL", ""),
+		"up.sql:4: this would destroy":                     pair("\n\n\nDELETE FROM IDENTIFIER('{{.Schema}}.LOGIN_HISTORY')", ""),
+		"up.sql:1: U+00A0":                                 pair(alter+"ADD\u00a0COLUMN IF NOT EXISTS X INT", ""),
 		"dropping or replacing a schema":                   pair("DROP SCHEMA {{.Schema}}", ""),
 		"cannot follow a rename":                           pair(alter+"RENAME COLUMN A TO B", ""),
 		"Write {{.Schema}}.QUERY_HISTORY":                  pair("ALTER TABLE AUDIT.HISTORY.QUERY_HISTORY ADD COLUMN IF NOT EXISTS X INT", ""),
@@ -112,7 +114,7 @@ func TestAChecksumIgnoresHowTheFileWasSaved(t *testing.T) {
 
 func TestColumnsAreReadFromTheStatementsThatAddThem(t *testing.T) {
 	set := mustRead(t, folder("1_a.up.sql", fifth, "1_a.down.sql", "",
-		"2_b.up.sql", "-- histmig:from note, remark\nalter table if exists events add if not exists note string", "2_b.down.sql", ""))
+		"2_b.up.sql", "-- histmig: a comment\n// HISTMIG: from note, remark\nCREATE TABLE SPARE.PUBLIC.EVENTS CLONE EVENTS;\nalter table if exists events add if not exists note string", "2_b.down.sql", ""))
 	for version, want := range []string{
 		"[]",
 		"[{ID ID NUMBER(38,0)} {AT AT TIMESTAMP_LTZ(9)} {PRICE PRICE NUMBER(9,2)}]",

@@ -1,7 +1,9 @@
 package migration
 
 import (
+	"fmt"
 	"slices"
+	"unicode/utf8"
 
 	"histmig/internal/snowflake"
 )
@@ -19,6 +21,11 @@ func Split(sql string) ([]Statement, error) {
 	tokens, err := snowflake.Tokenize(sql)
 	if err != nil {
 		return nil, err
+	}
+	if i := slices.IndexFunc(tokens, func(t snowflake.Token) bool { return t.Text[0] >= utf8.RuneSelf }); i >= 0 {
+		c, _ := utf8.DecodeRuneInString(sql[tokens[i].Offset:])
+		return nil, &snowflake.SyntaxError{Line: tokens[i].Line, Problem: fmt.Sprintf("%#U stands outside quotes\n"+
+			"Retype it in ASCII; a word processor or a web page may have changed a space or a quote", c)}
 	}
 	var statements []Statement
 	for len(tokens) > 0 {
