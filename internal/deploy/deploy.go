@@ -68,7 +68,7 @@ func (t *Target) Deploy(ctx context.Context, r Request) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	t.warn(state, plan)
+	t.Warn(state, plan)
 	switch {
 	case r.DryRun:
 		return t.Preview(ctx, state, plan)
@@ -111,7 +111,8 @@ func (t *Target) clear(ctx context.Context, state *State, p *Plan) error {
 	return nil
 }
 
-func (t *Target) warn(state *State, p *Plan) {
+// Warn tells of what a plan leaves unreported or uncopied.
+func (t *Target) Warn(state *State, p *Plan) {
 	if len(p.jobs) == 0 || p.request.Down {
 		return
 	}

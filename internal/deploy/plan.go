@@ -14,6 +14,9 @@ import (
 
 // Request is an up or a down, as the command line gave it.
 type Request struct {
+	// Command is what to run again after a failure, if that is not up.
+	Command string
+
 	Down  bool
 	Track migration.Track // the one that To, or a down's Count, is on
 	Count int             // how many migrations; 0 for an up of all, or with To
@@ -62,6 +65,9 @@ func (j job) mustRun() bool {
 func (j job) idle(noStart bool) bool {
 	return j.err == nil && !j.mustDefine() && (noStart || !j.mustRun() && j.History.InFlight == nil)
 }
+
+// Retry returns the line that says how to go on after a failure.
+func (p *Plan) Retry() string { return p.retry }
 
 // Idle reports whether there is nothing to do.
 func (p *Plan) Idle() bool {
@@ -194,7 +200,7 @@ func (t *Target) jobs(state *State, p *Plan) []job {
 
 // retry never suggests a count: a down 1 that is run again would go further.
 func (t *Target) retry(p *Plan) string {
-	r, command := p.request, "up"
+	r, command := p.request, cmp.Or(p.request.Command, "up")
 	switch {
 	case r.Down:
 		command = fmt.Sprintf("down --to %d%s", p.To.Of(r.Track), r.Track.Flag())
