@@ -30,7 +30,7 @@ const (
 
 func commands() []command {
 	return []command{
-		upCommand(), downCommand(),
+		upCommand(), downCommand(), adoptCommand(),
 		statusCommand(), verifyCommand(), reportCommand(),
 		grantsCommand(), sqlCommand(), newCommand(), completionCommand(),
 		forceCommand(), unlockCommand(),

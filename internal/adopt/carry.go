@@ -1,0 +1,173 @@
+package adopt
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"slices"
+	"time"
+
+	"histmig/internal/archive"
+	"histmig/internal/config"
+	"histmig/internal/deploy"
+	"histmig/internal/snowflake"
+	"histmig/internal/terminal"
+)
+
+// carrier takes one old table's rows to its archive.
+type carrier struct {
+	*deploy.Target
+	kind      kind
+	old       snowflake.Object
+	copy      archive.Copy
+	fields    []archive.Field
+	installed bool // whether the archive's table is there
+	now       time.Time
+}
+
+func newCarrier(t *deploy.Target, state *deploy.State, settings config.Settings, table oldTable) *carrier {
+	a, _ := t.Migrations.Catalog(t.Migrations.Latest()).Archive(table.name)
+	c := &carrier{Target: t, kind: table.kind, old: table.at, copy: state.Copy(a, settings), installed: state.Seen(a.Name).Table != nil, now: state.Now}
+	c.fields = slices.DeleteFunc(slices.Clone(table.fields), func(f archive.Field) bool {
+		return slices.Contains(settings.Exclude, config.ColumnName{Archive: a.Name, Column: f.Name}) && !a.IsEssential(f.Name)
+	})
+	return c
+}
+
+// backlog is the settled old rows that have no twin.
+type backlog struct {
+	// slices come oldest first. The rows with no time come last, in a slice with a zero range.
+	slices []archive.Slice
+	// inViewFrom is the first hour with such a row that the view still covers. It is zero if there is none.
+	inViewFrom time.Time
+}
+
+func (b *backlog) add(hour sql.NullTime, rows, size int64) {
+	var r archive.Range
+	if hour.Valid {
+		r = archive.Range{From: hour.Time.UTC(), To: hour.Time.UTC().Add(time.Hour)}
+	}
+	if last := len(b.slices) - 1; last >= 0 && hour.Valid && b.slices[last].Rows+rows <= size {
+		b.slices[last].To, b.slices[last].Rows = r.To, b.slices[last].Rows+rows
+		return
+	}
+	b.slices = append(b.slices, archive.Slice{Range: r, Rows: rows})
+}
+
+// measure reads the keys of the whole old table.
+func (c *carrier) measure(ctx context.Context, s *snowflake.Session) (found Archive, due backlog, err error) {
+	found = Archive{Name: c.kind.name, OldTable: aside(c.kind.name)}
+	err = s.Query(ctx, c.render("hours", archive.Range{}), func(row snowflake.Row) error {
+		var hour, first, last sql.NullTime
+		var rows, doubled, frozen, alone, waiting int64
+		if err := row.Scan(&hour, &first, &last, &rows, &doubled, &frozen, &alone, &waiting); err != nil {
+			return err
+		}
+		found.OldRows, found.Doubled, found.Frozen, found.Waiting = found.OldRows+rows, found.Doubled+doubled, found.Frozen+frozen, found.Waiting+waiting
+		if first.Time.After(archive.Dawn()) && first.Time.Before(c.now) {
+			if found.To = last.Time.UTC(); found.From.IsZero() {
+				found.From = first.Time.UTC()
+			}
+		}
+		if alone > 0 {
+			due.add(hour, alone, c.SliceRows)
+			if due.inViewFrom.IsZero() && last.Time.After(c.now.Add(-archive.Retention)) {
+				due.inViewFrom = hour.Time.UTC()
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		err = fmt.Errorf("cannot read %s: %w", c.old, err)
+	}
+	return found, due, err
+}
+
+// catchUp returns what to copy from the view first. A twin that is in the view and not yet in the archive, as between
+// two runs of the task, would else arrive after its old row was carried over.
+func (c *carrier) catchUp(ctx context.Context, s *snowflake.Session, due backlog) ([]archive.Slice, error) {
+	if due.inViewFrom.IsZero() || !c.installed {
+		return nil, nil
+	}
+	late, err := c.copy.Slices(ctx, s, archive.Range{From: due.inViewFrom.Add(-longestRun), To: c.now}, c.SliceRows)
+	if err != nil {
+		return nil, err
+	}
+	return c.copy.Gapless(ctx, s, late, c.SliceRows)
+}
+
+// run carries the backlog over. What it returns says what was done, also after a failure.
+func (c *carrier) run(ctx context.Context, s *snowflake.Session) (Archive, error) {
+	found, due, err := c.measure(ctx, s)
+	if err != nil {
+		return found, err
+	}
+	late, err := c.catchUp(ctx, s, due)
+	if err != nil {
+		return found, err
+	}
+	if _, err := c.copy.Load(ctx, s, late, c.Progress); err != nil {
+		return found, err
+	}
+	if found.Carried, err = c.carry(ctx, s, due.slices); err != nil {
+		return found, err
+	}
+	found.Lost, err = c.lost(ctx, s, found)
+	if found.Waiting > 0 {
+		c.Progress.Warnf("%s holds %s too new to carry over, which Snowflake's view may yet show\nBefore you drop it, wait ten days and run again: %s",
+			c.old, terminal.Plural(found.Waiting, "row"), c.Suggest("adopt"))
+	}
+	return found, err
+}
+
+func (c *carrier) carry(ctx context.Context, s *snowflake.Session, due []archive.Slice) (carried int64, err error) {
+	var total int64
+	for _, slice := range due {
+		total += slice.Rows
+	}
+	bar := c.Progress.Bar(c.old.Name.String(), total)
+	defer bar.Close()
+	for _, slice := range due {
+		n, err := s.Exec(ctx, c.render("carry", slice.Range))
+		if err != nil {
+			return carried, fmt.Errorf("cannot carry the rows of %s over: %w", c.old, err)
+		}
+		carried += n
+		bar.Add(slice.Rows)
+	}
+	return carried, nil
+}
+
+// lost counts the rows of the view's year that the old table lacks, between its own first and last.
+func (c *carrier) lost(ctx context.Context, s *snowflake.Session, found Archive) (lost int64, err error) {
+	span := archive.Range{From: c.now.Add(-archive.Retention), To: found.To.Add(time.Millisecond)}
+	if found.From.After(span.From) {
+		span.From = found.From
+	}
+	if !span.From.Before(span.To) {
+		return 0, nil
+	}
+	if err := s.QueryRow(ctx, c.render("lost", span), &lost); err != nil {
+		return 0, fmt.Errorf("cannot compare %s with %s: %w", c.old, c.copy.Table, err)
+	}
+	return lost, nil
+}
+
+// statements returns what run would send, once the old table is aside and the archive is loaded.
+func (c *carrier) statements(ctx context.Context, s *snowflake.Session) ([]string, error) {
+	_, due, err := c.measure(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	late, err := c.catchUp(ctx, s, due)
+	var statements []string
+	for _, slice := range late {
+		statements = append(statements, c.copy.MergeSQL(slice.Range))
+	}
+	later := *c
+	later.old = c.Schema.Object(aside(c.kind.name))
+	for _, slice := range due.slices {
+		statements = append(statements, later.render("carry", slice.Range))
+	}
+	return statements, err
+}

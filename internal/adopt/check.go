@@ -1,0 +1,111 @@
+package adopt
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"histmig/internal/config"
+	"histmig/internal/deploy"
+	"histmig/internal/grant"
+	"histmig/internal/ledger"
+	"histmig/internal/migration"
+	"histmig/internal/snowflake"
+	"histmig/internal/task"
+)
+
+// trialTask lives for one statement, to see whether Snowflake takes the settings.
+const trialTask snowflake.Ident = "HISTMIG_TRIAL"
+
+// checkOwnNames refuses what is in the way of adopt's own table and task.
+func checkOwnNames(state *deploy.State) error {
+	if live := state.Tasks[trialTask]; live != nil && !migration.IsMarked(live.Comment) {
+		return fmt.Errorf("task %s was not created by histmig, which needs the name\nDrop it, or create it under another name", live.Name)
+	}
+	if table, exists := state.Relations[savedTable]; exists && table.Comment != savedMark {
+		return fmt.Errorf("%s %s does not have the comment '%s', and histmig needs the name\nRename it", table.Kind, state.Schema.Object(savedTable), savedMark)
+	}
+	return nil
+}
+
+// checkAccess fails with all that can be seen to stop the install, or the clearing away of the old set-up.
+func (s *site) checkAccess(ctx context.Context, t *deploy.Target, plan *deploy.Plan) error {
+	if err := errors.Join(s.checkOwnership(ctx, t), t.Lacks(ctx, s.cleared(), plan)); err != nil {
+		return err
+	}
+	var errs []error
+	for _, a := range t.Migrations.Catalog(plan.To).Archives {
+		errs = append(errs, s.state.Seen(a.Name).ViewErr, s.state.Copy(a, plan.Settings).Check())
+	}
+	return errors.Join(errs...)
+}
+
+func (s *site) checkOwnership(ctx context.Context, t *deploy.Target) error {
+	var missing []grant.Privilege
+	for _, table := range s.inPlace() {
+		missing = append(missing, grant.Privilege{Privilege: "OWNERSHIP", On: "TABLE", Name: table.at.String()})
+	}
+	for _, old := range s.tasks {
+		missing = append(missing, grant.Privilege{Privilege: "OWNERSHIP", On: "TASK", Name: old.Name.String()})
+	}
+	err := t.Account.With(ctx, func(session *snowflake.Session) error {
+		missing = grant.Missing(ctx, session, s.state.Role, missing)
+		return context.Cause(ctx)
+	})
+	if err != nil || len(missing) == 0 {
+		return err
+	}
+	lines := []string{fmt.Sprintf("role %s does not own the hand-made archive; nothing was changed", s.state.Role),
+		"Just before you run adopt again, since it suspends the tasks, have an administrator run:"}
+	for _, p := range missing {
+		lines = append(lines, fmt.Sprintf("  GRANT OWNERSHIP ON %s %s TO ROLE %s COPY CURRENT GRANTS;", p.On, p.Name, s.state.Role))
+	}
+	return errors.New(strings.Join(lines, "\n"))
+}
+
+// trialSQL makes a task with the settings, and drops it. Snowflake checks a warehouse, and the kind of an
+// integration, only then.
+func (s *site) trialSQL(settings config.Settings) (create, drop string) {
+	name := s.state.Schema.Object(trialTask)
+	return task.DefineSQL(name, task.Wanted(settings, "SELECT 1")), "DROP TASK IF EXISTS " + name.String()
+}
+
+// needsTrial also holds if a run was killed between the trial's two statements.
+func (s *site) needsTrial() bool { return !s.isCleared() || s.state.Tasks[trialTask] != nil }
+
+func (s *site) trial(ctx context.Context, t *deploy.Target, settings config.Settings) error {
+	if !s.needsTrial() {
+		return nil
+	}
+	create, drop := s.trialSQL(settings)
+	if err := t.Exec(ctx, create); err != nil {
+		return fmt.Errorf("cannot create a task with these settings, so nothing was changed: %w\nCheck --task-warehouse, --serverless and --error-integration", err)
+	}
+	ctx, cancel := ledger.Cleanup(ctx)
+	defer cancel()
+	return t.Exec(ctx, drop)
+}
+
+// warn tells of what the old set-up had, or may have, that the new one will not.
+func (s *site) warn(t *deploy.Target, settings config.Settings) {
+	for _, old := range s.tasks {
+		for _, p := range old.Definition.Properties {
+			if p.Name == "ERROR_INTEGRATION" && settings.ErrorIntegration == "" {
+				t.Progress.Warnf("the old tasks report failures to %s, and the new ones will not\nTo keep that: %s", p.Value, t.Suggest("up --error-integration %s", p.Value))
+			}
+		}
+	}
+	for _, table := range s.inPlace() {
+		hasTask := slices.ContainsFunc(s.tasks, func(old *task.Task) bool { return successor(old.Name.Name) == "BACKUP_"+table.name })
+		if !hasTask && !s.state.Relations.Has(savedTable) {
+			t.Progress.Warnf("role %s sees no task that fills %s. If another role owns one, have it dropped", s.state.Role, table.at)
+		}
+		for _, other := range s.otherTasks() {
+			if strings.Contains(strings.ToUpper(other.Definition.Body), string(table.name)) {
+				t.Progress.Warnf("task %s mentions %s, and is left as it is. If it fills the old table, drop it", other.Name, table.name)
+			}
+		}
+	}
+}
