@@ -17,7 +17,7 @@ import (
 // The table of the old tasks, and its comment. With its columns, they are a stored format.
 const (
 	savedTable snowflake.Ident = "HISTMIG_OLD_TASKS"
-	savedMark                  = "histmig adopt, format 1"
+	savedMark  string          = "histmig adopt, format 1"
 )
 
 const createSavedSQL = `CREATE TABLE IF NOT EXISTS %s (

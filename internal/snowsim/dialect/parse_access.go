@@ -102,6 +102,8 @@ func (p *parser) grant(revoke bool) Statement {
 		if s.CurrentGrants = p.acceptOne("COPY", "REVOKE"); s.CurrentGrants != "" {
 			p.expect("CURRENT", "GRANTS")
 		}
+	} else if !revoke && s.Future == "" {
+		s.GrantOption = p.accept("WITH", "GRANT", "OPTION")
 	}
 	return s
 }

@@ -155,6 +155,7 @@ type Grant struct {
 	Role        string
 	// CurrentGrants is COPY or REVOKE, as GRANT OWNERSHIP may say.
 	CurrentGrants string
+	GrantOption   bool
 }
 
 // GrantRole is GRANT or REVOKE of a role, or of a database role, to a role or a user.

@@ -81,7 +81,7 @@ func (x *execution) grantOne(s *dialect.Grant, p access.Privilege, on access.Obj
 	if err != nil {
 		return err
 	}
-	g := access.Grant{Privilege: p, On: on, To: access.Role(s.Role), By: by}
+	g := access.Grant{Privilege: p, On: on, To: access.Role(s.Role), By: by, GrantOption: s.GrantOption}
 	switch {
 	case s.Revoke:
 		return x.access.Revoke(g)

@@ -102,3 +102,8 @@ GRANT EXECUTE TASK ON ACCOUNT TO ROLE r
 -- A task has its owner's rights, whoever starts it.
 EXECUTE TASK mine AWAIT
 => error: 091770 SECRET' does not exist or not authorized
+GRANT SELECT ON TABLE secret TO ROLE r WITH GRANT OPTION
+SHOW GRANTS ON TABLE secret
+=> only: privilege | grant_option
+=> OWNERSHIP | true
+=> SELECT | true
