@@ -1,0 +1,87 @@
+//go:build cgo
+
+package bench_test
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"slices"
+	"testing"
+	"time"
+
+	"histmig/internal/config"
+)
+
+const weeklyRepeats = 7
+
+var mostYears = flag.Int("years", lastYear, "leave out the archives of more years than this")
+
+// contender is a statement that brings an archive up to date.
+type contender struct {
+	sql     string
+	timings timings
+}
+
+// weekBehind is an archive of queries that lacks the last week.
+type weekBehind struct {
+	years               int
+	table               string
+	rows                int
+	task, recipe, plain contender
+}
+
+// weeklyRun has the archives side by side, each in a schema and in time order, so that all take turns in every round
+// and a slow minute of the machine's is shared among them.
+func weeklyRun(b *testing.B) []figure {
+	a := newOldAccount(b, lastYear, 1, queries)
+	a.addYear(usage+queries, queries, lastYear, "TRUE")
+	cut := a.Now().Add(-7 * config.Day)
+	factors := map[int]float64{1: 3, 7: 10, 70: 80}
+	var archives []*weekBehind
+	for _, years := range slices.Sorted(maps.Keys(factors)) {
+		if years <= *mostYears {
+			archives = append(archives, a.weekBehind(years, cut))
+		}
+	}
+	want := fingerprint(a.Rig, usage+queries, cut)
+	for range weeklyRepeats {
+		for _, w := range archives {
+			for _, c := range []*contender{&w.task, &w.plain, &w.recipe} {
+				c.timings.time(func() { a.Rows(c.sql) })
+				got := fingerprint(a.Rig, w.table, cut)
+				a.Rows("DELETE FROM %s WHERE END_TIME >= %s", w.table, instant(cut))
+				if rows := a.Count("SELECT COUNT(*) FROM " + w.table); got != want || rows != w.rows {
+					b.Fatalf("%.200s\ncopied %s, want %s; and added %d older rows", c.sql, got, want, rows-w.rows)
+				}
+			}
+		}
+	}
+	var figures []figure
+	for _, w := range archives {
+		work := fmt.Sprintf("Weekly run, %d-year archive", w.years)
+		beaten := faster(work, w.task.timings, "the recipe", w.recipe.timings, factors[w.years])
+		beaten.result += fmt.Sprintf(" (plain INSERT: %.1fx)", w.recipe.timings.median()/w.plain.timings.median())
+		figures = append(figures, beaten, within(work, w.task.timings, "plain INSERT", w.plain.timings, 5))
+		if w.years == 70 {
+			figures = append(figures, within(work, w.task.timings, "itself at 7", archives[1].task.timings, 1.3))
+		}
+	}
+	return figures
+}
+
+func (a oldAccount) weekBehind(years int, cut time.Time) *weekBehind {
+	schema := fmt.Sprintf("YEARS_%d", years)
+	w := &weekBehind{years: years, table: schema + "." + queries}
+	a.Rows("CREATE SCHEMA " + schema)
+	a.Histmig("up", "--no-start", "--schema", schema)
+	for year := lastYear - years + 1; year <= lastYear; year++ {
+		a.addYear(w.table, queries, year, "END_TIME < "+instant(cut))
+	}
+	w.rows = a.Count("SELECT COUNT(*) FROM " + w.table)
+	insert := fmt.Sprintf("INSERT INTO %s (%s) SELECT %[2]s FROM %s WHERE ", w.table, copied(a.Rig, w.table), usage+queries)
+	w.task.sql = a.Show("SHOW TASKS LIKE 'BACKUP_QUERY_HISTORY' IN SCHEMA "+schema, "definition")[0]
+	w.recipe.sql = insert + "QUERY_ID NOT IN (SELECT QUERY_ID FROM " + w.table + ")"
+	w.plain.sql = insert + "END_TIME >= " + instant(cut)
+	return w
+}
