@@ -11,6 +11,7 @@ import (
 	"os"
 
 	"histmig/internal/snowsim"
+	"histmig/internal/snowsim/protocol"
 )
 
 const usage = `snowsim is a stand-in for a Snowflake account, on this machine only. It forgets everything when it stops.
@@ -86,8 +87,12 @@ func parse(args []string) (options snowsim.Options, command []string, err error)
 		err = errors.New("no command after --")
 	case err == nil && (options.Days < 0 || options.Latency < 0):
 		err = errors.New("--days and --latency cannot be negative")
-	case err == nil, errors.Is(err, flag.ErrHelp):
-		return options, command, err
+	case errors.Is(err, flag.ErrHelp):
+		return options, nil, err
+	case err == nil:
+		if _, err = protocol.LoopbackAddress(options.Listen); err == nil {
+			return options, command, nil
+		}
 	}
 	return options, nil, usageError{err}
 }

@@ -87,7 +87,21 @@ func TestMistakesAreNamed(t *testing.T) {
 	wantRun(t, `"$SIM" sh`, 2, "put -- before a command")
 	wantRun(t, `"$SIM" --`, 2, "no command after --")
 	wantRun(t, `"$SIM" -- no-such-command`, 2, "no-such-command")
-	wantRun(t, `"$SIM" --listen :0`, 1, "only loopback")
+	wantRun(t, `"$SIM" --listen :0`, 2, "only loopback")
+	wantRun(t, `"$SIM" --listen localhost`, 2, "give a host and a port")
+	wantRun(t, `"$SIM" --listen 127.0.0.1:65536`, 2, "give a host and a port")
 	wantRun(t, `"$SIM" sql`, 2, "needs a statement")
 	wantRun(t, `SNOWFLAKE_HOST= SNOWFLAKE_PORT=0 "$SIM" sql "SELECT 1"`, 2, "do not name a snowsim on loopback")
+}
+
+func TestUnknownSQLPointsAtTheListOfWhatIsKnown(t *testing.T) {
+	const hint = "\nsnowsim knows only part of Snowflake's SQL; docs/snowsim.md lists it\n"
+	wantRun(t, `"$SIM" --days 0 -- "$SIM" sql "SHOW PIPES"`, 1, "'PIPES'."+hint)
+	wantRun(t, `"$SIM" --days 0 -- "$SIM" sql "SELECT SOUNDEX('a')"`, 1, "SOUNDEX"+hint)
+	wantRun(t, `"$SIM" --days 0 -- "$SIM" sql "SELECT 1 / 0"; echo end`, 0, "Division by zero\nend\n")
+}
+
+func TestTheTablesThatTheSampleLoadsExist(t *testing.T) {
+	wantRun(t, `"$SIM" --days 1 -- "$SIM" sql "SELECT COUNT(*) AS tables, SUM(row_count) AS held FROM raw.information_schema.tables"`,
+		0, "\n12      0\n")
 }

@@ -45,13 +45,25 @@ func runSQL(args []string) error {
 	for i, statement := range statements {
 		cells, err := query(ctx, conn, statement)
 		if err != nil {
-			return err
+			return withCoverageHint(err)
 		}
 		if _, err := fmt.Print(strings.Repeat("\n", min(i, 1)), table(cells)); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// withCoverageHint adds a line to the errors that SQL which Snowflake accepts may get here.
+func withCoverageHint(err error) error {
+	const unsupported, syntax, unknownType, unknownFunction = 2, 1003, 2040, 2140
+	if refusal, ok := errors.AsType[*sf.SnowflakeError](err); ok {
+		switch refusal.Number {
+		case unsupported, syntax, unknownType, unknownFunction:
+			return fmt.Errorf("%w\nsnowsim knows only part of Snowflake's SQL; docs/snowsim.md lists it", err)
+		}
+	}
+	return err
 }
 
 func readStatements(args []string) ([]string, error) {

@@ -19,6 +19,7 @@ import (
 
 	"histmig/internal/snowsim/access"
 	"histmig/internal/snowsim/clock"
+	"histmig/internal/snowsim/dialect"
 	"histmig/internal/snowsim/engine"
 	"histmig/internal/snowsim/params"
 	"histmig/internal/snowsim/protocol"
@@ -91,6 +92,23 @@ func (s *Sim) furnish() error {
 		"CREATE SCHEMA IF NOT EXISTS " + Database + "." + Schema,
 	} {
 		if _, err := s.Exec(context.Background(), sql); err != nil {
+			return err
+		}
+	}
+	return s.createLoadedTables(context.Background())
+}
+
+// createLoadedTables creates, empty, each table that the sample's loads name: COPY_HISTORY() wants one that exists.
+func (s *Sim) createLoadedTables(ctx context.Context) error {
+	tables, err := s.Exec(ctx,
+		"SELECT DISTINCT TABLE_CATALOG_NAME, TABLE_SCHEMA_NAME, TABLE_NAME FROM SNOWFLAKE.ACCOUNT_USAGE.COPY_HISTORY")
+	if err != nil {
+		return err
+	}
+	for _, row := range tables.Rows {
+		name := dialect.Name{row[0].Text, row[1].Text, row[2].Text}
+		if _, err := s.Exec(ctx, fmt.Sprintf("BEGIN CREATE DATABASE IF NOT EXISTS %s; CREATE SCHEMA IF NOT EXISTS %s; "+
+			"CREATE TABLE %s (ID NUMBER NOT NULL); END", name[:1], name[:2], name)); err != nil {
 			return err
 		}
 	}

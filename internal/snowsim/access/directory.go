@@ -14,8 +14,8 @@
 //   - serves SHOW GRANTS with ShowGrantsTo, ShowGrantsOn and ShowGrantsToUser.
 //
 // The SNOWFLAKE database needs no set-up: its database roles and IMPORTED PRIVILEGES already give what Snowflake
-// documents, and ACCOUNTADMIN holds every privilege in it. Elsewhere ACCOUNTADMIN has only what it is granted or
-// inherits, as in Snowflake.
+// documents, and ACCOUNTADMIN holds every privilege in it. Elsewhere Holds reports only what ACCOUNTADMIN is granted
+// or inherits, but the engine does not ask: unlike Snowflake, it lets that role do everything.
 package access
 
 import (

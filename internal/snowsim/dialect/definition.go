@@ -1,9 +1,20 @@
 package dialect
 
+// Lifetime says how long an object, or its history, is kept.
+type Lifetime string
+
+// The lifetimes, as SHOW spells them.
+const (
+	Permanent Lifetime = ""
+	Transient Lifetime = "TRANSIENT"
+	Temporary Lifetime = "TEMPORARY"
+)
+
 // Creation is what every CREATE statement starts with.
 type Creation struct {
 	Object
 	OrReplace, OrAlter, IfNotExists bool
+	Lifetime                        Lifetime
 }
 
 // Create creates an object that is only a name and properties: a database, schema, warehouse, integration, role or user.
@@ -24,13 +35,14 @@ type ColumnDefinition struct {
 	IfNotExists         bool
 }
 
-// CreateTable is CREATE TABLE with columns, a query, both, or LIKE.
+// CreateTable is CREATE TABLE with columns, a query, both, or LIKE. With Clone, Like names the table to CLONE.
 type CreateTable struct {
 	statement
 	Creation
 	Columns    []ColumnDefinition
 	Query      *Query
 	Like       Name
+	Clone      bool
 	Comment    string
 	CopyGrants bool
 }
@@ -103,6 +115,19 @@ type RenameColumn struct {
 	Target
 	Column *ColumnRef
 	To     string
+}
+
+// RetypeColumns is ALTER TABLE ... ALTER COLUMN ... SET DATA TYPE.
+type RetypeColumns struct {
+	statement
+	Target
+	Columns []Retype
+}
+
+// Retype is a column and its new type.
+type Retype struct {
+	Column *ColumnRef
+	Type   Type
 }
 
 // CommentOnColumn is COMMENT ON COLUMN.

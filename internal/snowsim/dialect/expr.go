@@ -78,6 +78,7 @@ type Call struct {
 	WithinGroup []OrderItem
 	Over        *Window
 	Pos         Pos
+	IgnoreNulls bool
 }
 
 // Window is the content of OVER (...).

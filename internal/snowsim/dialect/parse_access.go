@@ -14,12 +14,12 @@ func (p *parser) show() Statement {
 		p.next()
 	}
 	s.What = p.expectOne("TABLES", "VIEWS", "OBJECTS", "SCHEMAS", "DATABASES", "WAREHOUSES", "TASKS", "INTEGRATIONS",
-		"COLUMNS", "PARAMETERS")
+		"COLUMNS", "PARAMETERS", "ROLES")
 	if p.accept("LIKE") {
 		pattern := p.stringLiteral()
 		s.Like = &pattern
 	}
-	if !among(" DATABASES WAREHOUSES INTEGRATIONS ", s.What) && p.accept("IN") {
+	if !among(" DATABASES WAREHOUSES INTEGRATIONS ROLES ", s.What) && p.accept("IN") {
 		s.In = p.showScope(s.What)
 	}
 	if among(" COLUMNS PARAMETERS INTEGRATIONS WAREHOUSES ", s.What) {

@@ -37,7 +37,12 @@ func (p *parser) alterTask(t Target) Statement {
 }
 
 func (p *parser) alterColumns(t Target) Statement {
-	switch p.expectOne("ADD", "DROP", "RENAME") {
+	switch p.expectOne("ADD", "DROP", "RENAME", "ALTER", "MODIFY") {
+	case "ALTER", "MODIFY":
+		if p.at("(") {
+			return &RetypeColumns{Target: t, Columns: parenthesized(p, p.retype)}
+		}
+		return &RetypeColumns{Target: t, Columns: commaSeparated(p, p.retype)}
 	case "ADD":
 		p.accept("COLUMN")
 		column := func() ColumnDefinition { return p.columnDefinition(p.accept("IF", "NOT", "EXISTS")) }
@@ -51,6 +56,17 @@ func (p *parser) alterColumns(t Target) Statement {
 	p.expect("TO")
 	s.To = p.columnName()
 	return s
+}
+
+func (p *parser) retype() Retype {
+	p.accept("COLUMN")
+	column := p.targetColumn()
+	if p.accept("SET") {
+		p.expect("DATA", "TYPE")
+	} else {
+		p.accept("TYPE")
+	}
+	return Retype{column, p.dataType()}
 }
 
 func (p *parser) commentOn() Statement {

@@ -60,7 +60,14 @@ func (p *parser) create(first token) Statement {
 	if p.at("INTEGRATION") {
 		p.unexpected()
 	}
-	c.Kind = p.kind(TableKind, ViewKind, TaskKind, DatabaseKind, SchemaKind, WarehouseKind, IntegrationKind, RoleKind, UserKind)
+	switch {
+	case p.accept("TRANSIENT"):
+		c.Lifetime, c.Kind = Transient, p.kind(TableKind, SchemaKind, DatabaseKind)
+	case p.acceptOne("TEMPORARY", "TEMP", "VOLATILE") != "":
+		c.Lifetime, c.Kind = Temporary, p.kind(TableKind)
+	default:
+		c.Kind = p.kind(TableKind, ViewKind, TaskKind, DatabaseKind, SchemaKind, WarehouseKind, IntegrationKind, RoleKind, UserKind)
+	}
 	c.IfNotExists = p.accept("IF", "NOT", "EXISTS")
 	if c.IfNotExists && (c.OrReplace || c.OrAlter) {
 		panic(result.Errorf(1003, "42000", "SQL compilation error:\noptions IF NOT EXISTS and OR REPLACE are incompatible."))
@@ -166,7 +173,7 @@ func (p *parser) createView(c Creation, first token) Statement {
 
 func (p *parser) createTable(c Creation) Statement {
 	s := &CreateTable{Creation: c}
-	if p.accept("LIKE") {
+	if s.Clone = p.accept("CLONE"); s.Clone || p.accept("LIKE") {
 		s.Like = p.objectName()
 	} else if p.at("(") {
 		s.Columns = p.tableElements()

@@ -17,15 +17,38 @@ func (p *parser) query() *Query {
 	}
 	q.Body = p.union()
 	q.OrderBy = p.orderBy()
-	if p.accept("LIMIT") {
-		if !p.accept("NULL") {
-			q.Limit = p.integer()
-		}
-		if p.accept("OFFSET") {
-			q.Offset = p.integer()
-		}
+	if inner, ok := q.Body.(*Query); ok && inner.top {
+		q.Body, q.Limit = inner.Body, inner.Limit
+	} else {
+		p.limit(q)
 	}
 	return q
+}
+
+func (p *parser) limit(q *Query) {
+	count := func(ifNull int) int {
+		if p.accept("NULL") {
+			return ifNull
+		}
+		return p.integer()
+	}
+	limited := p.accept("LIMIT")
+	if limited {
+		q.Limit = count(-1)
+	}
+	offset := p.accept("OFFSET")
+	if offset {
+		q.Offset = count(0)
+	}
+	if limited || !offset && !p.at("FETCH") {
+		return
+	}
+	p.acceptOne("ROW", "ROWS")
+	p.expect("FETCH")
+	p.acceptOne("FIRST", "NEXT")
+	q.Limit = count(-1)
+	p.acceptOne("ROW", "ROWS")
+	p.accept("ONLY")
 }
 
 func (p *parser) commonTable() CommonTable {
@@ -70,6 +93,10 @@ func (p *parser) queryOperand() QueryBody {
 	}
 	p.expect("SELECT")
 	s := &Select{Distinct: p.acceptOne("DISTINCT", "ALL") == "DISTINCT"}
+	var body QueryBody = s
+	if p.ahead(1).kind == numberToken && p.accept("TOP") {
+		body = &Query{Body: s, Limit: p.integer(), top: true}
+	}
 	s.Items = commaSeparated(p, p.selectItem)
 	if p.accept("INTO") {
 		s.Into = commaSeparated(p, func() string { p.accept(":"); return p.identifier("") })
@@ -83,7 +110,7 @@ func (p *parser) queryOperand() QueryBody {
 	}
 	s.Having = p.clause("HAVING")
 	s.Qualify = p.clause("QUALIFY")
-	return s
+	return body
 }
 
 // clause reads the expression after a keyword, and returns nil when the keyword does not come next.

@@ -42,7 +42,7 @@ func (p *parser) statement() Statement {
 		p.expect("TABLE")
 		return &Undrop{Table: p.objectName()}
 	case "USE":
-		return &Use{Object: p.object(RoleKind, WarehouseKind, DatabaseKind, SchemaKind)}
+		return p.use()
 	case "SHOW":
 		return p.show()
 	case "DESCRIBE", "DESC":
@@ -57,6 +57,18 @@ func (p *parser) statement() Statement {
 	p.index--
 	p.unexpected()
 	return nil
+}
+
+// use reads USE. Without a keyword, a name of one part is a database and one of two a schema.
+func (p *parser) use() Statement {
+	if kind := p.acceptKind(RoleKind, WarehouseKind, DatabaseKind, SchemaKind); kind != "" {
+		return &Use{Object: Object{kind, p.nameOf(kind)}}
+	}
+	name := p.nameOf(SchemaKind)
+	if len(name) == 1 {
+		return &Use{Object: Object{DatabaseKind, name}}
+	}
+	return &Use{Object: Object{SchemaKind, name}}
 }
 
 func (p *parser) execute() Statement {
@@ -94,8 +106,9 @@ func (p *parser) targetTable() *Table {
 }
 
 func (p *parser) insert() Statement {
+	s := &Insert{Overwrite: p.accept("OVERWRITE")}
 	p.expect("INTO")
-	s := &Insert{Table: p.objectName()}
+	s.Table = p.objectName()
 	if p.at("(") && !p.atSubquery() {
 		s.Columns = parenthesized(p, p.targetColumn)
 	}

@@ -8,6 +8,9 @@ type Query struct {
 	OrderBy []OrderItem
 	// Limit is negative when there is none.
 	Limit, Offset int
+
+	// top marks a SELECT TOP n whose ORDER BY, which comes before the limit, is yet to be read.
+	top bool
 }
 
 // CommonTable is one entry of a WITH clause.

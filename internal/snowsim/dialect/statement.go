@@ -55,9 +55,10 @@ type Property struct {
 // Insert is INSERT INTO. For a VALUES list, the body of Query is *Values.
 type Insert struct {
 	statement
-	Table   Name
-	Columns []*ColumnRef
-	Query   *Query
+	Table     Name
+	Columns   []*ColumnRef
+	Query     *Query
+	Overwrite bool
 }
 
 // Assignment is "Column = Value" in a SET clause.

@@ -108,7 +108,9 @@ func (p *parser) dataType() Type {
 		return Varchar(p.size("character length", 1, 1, MaxLength))
 	case "BOOLEAN", "DATE", "VARIANT", "OBJECT", "ARRAY":
 		return TypeOf(result.Type(strings.ToLower(name)))
-	case "TIMESTAMP", "TIMESTAMP_NTZ", "TIMESTAMPNTZ", "DATETIME":
+	case "TIMESTAMP":
+		return p.timestampType(p.zoneClause())
+	case "TIMESTAMP_NTZ", "TIMESTAMPNTZ", "DATETIME":
 		return p.timestampType(result.TimestampNTZ)
 	case "TIMESTAMP_LTZ", "TIMESTAMPLTZ":
 		return p.timestampType(result.TimestampLTZ)
@@ -117,6 +119,17 @@ func (p *parser) dataType() Type {
 	default:
 		panic(result.Errorf(2040, "42601", "SQL compilation error:\nUnsupported data type '%s'.", name))
 	}
+}
+
+func (p *parser) zoneClause() result.Type {
+	switch {
+	case p.accept("WITH", "LOCAL", "TIME", "ZONE"):
+		return result.TimestampLTZ
+	case p.accept("WITH", "TIME", "ZONE"):
+		return result.TimestampTZ
+	}
+	p.accept("WITHOUT", "TIME", "ZONE")
+	return result.TimestampNTZ
 }
 
 func (p *parser) timestampType(kind result.Type) Type {

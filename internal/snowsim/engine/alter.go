@@ -5,6 +5,8 @@ package engine
 import (
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"histmig/internal/snowsim/access"
 	"histmig/internal/snowsim/dialect"
@@ -22,7 +24,7 @@ func (x *execution) edit(t dialect.Target, change func(*entry) error) (*result.R
 	if err := change(e); err != nil {
 		return nil, err
 	}
-	x.catalog.put(e)
+	x.catalogOf(e.lifetime).put(e)
 	return done(nil)
 }
 
@@ -51,8 +53,9 @@ func columnExists(name string) error {
 	return compileError(1430, "42601", "column '%s' already exists", name)
 }
 
-func (x *execution) addColumns(s *dialect.AddColumns) (*result.Result, error) {
-	locked, err := x.findTarget(s.Target, access.Ownership)
+// reshape is edit for a change that alters the table in DuckDB too, and so waits for its writers.
+func (x *execution) reshape(t dialect.Target, change func(*entry) error) (*result.Result, error) {
+	locked, err := x.findTarget(t, access.Ownership)
 	if locked == nil {
 		return done(err)
 	}
@@ -62,7 +65,11 @@ func (x *execution) addColumns(s *dialect.AddColumns) (*result.Result, error) {
 	defer locked.rows.lock.release(x.session)
 	x.defining.Lock()
 	defer x.defining.Unlock()
-	return x.edit(s.Target, func(e *entry) error {
+	return x.edit(t, change)
+}
+
+func (x *execution) addColumns(s *dialect.AddColumns) (*result.Result, error) {
+	return x.reshape(s.Target, func(e *entry) error {
 		var statements []string
 		for _, d := range s.Columns {
 			if e.column(d.Name) >= 0 && d.IfNotExists {
@@ -90,6 +97,50 @@ func (x *execution) addColumn(e *entry, c translate.Column) ([]string, error) {
 	}
 	value, err := x.env().Default(e.relation(), c)
 	return []string{add, fmt.Sprintf("UPDATE %s SET %s = %s", e.rows.name, c.Stored, value)}, err
+}
+
+func (x *execution) retypeColumns(s *dialect.RetypeColumns) (*result.Result, error) {
+	return x.reshape(s.Target, func(e *entry) error {
+		var statements []string
+		for _, change := range s.Columns {
+			i := e.column(change.Column.Column)
+			if i < 0 {
+				return change.Column.Invalid()
+			}
+			c := &e.columns[i]
+			if err := x.checkRetype(e, *c, change.Type); err != nil {
+				return err
+			}
+			if stored := translate.Storage(change.Type); stored != translate.Storage(c.Type) {
+				statements = append(statements, fmt.Sprintf("ALTER TABLE %s ALTER %s TYPE %s", e.rows.name, c.Stored, stored))
+			}
+			c.Type = change.Type
+		}
+		return x.store.Apply(x.ctx, statements...)
+	})
+}
+
+// checkRetype allows longer text, and any precision that holds a number column's values.
+func (x *execution) checkRetype(e *entry, c translate.Column, to dialect.Type) error {
+	refusal := func(reason string) error {
+		return compileError(2108, "22000", "cannot change column %s from type %s to %s%s", c.Name, c.Type, to, reason)
+	}
+	switch {
+	case to.Kind != c.Type.Kind, to.Kind != result.Fixed && to.Kind != result.Text:
+		return refusal("")
+	case to.Length < c.Type.Length:
+		return refusal(" because reducing the byte-length of a varchar is not supported.")
+	case to.Scale != c.Type.Scale:
+		return refusal(" because changing the scale of a number is not supported.")
+	case to.Precision >= c.Type.Precision:
+		return nil
+	}
+	bound := "1" + strings.Repeat("0", to.Precision-to.Scale)
+	n, err := x.count(fmt.Sprintf("SELECT count(*) FROM %s WHERE %s >= %s OR %[2]s <= -%[3]s", e.rows.name, c.Stored, bound))
+	if n > 0 {
+		return refusal(" because some existing values cannot be represented using precision " + strconv.Itoa(to.Precision) + ".")
+	}
+	return err
 }
 
 func (x *execution) dropColumns(s *dialect.DropColumns) (*result.Result, error) {
@@ -139,19 +190,19 @@ func (x *execution) commentOnColumn(s *dialect.CommentOnColumn) (*result.Result,
 // rename takes an unqualified new name to be in the session's schema, not the table's, as Snowflake does.
 func (x *execution) rename(s *dialect.Rename) (*result.Result, error) {
 	return x.edit(s.Target, func(e *entry) error {
-		to, err := x.locateNew(dialect.Object{Kind: s.Kind, Name: s.To})
+		to, err := x.locateNew(dialect.Object{Kind: s.Kind, Name: s.To}, e.lifetime)
 		if err != nil {
 			return err
 		}
-		if x.catalog.get(to) != nil {
+		if x.lookUp(to) != nil {
 			return alreadyExists(to)
 		}
 		to.Kind = e.Kind
-		x.catalog.remove(e.Object)
-		if e.Database != sharedDatabase {
+		x.catalogOf(e.lifetime).remove(e.Object)
+		if e.Database != sharedDatabase && e.lifetime != dialect.Temporary {
 			x.access.Rename(e.Object, to)
 		}
-		e.Object = to
+		e.Object, e.schemaID = to, x.catalog.get(access.Schema(to.Database, to.Schema)).id
 		return nil
 	})
 }

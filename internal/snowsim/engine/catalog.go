@@ -21,9 +21,13 @@ const (
 // entry is a database, schema, table, view, warehouse or integration. One in the catalog never changes: put a copy.
 type entry struct {
 	access.Object
-	id      int64
-	created time.Time
-	comment string
+	id       int64
+	created  time.Time
+	comment  string
+	lifetime dialect.Lifetime
+	// creator is the role that owns a temporary table, which has no grants. schemaID says which schema it dies with.
+	creator  string
+	schemaID int64
 
 	columns []translate.Column
 	// rows is set for a table, and for a source in ACCOUNT_USAGE, which is a table that answers as a view.
@@ -102,10 +106,12 @@ func (c *catalog) list(in access.Object, kinds ...access.Kind) []*entry {
 			found = append(found, e)
 		}
 	}
-	slices.SortFunc(found, func(a, b *entry) int {
-		return cmp.Or(cmp.Compare(a.Database, b.Database), cmp.Compare(a.Schema, b.Schema), cmp.Compare(a.Name, b.Name))
-	})
+	slices.SortFunc(found, byName)
 	return found
+}
+
+func byName(a, b *entry) int {
+	return cmp.Or(cmp.Compare(a.Database, b.Database), cmp.Compare(a.Schema, b.Schema), cmp.Compare(a.Name, b.Name))
 }
 
 // inside reports whether o is in a container, or is that very object.

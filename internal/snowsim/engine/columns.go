@@ -79,7 +79,7 @@ func typeJSON(c column) string {
 	return fmt.Sprintf(`{"type":"%s",%s"nullable":%t%s}`, strings.ToUpper(string(c.Type.Kind)), before, !c.NotNull, after)
 }
 
-// informationView returns INFORMATION_SCHEMA.TABLES or COLUMNS of a database.
+// informationView returns INFORMATION_SCHEMA.TABLES, VIEWS, COLUMNS or SCHEMATA of a database.
 func (x *execution) informationView(o access.Object) (r translate.Relation, err error) {
 	entries := x.visible(access.Database(o.Database), access.KindTable, access.KindView)
 	switch o.Name {
@@ -90,9 +90,19 @@ func (x *execution) informationView(o access.Object) (r translate.Relation, err 
 		}
 		r = translate.Rows(listing[*entry]{
 			text("TABLE_CATALOG", databaseOf), text("TABLE_SCHEMA", schemaOf), text("TABLE_NAME", nameOf), optional("TABLE_OWNER", x.owner),
-			text("TABLE_TYPE", func(e *entry) string { return either(e.Kind == access.KindTable, "BASE TABLE", "VIEW") }),
+			text("TABLE_TYPE", tableType), text("IS_TRANSIENT", isTransient),
 			number("ROW_COUNT", rows), number("BYTES", unknownNumber), timestamp("CREATED", createdOn), optional("COMMENT", commentOf),
 		}.fill(entries))
+	case "VIEWS":
+		r = translate.Rows(listing[*entry]{
+			text("TABLE_CATALOG", databaseOf), text("TABLE_SCHEMA", schemaOf), text("TABLE_NAME", nameOf), optional("TABLE_OWNER", x.owner),
+			optional("VIEW_DEFINITION", viewText), constant[*entry]("IS_SECURE", "NO"), timestamp("CREATED", createdOn), optional("COMMENT", commentOf),
+		}.fill(x.visible(access.Database(o.Database), access.KindView)))
+	case "SCHEMATA":
+		r = translate.Rows(listing[*entry]{
+			text("CATALOG_NAME", databaseOf), text("SCHEMA_NAME", nameOf), optional("SCHEMA_OWNER", x.owner),
+			text("IS_TRANSIENT", isTransient), timestamp("CREATED", createdOn), optional("COMMENT", commentOf),
+		}.fill(x.visible(access.Database(o.Database), access.KindSchema)))
 	case "COLUMNS":
 		r = translate.Rows(informationColumns().fill(columnsOf(entries)))
 	default:
@@ -101,6 +111,15 @@ func (x *execution) informationView(o access.Object) (r translate.Relation, err 
 	r.Name = dialect.Name{o.Database, o.Schema, o.Name}
 	return r, nil
 }
+
+func tableType(e *entry) string {
+	if e.Kind == access.KindView {
+		return "VIEW"
+	}
+	return either(e.lifetime == dialect.Temporary, "TEMPORARY TABLE", "BASE TABLE")
+}
+
+func isTransient(e *entry) string { return either(e.lifetime == dialect.Transient, "YES", "NO") }
 
 func informationColumns() listing[column] {
 	return listing[column]{

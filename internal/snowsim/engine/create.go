@@ -4,8 +4,6 @@ package engine
 
 import (
 	"cmp"
-	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -18,10 +16,15 @@ import (
 // existing answers a CREATE whose name is taken. It returns nil and no error when the statement is to go on.
 func (x *execution) existing(c dialect.Creation, o access.Object) (*result.Result, error) {
 	old := x.catalog.get(o)
+	if c.Lifetime == dialect.Temporary {
+		old = x.temporary(o)
+	}
 	switch {
+	case c.OrReplace && c.Lifetime != dialect.Temporary && x.temporary(o) != nil:
+		return nil, unsupported("replacing a table or view that a temporary table hides")
 	case old == nil:
 		return nil, nil
-	case !x.sees(x.role, old.Object):
+	case !x.seesEntry(old):
 		return nil, existsUnseen(o)
 	case old.Kind != o.Kind:
 		return nil, compileError(2002, "42710", "Object '%s' already exists as %s", o, old.Kind)
@@ -29,8 +32,10 @@ func (x *execution) existing(c dialect.Creation, o access.Object) (*result.Resul
 		return alreadyThere(o), nil
 	case !c.OrReplace:
 		return nil, alreadyExists(o)
+	case !x.holdsOn(old, access.Ownership):
+		return nil, insufficient(o)
 	}
-	return nil, x.require(o, access.Ownership)
+	return nil, nil
 }
 
 func existsUnseen(o access.Object) error {
@@ -54,6 +59,9 @@ func (x *execution) publish(c dialect.Creation, e *entry, copyGrants bool) (*res
 	if answer, err := x.existing(c, e.Object); answer != nil || err != nil {
 		return answer, err
 	}
+	if e.lifetime == dialect.Temporary {
+		return x.publishTemporary(e), nil
+	}
 	var grants []access.Grant
 	old := x.catalog.get(e.Object)
 	if old != nil {
@@ -75,16 +83,28 @@ func (a *Account) own(o access.Object, role string) {
 	}
 }
 
+// newMember is newEntry for what may be transient or temporary. Whatever a transient container holds is transient.
+func (x *execution) newMember(o access.Object, lifetime dialect.Lifetime) *entry {
+	e := x.newEntry(o)
+	e.lifetime, e.creator = lifetime, x.role
+	if schema := x.catalog.get(access.Schema(o.Database, o.Schema)); schema != nil {
+		e.lifetime, e.schemaID = cmp.Or(lifetime, schema.lifetime), schema.id
+	} else if database := x.catalog.get(access.Database(o.Database)); database != nil {
+		e.lifetime = cmp.Or(lifetime, database.lifetime)
+	}
+	return e
+}
+
 // create makes an object that is only a name and properties.
 func (x *execution) create(s *dialect.Create) (*result.Result, error) {
-	o, err := x.locateNew(s.Object)
+	o, err := x.locateNew(s.Object, s.Lifetime)
 	if err != nil {
 		return nil, err
 	}
 	if o.Kind == access.KindRole || o.Kind == access.KindUser {
 		return x.createPrincipal(s, o)
 	}
-	e := x.newEntry(o)
+	e := x.newMember(o, s.Lifetime)
 	if err := e.setProperties(s.Properties); err != nil {
 		return nil, err
 	}
@@ -94,7 +114,7 @@ func (x *execution) create(s *dialect.Create) (*result.Result, error) {
 	}
 	if o.Kind == access.KindDatabase {
 		x.own(access.Schema(o.Name, publicSchema), x.role)
-		x.catalog.put(x.newEntry(access.Schema(o.Name, publicSchema)))
+		x.catalog.put(x.newMember(access.Schema(o.Name, publicSchema), s.Lifetime))
 		x.catalog.put(x.newEntry(access.Schema(o.Name, informationSchema)))
 	}
 	x.makeCurrent(o)
@@ -126,106 +146,8 @@ func (e *entry) setProperties(properties []dialect.Property) error {
 	return nil
 }
 
-func (x *execution) createTable(s *dialect.CreateTable) (*result.Result, error) {
-	o, err := x.locateNew(s.Object)
-	if err != nil {
-		return nil, err
-	}
-	if o.Database == sharedDatabase {
-		o.Kind = access.KindView
-	}
-	if answer, err := x.existing(s.Creation, o); answer != nil || err != nil {
-		return answer, err
-	}
-	e := x.newEntry(o)
-	e.comment = s.Comment
-	fill, err := x.layOut(e, s)
-	if err != nil {
-		return nil, err
-	}
-	if err := x.allocate(x.ctx, e, fill); err != nil {
-		return nil, err
-	}
-	x.defining.Lock()
-	defer x.defining.Unlock()
-	answer, err := x.publish(s.Creation, e, s.CopyGrants)
-	if x.catalog.get(o) != e {
-		x.dropped = append(x.dropped, droppedTable{entry: e})
-	}
-	return answer, err
-}
-
-// layOut gives a new table its columns, and returns the INSERT that fills it, if it has a query.
-func (x *execution) layOut(e *entry, s *dialect.CreateTable) (fill string, err error) {
-	definitions := slices.Clone(s.Columns)
-	var source translate.Relation
-	switch {
-	case s.Like != nil:
-		like, err := x.findWith(tableNamed(s.Like), access.Select)
-		if err != nil {
-			return "", err
-		}
-		for _, c := range like.columns {
-			definitions = append(definitions, c.ColumnDefinition)
-		}
-	case s.Query != nil:
-		if source, err = x.env().Query(s.Query); err != nil {
-			return "", err
-		}
-		if definitions, err = columnsFrom(source, definitions); err != nil {
-			return "", err
-		}
-	}
-	e.rows = &storage{name: fmt.Sprintf("t%d", e.id)}
-	for _, d := range definitions {
-		e.columns = append(e.columns, x.storedColumn(d))
-	}
-	if err := translate.CheckUnique(e.columns); err != nil || s.Query == nil {
-		return "", err
-	}
-	x.needsWarehouse = true
-	if err := x.checkWarehouse(); err != nil {
-		return "", err
-	}
-	return x.env().Fill(e.relation(), source)
-}
-
-// columnsFrom completes a list of columns, which may be empty or lack types, from the query that fills them.
-func columnsFrom(source translate.Relation, declared []dialect.ColumnDefinition) ([]dialect.ColumnDefinition, error) {
-	if declared == nil {
-		declared = make([]dialect.ColumnDefinition, len(source.Columns))
-	}
-	if len(declared) != len(source.Columns) {
-		return nil, compileError(2026, "42601", "Invalid column definition list")
-	}
-	for i, c := range source.Columns {
-		if declared[i].Name == "" && c.Unnamed {
-			return nil, compileError(2022, "42601", "Missing column specification")
-		}
-		declared[i].Name, declared[i].Type = cmp.Or(declared[i].Name, c.Name), cmp.Or(declared[i].Type, concrete(c.Type))
-	}
-	return declared, nil
-}
-
-func (a *Account) storedColumn(d dialect.ColumnDefinition) translate.Column {
-	return translate.Column{ColumnDefinition: d, Stored: fmt.Sprintf("c%d", a.ids.Add(1))}
-}
-
-// allocate creates a table in DuckDB and runs fill, which may be "": both or neither.
-func (a *Account) allocate(ctx context.Context, e *entry, fill string) error {
-	var columns []string
-	for _, c := range e.columns {
-		columns = append(columns, c.Stored+" "+translate.Storage(c.Type))
-	}
-	statements := []string{fmt.Sprintf("CREATE TABLE %s (%s)", e.rows.name, strings.Join(columns, ", "))}
-	if fill != "" {
-		statements = append(statements, fill)
-	}
-	return a.store.Apply(ctx, statements...)
-}
-
 func (x *execution) createView(s *dialect.CreateView) (*result.Result, error) {
-	o, err := x.locateNew(s.Object)
+	o, err := x.locateNew(s.Object, s.Lifetime)
 	if err != nil {
 		return nil, err
 	}

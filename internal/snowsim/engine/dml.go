@@ -3,6 +3,8 @@
 package engine
 
 import (
+	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -68,6 +70,9 @@ func (x *execution) exec(e *entry, mode lockMode, sql string) (changed int64, er
 }
 
 func (x *execution) insert(s *dialect.Insert) (*result.Result, error) {
+	if s.Overwrite {
+		return x.overwrite(s)
+	}
 	e, err := x.writable(s.Table, access.Insert)
 	if err != nil {
 		return nil, err
@@ -77,6 +82,30 @@ func (x *execution) insert(s *dialect.Insert) (*result.Result, error) {
 		return nil, err
 	}
 	inserted, err := x.exec(e, appending, sql)
+	return rowCounts(result.Insert, []string{"rows inserted"}, inserted), err
+}
+
+// overwrite stages the new rows before it deletes the old, since its query may read them.
+func (x *execution) overwrite(s *dialect.Insert) (*result.Result, error) {
+	e, err := x.writable(s.Table, access.Insert, access.Delete)
+	if err != nil {
+		return nil, err
+	}
+	staged := e.relation()
+	staged.SQL = fmt.Sprintf("t%d", x.ids.Add(1))
+	fill, err := x.env().Insert(s, staged)
+	if err != nil {
+		return nil, err
+	}
+	var inserted int64
+	err = x.write(e, changing, func() error {
+		inserted, err = x.session.client.Exec(x.ctx, fmt.Sprintf(
+			"CREATE TABLE %[1]s AS FROM %[2]s LIMIT 0; %[3]s; DELETE FROM %[2]s; INSERT INTO %[2]s FROM %[1]s", staged.SQL, e.rows.name, fill))
+		if err == nil { // the rows are in, so it is too late to cancel
+			_, err = x.session.client.Exec(context.WithoutCancel(x.ctx), "DROP TABLE "+staged.SQL)
+		}
+		return err
+	})
 	return rowCounts(result.Insert, []string{"rows inserted"}, inserted), err
 }
 

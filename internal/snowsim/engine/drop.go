@@ -40,6 +40,9 @@ func (x *execution) drop(t dialect.Target) (*result.Result, error) {
 		return nil, err
 	case e == nil:
 		return alreadyDropped(t.Name), nil
+	case e.lifetime == dialect.Temporary:
+		x.session.discardTemporary(e)
+		return status("%s successfully dropped.", e.Name), nil
 	case e.Object == access.Database(sharedDatabase), e.Kind == access.KindSchema && e.Name == informationSchema:
 		return nil, insufficient(e.Object)
 	}
@@ -96,7 +99,7 @@ func (a *Account) discardContents(container access.Object) {
 func (d droppedTable) expired(now time.Time) bool { return d.at.Before(now.Add(-retention)) }
 
 func (x *execution) undrop(name dialect.Name) (*result.Result, error) {
-	o, err := x.locateNew(tableNamed(name))
+	o, err := x.locateNew(tableNamed(name), dialect.Permanent)
 	if err != nil {
 		return nil, err
 	}

@@ -89,6 +89,8 @@ func (x *execution) define(statement dialect.Statement) (*result.Result, error) 
 		return x.createView(s)
 	case *dialect.AddColumns:
 		return x.addColumns(s)
+	case *dialect.RetypeColumns:
+		return x.retypeColumns(s)
 	}
 	x.defining.Lock()
 	defer x.defining.Unlock()

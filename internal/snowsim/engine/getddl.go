@@ -64,7 +64,8 @@ func tableDDL(e *entry) string {
 	if key != nil {
 		lines = append(lines, "primary key ("+strings.Join(key, ", ")+")")
 	}
-	ddl := fmt.Sprintf("create or replace TABLE %s (\n\t%s\n)", dialect.Name{e.Name}, strings.Join(lines, ",\n\t"))
+	kind := strings.TrimSpace(string(e.lifetime) + " TABLE")
+	ddl := fmt.Sprintf("create or replace %s %s (\n\t%s\n)", kind, dialect.Name{e.Name}, strings.Join(lines, ",\n\t"))
 	if e.comment != "" {
 		ddl += "COMMENT=" + stringLiteral(e.comment) + "\n"
 	}

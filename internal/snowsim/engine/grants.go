@@ -27,6 +27,9 @@ func (x *execution) securable(named dialect.Object) (access.Object, error) {
 	if err != nil {
 		return access.Object{}, err
 	}
+	if e.lifetime == dialect.Temporary {
+		return access.Object{}, unsupported("grants on a temporary table")
+	}
 	return e.Object, nil
 }
 

@@ -17,7 +17,7 @@ const (
 	appending lockMode = iota
 	// changing is UPDATE, DELETE, MERGE and TRUNCATE, which wait for every other writer's transaction.
 	changing
-	// altering is ADD COLUMN: DuckDB cannot commit to a table that was altered meanwhile.
+	// altering is ADD or ALTER COLUMN: DuckDB cannot commit to a table that was altered meanwhile.
 	altering
 )
 

@@ -54,8 +54,8 @@ func (x *execution) find(named dialect.Object) (*entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := x.catalog.get(o)
-	if e == nil || !x.sees(x.role, e.Object) {
+	e := x.lookUp(o)
+	if e == nil || !x.seesEntry(e) {
 		return nil, notFound(o)
 	}
 	return e, nil
@@ -70,7 +70,10 @@ func (x *execution) findWith(named dialect.Object, privileges ...access.Privileg
 	if kind := access.Kind(named.Kind); e.Kind != kind && (kind != access.KindTable || e.rows == nil) {
 		return nil, wrongKind(e.Kind, kind)
 	}
-	return e, x.require(e.Object, privileges...)
+	if slices.ContainsFunc(privileges, func(p access.Privilege) bool { return !x.holdsOn(e, p) }) {
+		return nil, insufficient(e.Object)
+	}
+	return e, nil
 }
 
 // findTarget is findWith, but returns nil and no error when IF EXISTS applies.
@@ -94,16 +97,18 @@ func (x *execution) require(o access.Object, privileges ...access.Privilege) err
 	return nil
 }
 
-// locateNew is locate for an object that the role must be allowed to create.
-func (x *execution) locateNew(named dialect.Object) (access.Object, error) {
+// locateNew is locate for an object that the role must be allowed to create. A temporary table takes no privilege.
+func (x *execution) locateNew(named dialect.Object, lifetime dialect.Lifetime) (access.Object, error) {
 	o, err := x.locate(named)
 	if err != nil {
 		return o, err
 	}
 	container := access.Account()
 	switch {
-	case o.Schema == informationSchema:
+	case o.Schema == informationSchema, lifetime == dialect.Temporary && o.Database == sharedDatabase:
 		return o, insufficient(access.Schema(o.Database, o.Schema))
+	case lifetime == dialect.Temporary:
+		return o, nil
 	case o.Schema != "":
 		container = access.Schema(o.Database, o.Schema)
 	case o.Database != "":

@@ -3,6 +3,7 @@
 package engine
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -163,4 +164,20 @@ func (x *execution) addToken(s *dialect.AddToken) (*result.Result, error) {
 		Kind: result.Select, Columns: resultColumns(textColumns("token_name", "token_secret")),
 		Rows: [][]result.Value{{result.String(s.Token), result.String(secret)}},
 	}, err
+}
+
+func (x *execution) showRoles(s *dialect.Show) *result.Result {
+	inherits := func(role string) bool { return x.access.Inherits(x.role, access.Role(role)) }
+	roles := slices.DeleteFunc(x.access.Roles(), func(role string) bool {
+		return !inherits(role) && !x.sees(x.role, access.Role(role)) && !x.holds(x.role, access.ManageGrants, access.Account())
+	})
+	user, _ := x.access.User(x.user)
+	name := func(role string) string { return role }
+	return listing[string]{
+		text("name", name),
+		text("is_default", func(role string) string { return either(role == user.DefaultRole, "Y", "N") }),
+		text("is_current", func(role string) string { return either(role == x.role, "Y", "N") }),
+		text("is_inherited", func(role string) string { return either(role != x.role && inherits(role), "Y", "N") }),
+		text("owner", func(role string) string { return x.access.Owner(access.Role(role)) }),
+	}.show(chosen(s, roles, name))
 }

@@ -83,11 +83,11 @@ func (x *execution) read(name dialect.Name) (translate.Relation, error) {
 	if o.Schema == informationSchema {
 		return x.informationView(o)
 	}
-	e := x.catalog.get(o)
+	e := x.lookUp(o)
 	switch {
-	case e == nil || !x.sees(x.role, e.Object):
+	case e == nil || !x.seesEntry(e):
 		return translate.Relation{}, objectNotFound(o)
-	case !x.holds(x.role, access.Select, e.Object):
+	case !x.holdsOn(e, access.Select):
 		return translate.Relation{}, insufficient(e.Object)
 	case e.view != nil:
 		return x.expand(e)

@@ -58,10 +58,11 @@ type Session struct {
 	open context.Context
 	stop context.CancelFunc
 	// turn is held by the running statement, and guards what follows it.
-	turn   chan struct{}
-	client *store.Client
-	begun  bool // by BEGIN, or by DML without AUTOCOMMIT
-	locks  map[*tableLock]bool
+	turn        chan struct{}
+	client      *store.Client
+	begun       bool // by BEGIN, or by DML without AUTOCOMMIT
+	locks       map[*tableLock]bool
+	temporaries catalog
 }
 
 func (a *Account) newSession(kind sessionKind, initial state) *Session {
@@ -188,12 +189,17 @@ func (s *Session) run(ctx context.Context, queryID, sql string) (answer *result.
 	return s.newExecution(ctx, queryID).execute(statement)
 }
 
-// Close cancels the running statement and rolls back the open transaction.
+// Close cancels the running statement and rolls back the open transaction and drops the temporary tables.
 func (s *Session) Close() {
 	s.stop()
 	s.turn <- struct{}{}
 	defer func() { <-s.turn }()
 	_ = s.endTransaction(false) // nobody is left to tell
+	for _, e := range s.temporaries.list(access.Account(), access.KindTable) {
+		s.account.defining.Lock()
+		s.discardTemporary(e)
+		s.account.defining.Unlock()
+	}
 }
 
 func (s *Session) endTransaction(commit bool) error {

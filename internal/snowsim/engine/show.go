@@ -39,8 +39,11 @@ func chosen[T any](s *dialect.Show, items []T, name func(T) string) []T {
 }
 
 func (x *execution) show(s *dialect.Show) (*result.Result, error) {
-	if s.What == "PARAMETERS" {
+	switch s.What {
+	case "PARAMETERS":
 		return x.showParameters(s)
+	case "ROLES":
+		return x.showRoles(s), nil
 	}
 	in, err := x.showScope(s)
 	if err != nil {
@@ -94,9 +97,9 @@ func (x *execution) showScope(s *dialect.Show) (access.Object, error) {
 
 // visible returns the entries that the role can reach and has a privilege on.
 func (x *execution) visible(in access.Object, kinds ...access.Kind) []*entry {
-	return slices.DeleteFunc(x.catalog.list(in, kinds...), func(e *entry) bool {
-		return !x.mayEnter(x.role, e.Object) || !x.sees(x.role, e.Object)
-	})
+	entries := slices.Concat(x.session.temporaries.list(in, kinds...), x.catalog.list(in, kinds...))
+	slices.SortStableFunc(entries, byName)
+	return slices.DeleteFunc(entries, func(e *entry) bool { return !x.mayEnter(x.role, e.Object) || !x.seesEntry(e) })
 }
 
 func (x *execution) showParameters(s *dialect.Show) (*result.Result, error) {
@@ -125,13 +128,20 @@ func (x *execution) showTasks(s *dialect.Show, in access.Object) *result.Result 
 	return tasks.Show(list)
 }
 
-func createdOn(e *entry) time.Time       { return e.created }
-func nameOf(e *entry) string             { return e.Name }
-func databaseOf(e *entry) string         { return e.Database }
-func schemaOf(e *entry) string           { return e.Schema }
-func kindOf(e *entry) string             { return string(e.Kind) }
-func commentOf(e *entry) string          { return e.comment }
-func (a *Account) owner(e *entry) string { return a.access.Owner(e.Object) }
+func createdOn(e *entry) time.Time { return e.created }
+func nameOf(e *entry) string       { return e.Name }
+func databaseOf(e *entry) string   { return e.Database }
+func schemaOf(e *entry) string     { return e.Schema }
+func kindOf(e *entry) string       { return cmp.Or(string(e.lifetime), string(e.Kind)) }
+func viewText(e *entry) string     { return cmp.Or(e.view, &dialect.CreateView{}).Text }
+func commentOf(e *entry) string    { return e.comment }
+
+func (a *Account) owner(e *entry) string {
+	if e.lifetime == dialect.Temporary {
+		return e.creator
+	}
+	return a.access.Owner(e.Object)
+}
 
 func terseListing() listing[*entry] {
 	return listing[*entry]{
@@ -184,7 +194,7 @@ func (x *execution) viewListing(terse bool) listing[*entry] {
 	return listing[*entry]{
 		timestamp("created_on", createdOn), text("name", nameOf), constant[*entry]("reserved", ""),
 		text("database_name", databaseOf), text("schema_name", schemaOf), text("owner", x.owner), text("comment", commentOf),
-		text("text", func(e *entry) string { return cmp.Or(e.view, &dialect.CreateView{}).Text }),
+		text("text", viewText),
 		constant[*entry]("is_secure", "false"), constant[*entry]("is_materialized", "false"), constant[*entry]("owner_role_type", "ROLE"),
 	}
 }

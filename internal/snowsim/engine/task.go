@@ -67,7 +67,7 @@ func taskProperties(properties []dialect.Property) []tasks.Property {
 }
 
 func (x *execution) createTask(s *dialect.CreateTask) (*result.Result, error) {
-	o, err := x.locateNew(s.Object)
+	o, err := x.locateNew(s.Object, s.Lifetime)
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
+	"strconv"
 	"sync"
 	"time"
 
@@ -62,19 +63,28 @@ type Server struct {
 	intercept func(Request) Fault
 }
 
-// Listen opens a listener on a loopback address, and refuses any other. It resolves no names but localhost.
+// Listen opens a listener on a LoopbackAddress.
 func Listen(address string) (net.Listener, error) {
-	host, port, err := net.SplitHostPort(address)
+	address, err := LoopbackAddress(address)
 	if err != nil {
-		return nil, fmt.Errorf("cannot listen on %q: give a host and a port, such as 127.0.0.1:0", address)
+		return nil, err
+	}
+	return net.Listen("tcp", address)
+}
+
+// LoopbackAddress returns a loopback host and port in numbers, and refuses any other. It resolves no names but localhost.
+func LoopbackAddress(address string) (string, error) {
+	host, port, err := net.SplitHostPort(address)
+	if _, portErr := strconv.ParseUint(port, 10, 16); err != nil || portErr != nil {
+		return "", fmt.Errorf("cannot listen on %q: give a host and a port, such as 127.0.0.1:0", address)
 	}
 	if host == "localhost" {
 		host = "127.0.0.1"
 	}
 	if !IsLoopback(host) {
-		return nil, fmt.Errorf("cannot listen on %q: only loopback addresses are allowed, such as 127.0.0.1:0", address)
+		return "", fmt.Errorf("cannot listen on %q: only loopback addresses are allowed, such as 127.0.0.1:0", address)
 	}
-	return net.Listen("tcp", net.JoinHostPort(host, port))
+	return net.JoinHostPort(host, port), nil
 }
 
 // IsLoopback reports whether a host is localhost or a loopback IP address.

@@ -44,13 +44,17 @@ func aggregateFunction(name string) function {
 		return function{0, 0, func(c *call) value { return value{sql: c.overOrdered(""), Type: countType()} }}
 	case "LAG", "LEAD":
 		return function{1, 3, neighbour}
+	case "FIRST_VALUE", "LAST_VALUE":
+		return function{1, 1, edge}
+	case "HASH_AGG":
+		return function{0, many, hashAggregate}
 	}
 	return function{}
 }
 
 // over writes a call of a DuckDB aggregate with this call's DISTINCT and OVER.
 func (c *call) over(name, args string) string {
-	if c.Star && c.Name != "COUNT" || c.WithinGroup != nil && c.Name != "LISTAGG" {
+	if c.Star && c.Name != "COUNT" && c.Name != "HASH_AGG" || c.WithinGroup != nil && c.Name != "LISTAGG" {
 		panic(invalidArguments(c.Name))
 	}
 	if c.Distinct {
@@ -65,7 +69,11 @@ func (c *call) over(name, args string) string {
 	if c.Over.PartitionBy != nil {
 		window = "PARTITION BY " + list(c.exprs(c.Over.PartitionBy, c.scope))
 	}
-	return fmt.Sprintf("%s(%s) OVER (%s%s %s)", name, args, window, c.sortedBy(c.Over.OrderBy), c.Over.Frame)
+	frame := c.Over.Frame
+	if frame == "" && (c.Name == "FIRST_VALUE" || c.Name == "LAST_VALUE") { // the standard's default ends at the current row
+		frame = "ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING"
+	}
+	return fmt.Sprintf("%s(%s) OVER (%s%s %s)", name, args, window, c.sortedBy(c.Over.OrderBy), frame)
 }
 
 func (c *call) sortedBy(items []dialect.OrderItem) string {
@@ -119,4 +127,12 @@ func neighbour(c *call) value {
 	}
 	pair := c.unify(c.arg(0), otherwise)
 	return value{sql: c.overOrdered(pair[0].sql + ", " + distance + ", " + pair[1].sql), Type: pair[0].Type}
+}
+
+func edge(c *call) value {
+	v := c.arg(0)
+	if c.IgnoreNulls {
+		v.sql += " IGNORE NULLS"
+	}
+	return value{sql: c.overOrdered(v.sql), Type: v.Type}
 }

@@ -46,13 +46,13 @@ func findPart(name string) (datePart, bool) {
 	return datePart{}, false
 }
 
-// part reads a call's first argument, which is a date part with or without quotes.
-func (c *call) part(unit bool) datePart {
+// part reads an argument that is a date part, with or without quotes.
+func (c *call) part(i int, unit bool) datePart {
 	var name string
-	if ref, ok := c.Args[0].(*dialect.ColumnRef); ok {
+	if ref, ok := c.Args[i].(*dialect.ColumnRef); ok {
 		name = ref.Column
 	} else {
-		name = c.constantText(0)
+		name = c.constantText(i)
 	}
 	p, ok := findPart(name)
 	if !ok || unit && !p.isUnit() {
@@ -83,18 +83,42 @@ func (t *translator) temporal(v value) value {
 
 func calendarFunction(name string) function {
 	switch name {
-	case "DATEADD", "TIMESTAMPADD":
-		return function{3, 3, func(c *call) value { return c.add(c.temporal(c.arg(2)), c.part(true), c.intArg(1)) }}
-	case "DATEDIFF", "TIMESTAMPDIFF":
-		return function{3, 3, func(c *call) value { return c.difference(c.part(true), c.arg(1), c.arg(2)) }}
+	case "DATEADD", "TIMEADD", "TIMESTAMPADD":
+		return function{3, 3, func(c *call) value { return c.add(c.temporal(c.arg(2)), c.part(0, true), c.intArg(1)) }}
+	case "DATEDIFF", "TIMEDIFF", "TIMESTAMPDIFF":
+		return function{3, 3, func(c *call) value { return c.difference(c.part(0, true), c.arg(1), c.arg(2)) }}
 	case "DATE_TRUNC":
-		return function{2, 2, func(c *call) value { return c.truncate(c.timeArg(1), c.part(true)) }}
+		return function{2, 2, func(c *call) value { return c.truncate(c.timeArg(1), c.part(0, true)) }}
 	case "DATE_PART":
-		return function{2, 2, func(c *call) value { return c.extract(c.timeArg(1), c.part(false)) }}
+		return function{2, 2, func(c *call) value { return c.extract(c.timeArg(1), c.part(0, false)) }}
 	case "YEAR", "QUARTER", "MONTH", "DAY", "DAYOFWEEK", "HOUR", "MINUTE", "SECOND":
 		return function{1, 1, func(c *call) value { p, _ := findPart(name); return c.extract(c.timeArg(0), p) }}
+	case "ADD_MONTHS":
+		return function{2, 2, addMonths}
+	case "LAST_DAY":
+		return function{1, 2, lastDay}
 	}
-	return function{}
+	return fromPartsFunction(name)
+}
+
+// addMonths differs from DATEADD in that the last day of a month stays the last.
+func addMonths(c *call) value {
+	return c.onWall(c.temporal(c.arg(0)), func(wall string) string {
+		return fmt.Sprintf("(CASE WHEN day(%[1]s + INTERVAL 1 DAY) = 1 THEN %[1]s + INTERVAL 1 DAY + %[2]s - INTERVAL 1 DAY ELSE %[1]s + %[2]s END)",
+			wall, "to_months(CAST("+c.intArg(1)+" AS INTEGER))")
+	})
+}
+
+func lastDay(c *call) value {
+	unit, _ := findPart("month")
+	if len(c.Args) > 1 {
+		unit = c.part(1, true)
+	}
+	if unit.months == 0 && unit.name != "week" {
+		panic(c.invalidPart(unit.name))
+	}
+	start := c.truncate(c.convert(c.timeArg(0), result.Date), unit)
+	return of(result.Date, "(%s - 1)", c.add(start, unit, "1"))
 }
 
 // add moves a time by n units. Days and longer units move the wall clock, so a day may have 23 or 25 hours.

@@ -29,10 +29,10 @@ func (t *translator) call(x *dialect.Call, s *scope) value {
 	if f := aggregateFunction(x.Name); f.translate != nil {
 		return c.apply(f)
 	}
-	if x.Over != nil || x.Distinct || x.Star || x.WithinGroup != nil {
+	if x.Over != nil || x.Distinct || x.Star && x.Name != "HASH" || x.WithinGroup != nil {
 		panic(compileError(2140, "42601", "Unknown aggregate or window function %s", x.Name))
 	}
-	for _, family := range []func(string) function{conditionalFunction, numberFunction, textFunction, timeFunction, jsonFunction} {
+	for _, family := range []func(string) function{conditionalFunction, numberFunction, textFunction, timeFunction, jsonFunction, hashFunction} {
 		if f := family(x.Name); f.translate != nil {
 			return c.apply(f)
 		}
@@ -105,6 +105,11 @@ func conditionalFunction(name string) function {
 		return function{2, many, func(c *call) value { return c.coalesce(c.args()...) }}
 	case "NVL", "IFNULL":
 		return function{2, 2, func(c *call) value { return c.coalesce(c.args()...) }}
+	case "NVL2":
+		return function{3, 3, func(c *call) value {
+			args := c.args()
+			return c.choose([]value{of(result.Boolean, "(%s IS NOT NULL)", args[0])}, args[1:2], args[2])
+		}}
 	case "ZEROIFNULL":
 		return function{1, 1, func(c *call) value { return c.coalesce(c.number(c.arg(0)), zero()) }}
 	case "NULLIF":

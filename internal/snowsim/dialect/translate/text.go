@@ -55,6 +55,10 @@ func textFunction(name string) function {
 		return template(dialect.Varchar(1), "chr(CAST(%s AS INTEGER))", "i")
 	case "SPLIT_PART":
 		return template(text, "split_part(%[1]s, %[2]s, CASE WHEN %[3]s = 0 THEN 1 ELSE %[3]s END)", "tti")
+	case "POSITION", "CHARINDEX":
+		const start = "(CASE WHEN %[3]s < 1 THEN 1 ELSE %[3]s END)"
+		const found = "instr(substr(%[2]s, " + start + "), %[1]s)"
+		return template(dialect.Number(9, 0), "("+found+" + sign("+found+") * ("+start+" - 1))", "tti", "1")
 	case "CONTAINS":
 		return template(boolean, "contains(%s, %s)", "tt")
 	case "STARTSWITH":
