@@ -103,8 +103,8 @@ func (c Copy) Additions() []migration.Addition {
 // WrittenBy returns the columns that a task's body inserts.
 func WrittenBy(body string) []snowflake.Ident {
 	tokens, _ := snowflake.Tokenize(body) // a body that cannot be read writes no known column
-	if len(tokens) == 3 && tokens[2].Kind == snowflake.String && len(tokens[2].Text) >= 4 {
-		tokens, _ = snowflake.Tokenize(tokens[2].Text[2 : len(tokens[2].Text)-2])
+	if len(tokens) == 3 && tokens[2].Kind == snowflake.String {
+		tokens, _ = snowflake.Tokenize(tokens[2].Content())
 	}
 	start := slices.IndexFunc(tokens, func(t snowflake.Token) bool { return t.Is("INSERT") })
 	if start < 0 {

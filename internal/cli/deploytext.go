@@ -40,6 +40,9 @@ func deployText(r *deploy.Result) string {
 		}
 		b.WriteString("\n" + terminal.Table([]string{"ARCHIVE", ">ROWS LOADED", "TASK", "LAST RUN (UTC)"}, rows))
 	}
+	if len(r.Dropped) > 0 {
+		b.WriteString("\nDropped what was left beyond that version:\n  " + terminal.Printable(strings.Join(r.Dropped, "\n  ")) + "\n")
+	}
 	if len(r.Kept) > 0 {
 		b.WriteString("\nWhat was copied is kept. These statements would drop it:\n  " + terminal.Printable(strings.Join(r.Kept, "\n  ")) + "\n")
 	}

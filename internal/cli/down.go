@@ -34,7 +34,7 @@ func runDown(in *invocation) (output, error) {
 		return output{}, err
 	}
 	r := in.request(t.Migrations)
-	r.Down, r.DropData, r.Confirm = true, in.on("drop-data"), in.confirmDrop
+	r.Down, r.DropData, r.Yes, r.Confirm = true, in.on("drop-data"), in.on("yes"), in.confirmDrop
 	switch all := in.on("all"); {
 	case all && (r.To != nil || r.Count > 0):
 		in.failf("--all contradicts N and --to\nGive one of them")
@@ -43,10 +43,10 @@ func runDown(in *invocation) (output, error) {
 	case r.To == nil:
 		r.Count = max(r.Count, 1)
 	}
-	if in.on("yes") && r.To == nil {
+	if r.Yes && r.To == nil {
 		in.failf("--yes needs --to or --all, because a retried job would roll back further each time\nSee the version with: histmig status")
 	}
-	if r.DropData && !r.DryRun && !in.on("yes") && in.process.Ask == nil {
+	if r.DropData && !r.DryRun && !r.Yes && in.process.Ask == nil {
 		in.failf("--drop-data asks first, and there is no terminal\nSee what it drops with --dry-run, then add --yes, with --to V or --all")
 	}
 	if err := in.connect(t); err != nil {

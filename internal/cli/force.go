@@ -26,6 +26,7 @@ func runForce(in *invocation) (output, error) {
 	}
 	track := in.track()
 	version := in.argument("V", 0, t.Migrations.Latest().Of(track))
+	in.refuseDryRun()
 	if err := in.connect(t); err != nil {
 		return output{}, err
 	}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"regexp"
 	"runtime"
+	"strconv"
 	"strings"
 	"time"
 
@@ -60,7 +61,8 @@ func (in *invocation) target() (*deploy.Target, error) {
 	t := &deploy.Target{
 		Actor:       ledger.Actor{Holder: in.process.holder(), Binary: in.process.Version},
 		Progress:    in.progress,
-		DirFlag:     in.dirFlag(),
+		Flags:       in.targetFlags(),
+		HasDir:      in.has("dir"),
 		LockTimeout: in.duration("lock-timeout", 0, 7*config.Day),
 		Wait:        in.duration("wait", time.Millisecond, 8*config.Day),
 		SliceRows:   int64(in.number("slice-rows", 1, 2_000_000_000)),
@@ -73,11 +75,15 @@ func (in *invocation) target() (*deploy.Target, error) {
 	return t, err
 }
 
-func (in *invocation) dirFlag() string {
-	if dir := in.text("dir"); dir != "" {
-		return " --dir " + shellWord(dir)
+// targetFlags repeats the flags that chose the account, the schema and the migrations, but for the user's name.
+func (in *invocation) targetFlags() string {
+	flags := ""
+	for _, o := range accountOptions() {
+		if in.has(o.name) && o.name != "user" {
+			flags += " --" + o.name + " " + shellWord(in.text(o.name))
+		}
 	}
-	return ""
+	return flags
 }
 
 func readMigrations(dir string) (*migration.Set, error) {
@@ -157,6 +163,13 @@ func (in *invocation) connect(t *deploy.Target) (err error) {
 	in.account = snowflake.NewAccount(in.login, "histmig "+in.command, trace)
 	t.Account = in.account
 	return in.settle()
+}
+
+// refuseDryRun is for a command that writes and has no preview. A job may set the variable for all its commands.
+func (in *invocation) refuseDryRun() {
+	if on, _ := strconv.ParseBool(strings.TrimSpace(in.getenv(variableOf("dry-run")))); on {
+		in.failf("%s is set, and %s has no dry run\nUnset it to go on", variableOf("dry-run"), in.command)
+	}
 }
 
 // problem is the error of a command that looked and found something wrong.

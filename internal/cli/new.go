@@ -70,7 +70,7 @@ func runNew(in *invocation) (output, error) {
 }
 
 func (in *invocation) drift(set *migration.Set) (additions []migration.Addition, err error) {
-	t := &deploy.Target{Migrations: set, Progress: in.progress, DirFlag: in.dirFlag()}
+	t := &deploy.Target{Migrations: set, Progress: in.progress, Flags: in.targetFlags(), HasDir: true}
 	if t.Schema, err = in.schema(); err != nil {
 		return nil, err
 	}

@@ -5,7 +5,7 @@ import "slices"
 func sqlCommand() command {
 	return command{
 		name: "sql", group: groupSetUp,
-		summary: "print the SQL of an install, without connecting",
+		summary: "print the SQL of a first install, without connecting",
 		description: `histmig sql --database AUDIT --schema HISTORY --warehouse ARCHIVE_WH > install.sql
 
 It takes the account's views to have every declared column. Where one lacks some, use up --dry-run, which looks.

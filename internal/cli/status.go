@@ -97,7 +97,7 @@ func archivesTable(s *status.Status) string {
 	var rows [][]string
 	for _, a := range s.Archives {
 		state := a.TaskState
-		if !a.Installed {
+		if !a.Installed && a.TaskState == "missing" {
 			state = "rolled back"
 		} else if a.Running {
 			state += ", running"

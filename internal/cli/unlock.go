@@ -22,6 +22,7 @@ func runUnlock(in *invocation) (output, error) {
 	if err != nil {
 		return output{}, err
 	}
+	in.refuseDryRun()
 	if err := in.connect(t); err != nil {
 		return output{}, err
 	}

@@ -35,7 +35,7 @@ func (t *Target) Apply(ctx context.Context, lease *ledger.Lease, state *State, p
 		return r.result, nil
 	}
 	r.result.Changed = true
-	if len(state.Stored) > 0 {
+	if state.Deployed() {
 		for _, change := range p.changes {
 			t.Progress.Printf("Setting %s", describe(change))
 		}
@@ -55,8 +55,18 @@ func (t *Target) Apply(ctx context.Context, lease *ledger.Lease, state *State, p
 
 func (r *run) apply(ctx context.Context) error {
 	jobs := r.plan.jobs
+	r.result.To = r.plan.From
+	if err := r.storeExclusions(ctx); err != nil {
+		return err
+	}
+	if err := r.dropLeftovers(ctx); err != nil {
+		return err
+	}
 	if len(r.plan.steps) > 0 {
-		r.result.To, r.result.Archives = r.log.Applied(), []Outcome{}
+		if i := slices.IndexFunc(jobs, r.lostTable); i >= 0 && !r.plan.request.Down {
+			return jobs[i].err
+		}
+		r.result.Archives = []Outcome{}
 		if err := r.quiesce(ctx); err != nil {
 			return err
 		}
@@ -74,6 +84,28 @@ func (r *run) apply(ctx context.Context) error {
 		return err
 	}
 	return r.Account.With(ctx, func(s *snowflake.Session) error { return r.accept(ctx, s) })
+}
+
+// lostTable reports that an installed archive's table is gone, so that a migration of it would fail halfway.
+func (r *run) lostTable(j job) bool {
+	_, installed := r.Migrations.Catalog(r.plan.From).Archive(j.copy.Name)
+	return installed && j.Table == nil
+}
+
+// storeExclusions stores the added ones at once. They need no acceptance by Snowflake, and if this run is killed,
+// the next must not copy what cannot be taken back.
+func (r *run) storeExclusions(ctx context.Context) error {
+	added := r.plan.request.Overrides.Exclude
+	if len(added) == 0 {
+		return nil
+	}
+	stored := slices.DeleteFunc(slices.Clone(r.before.Stored), func(s config.Setting) bool { return s.Name != config.Exclude })
+	settings, err := config.Overrides{Exclude: added}.Resolve(stored, r.before.Warehouse)
+	changes := slices.DeleteFunc(settings.Changes(stored), func(c config.Change) bool { return c.Name != config.Exclude })
+	if err != nil || len(changes) == 0 {
+		return err
+	}
+	return r.Account.With(ctx, func(s *snowflake.Session) error { return r.lease.StoreSettings(ctx, s, changes) })
 }
 
 // endangered returns the archives that the plan drops, or drops a column of.
@@ -113,7 +145,9 @@ func (r *run) migrate(ctx context.Context) error {
 		}
 		r.Progress.Printf("%s %s", verb, step.File.Name)
 	})
-	r.result.To = r.log.Applied()
+	if r.result.To = r.log.Applied(); r.plan.request.Down {
+		r.result.To = r.log.Touched()
+	}
 	r.result.record(slices.DeleteFunc(slices.Clone(r.plan.steps), func(step migration.Step) bool {
 		at := r.log.Position(step.Track)
 		return step.To > step.From && step.To > at.Low || step.To < step.From && step.To < at.High

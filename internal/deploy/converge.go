@@ -52,7 +52,7 @@ func (r *run) converge(ctx context.Context, s *snowflake.Session, j job, outcome
 		outcome.TaskState = j.Task.State()
 	}
 	r.noteColumns(j)
-	if !r.hasStopped(j.copy.Name) && !j.Task.Started { // no failure from here on puts this task back
+	if !r.before.Deployed() { // with no settings that are known to work, a definition that Snowflake took is enough
 		if err := r.accept(ctx, s); err != nil {
 			return err
 		}

@@ -3,6 +3,8 @@ package deploy
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 
 	"histmig/internal/archive"
 	"histmig/internal/config"
@@ -24,7 +26,9 @@ type Result struct {
 	Archives   []Outcome          `json:"archives"`
 	// Kept holds the statements that would drop what a rollback kept.
 	Kept []string `json:"kept"`
-	SQL  string   `json:"sql,omitempty"`
+	// Dropped holds the statements that removed what an earlier rollback, or a force, had left.
+	Dropped []string `json:"dropped"`
+	SQL     string   `json:"sql,omitempty"`
 }
 
 // Applied is a file that ran to its end.
@@ -78,18 +82,35 @@ func (t *Target) Deploy(ctx context.Context, r Request) (*Result, error) {
 	if err := t.clear(ctx, state, plan); err != nil {
 		return nil, err
 	}
-	if r.Down { // the count is from what the user saw, whatever another process does meanwhile
-		r.To, r.Count = new(plan.To.Of(r.Track)), 0
-	}
 	var result *Result
 	err = t.Locked(ctx, state, func(ctx context.Context, lease *ledger.Lease, state *State) error {
-		fresh, err := t.Plan(state, r)
+		fresh, err := t.replan(state, plan)
 		if err == nil {
 			result, err = t.Apply(ctx, lease, state, fresh)
 		}
 		return err
 	})
 	return result, err
+}
+
+// replan plans again under the lock. A rollback does no more than its user saw, whatever another process did meanwhile.
+func (t *Target) replan(state *State, seen *Plan) (*Plan, error) {
+	r := seen.request
+	if !r.Down {
+		return t.Plan(state, r)
+	}
+	r.To, r.Count = new(seen.To.Of(r.Track)), 0
+	fresh, err := t.Plan(state, r)
+	if err != nil {
+		return nil, err
+	}
+	confirmed := seen.destroys()
+	if seen.request.Count > 0 && fresh.From.Of(r.Track) > seen.From.Of(r.Track) ||
+		!r.Yes && slices.ContainsFunc(fresh.destroys(), func(statement string) bool { return !slices.Contains(confirmed, statement) }) {
+		return nil, fmt.Errorf("another process has taken %s from version %s to %s meanwhile, so nothing was rolled back\nLook again: %s",
+			t.Schema, seen.From, fresh.From, t.Suggest("status"))
+	}
+	return fresh, nil
 }
 
 // withAllThatLacks widens the failure of a look to the list of all missing grants, if that can be had.
@@ -102,10 +123,12 @@ func (t *Target) withAllThatLacks(ctx context.Context, state *State, r Request, 
 
 // clear makes sure that the plan may go ahead, before anything is written.
 func (t *Target) clear(ctx context.Context, state *State, p *Plan) error {
-	if !p.request.Down {
-		return t.Lacks(ctx, state, p)
+	if len(p.jobs) > 0 { // a rollback too must be able to start again the tasks that it suspends
+		if err := t.Lacks(ctx, state, p); err != nil {
+			return err
+		}
 	}
-	if statements := migration.Destroys(p.steps); p.request.DropData && len(statements) > 0 {
+	if statements := p.destroys(); len(statements) > 0 {
 		return p.request.Confirm(statements)
 	}
 	return nil
@@ -132,7 +155,8 @@ func (t *Target) Warn(state *State, p *Plan) {
 
 // result returns the plan as a result in which nothing has been done.
 func (p *Plan) result() *Result {
-	result := &Result{From: p.From, To: p.To, Down: p.request.Down, Migrations: []Applied{}, Settings: []config.Change{}, Archives: []Outcome{}, Kept: []string{}}
+	result := &Result{From: p.From, To: p.To, Down: p.request.Down, Migrations: []Applied{}, Settings: []config.Change{}, Archives: []Outcome{},
+		Kept: append([]string{}, p.kept...), Dropped: []string{}}
 	for _, j := range p.jobs {
 		result.Archives = append(result.Archives, j.outcome())
 	}
@@ -148,5 +172,5 @@ func (r *Result) record(steps []migration.Step) {
 	for _, step := range steps {
 		r.Migrations = append(r.Migrations, Applied{Track: step.Track, From: step.From, To: step.To, File: step.File.Name})
 	}
-	r.Kept = migration.Withheld(steps)
+	r.Kept = append(migration.Withheld(steps), r.Kept...)
 }

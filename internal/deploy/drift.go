@@ -15,7 +15,7 @@ func (t *Target) Uncopied(state *State, name snowflake.Ident, settings config.Se
 	a, _ := t.Migrations.Catalog(t.Migrations.Latest()).Archive(name)
 	c := state.Copy(a, settings)
 	command := t.Suggest("new NAME --from-drift")
-	if t.DirFlag == "" {
+	if !t.HasDir {
 		command += " --dir DIR"
 	}
 	var warnings []string

@@ -51,6 +51,11 @@ func (s *State) Settings() (config.Settings, error) {
 	return config.Overrides{}.Resolve(s.Stored, s.Warehouse)
 }
 
+// Deployed reports whether a deploy has stored its settings.
+func (s *State) Deployed() bool {
+	return slices.ContainsFunc(s.Stored, func(setting config.Setting) bool { return setting.Name == config.Schedule })
+}
+
 // Copy returns how this account's view fills an archive.
 func (s *State) Copy(a migration.Archive, settings config.Settings) archive.Copy {
 	seen := s.Seen(a.Name)

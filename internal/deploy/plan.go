@@ -23,6 +23,7 @@ type Request struct {
 	To    *int
 
 	DropData  bool
+	Yes       bool // whether Confirm goes on without asking
 	NoStart   bool
 	DryRun    bool
 	Overrides config.Overrides
@@ -35,11 +36,13 @@ type Plan struct {
 	From, To migration.Versions
 	Settings config.Settings
 
-	request Request
-	steps   []migration.Step
-	changes []config.Change
-	jobs    []job
-	retry   string // the line that says how to go on after a failure
+	request   Request
+	steps     []migration.Step
+	leftovers []leftover
+	kept      []string // the statements that would drop what earlier rollbacks kept
+	changes   []config.Change
+	jobs      []job
+	retry     string // the line that says how to go on after a failure
 }
 
 // job is one archive's share of a plan, after the migrations.
@@ -76,7 +79,7 @@ func (p *Plan) Idle() bool {
 			return false
 		}
 	}
-	return len(p.steps) == 0 && len(p.changes) == 0
+	return len(p.steps)+len(p.leftovers)+len(p.changes) == 0
 }
 
 // Plan works out a request, or refuses it. It asks nothing of the account.
@@ -118,6 +121,12 @@ func (t *Target) Plan(state *State, r Request) (*Plan, error) {
 			return state.Copy(a, p.Settings).TaskBody(), nil
 		},
 	})
+	if depends, ok := errors.AsType[*migration.DependsError](err); ok {
+		return nil, fmt.Errorf("%w\nRoll it back first: %s", err, t.Suggest("down --local --to %d", depends.Version-1))
+	}
+	if r.Down {
+		t.noteLeftovers(state, p)
+	}
 	return p, err
 }
 
@@ -211,6 +220,9 @@ func (t *Target) retry(p *Plan) string {
 	}
 	if r.DropData {
 		command += " --drop-data"
+	}
+	if r.Yes {
+		command += " --yes"
 	}
 	if r.NoStart {
 		command += " --no-start"

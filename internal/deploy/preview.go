@@ -42,6 +42,10 @@ func (t *Target) NewScript(title string) *Script {
 	return script
 }
 
+const firstInstallOnly = `-- For a first install only: this script has not seen the account. Over a deployed one it would replace the settings
+-- and the log, and copy columns that are excluded there. For that, use: histmig up --dry-run
+`
+
 // Install returns the script of a first deploy, without connecting. It takes the views to be as declared.
 func (t *Target) Install(r Request, warehouse snowflake.Ident) (*Result, error) {
 	state := &State{Schema: t.Schema, Identity: snowflake.Identity{Warehouse: warehouse}}
@@ -49,7 +53,11 @@ func (t *Target) Install(r Request, warehouse snowflake.Ident) (*Result, error) 
 	if err != nil {
 		return nil, err
 	}
-	return t.Preview(context.Background(), state, plan) // with no table there is no backlog to ask about
+	result, err := t.Preview(context.Background(), state, plan) // with no table there is no backlog to ask about
+	if result.Changed {
+		result.SQL = firstInstallOnly + result.SQL
+	}
+	return result, err
 }
 
 // Preview returns what a plan would do, with its SQL. It writes nothing.
@@ -57,6 +65,9 @@ func (t *Target) Preview(ctx context.Context, state *State, p *Plan) (*Result, e
 	result := p.result()
 	result.DryRun, result.Changed, result.Settings = true, !p.Idle(), p.changes
 	result.record(p.steps)
+	for _, l := range p.leftovers {
+		result.Dropped = append(result.Dropped, l.drop+";")
+	}
 	if p.Idle() {
 		return result, nil
 	}
@@ -68,6 +79,10 @@ func (t *Target) Preview(ctx context.Context, state *State, p *Plan) (*Result, e
 
 // Write adds a plan's statements to a script. It fails for the archives that the plan itself would fail for.
 func (t *Target) Write(ctx context.Context, script *Script, state *State, p *Plan) error {
+	for _, l := range p.leftovers {
+		script.Comment("This %s is histmig's, and lies beyond the version", l.kind)
+		script.Add(l.drop)
+	}
 	t.writeMigrations(script, state, p)
 	var errs []error
 	for _, j := range p.jobs {
@@ -84,8 +99,8 @@ func (t *Target) Write(ctx context.Context, script *Script, state *State, p *Pla
 		script.Comment("The settings, for the next deploy to start from")
 		script.Add(t.Statements().StoreSettings(p.changes))
 	}
-	if kept := migration.Withheld(p.steps); len(kept) > 0 {
-		script.Comment("The data is kept. --drop-data would add:")
+	if kept := append(migration.Withheld(p.steps), p.kept...); len(kept) > 0 {
+		script.Comment("The data is kept. These would drop it:")
 		for _, statement := range kept {
 			script.text.WriteString("--   " + terminal.Inline(statement) + "\n")
 		}

@@ -22,7 +22,7 @@ func (t *Target) Ahead(state *State) error {
 			"Use the histmig that deployed it, or a later one", t.Schema, account.Embedded, known.Embedded)
 	case account.Local > known.Local:
 		where := "the folder ends at"
-		if t.DirFlag == "" {
+		if !t.HasDir {
 			where = "with no --dir this run ends at"
 		}
 		return fmt.Errorf("the account is ahead of --dir: %s is at local version %d, and %s local version %d\n"+
@@ -65,9 +65,9 @@ func (t *Target) Foreign(state *State, catalog migration.Catalog) error {
 		return nil
 	}
 	return fmt.Errorf("histmig did not create %s, and touches nothing that it has not marked\n"+
-		"To take over a hand-made archive, run: histmig adopt\n"+
+		"To take over a hand-made archive, run: %s\n"+
 		"Else rename it, or choose another --schema. If only its comment was changed, set that back to '%s'",
-		strings.Join(found, ", "), migration.ArchiveMark)
+		strings.Join(found, ", "), t.Suggest("adopt"), migration.ArchiveMark)
 }
 
 // Lacks fails with every privilege that the role can be seen to lack for the plan.

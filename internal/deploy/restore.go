@@ -26,12 +26,6 @@ func (r *run) stop(ctx context.Context, s *snowflake.Session, archive snowflake.
 	return err
 }
 
-func (r *run) hasStopped(archive snowflake.Ident) bool {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.stopped[archive]
-}
-
 // release settles the debt for a task, and reports whether there was one.
 func (r *run) release(archive snowflake.Ident) bool {
 	r.mu.Lock()

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"histmig/internal/config"
+	"histmig/internal/grant"
 	"histmig/internal/ledger"
 	"histmig/internal/migration"
 	"histmig/internal/snowflake"
@@ -26,8 +27,10 @@ type Target struct {
 	Actor      ledger.Actor
 	Progress   *terminal.Progress
 
-	// DirFlag is " --dir DIR" if there are local migrations, for the commands that messages suggest.
-	DirFlag     string
+	// Flags holds those that chose this target, each with a leading space. A suggested command without them
+	// might act on another schema.
+	Flags       string
+	HasDir      bool
 	LockTimeout time.Duration
 	// Wait bounds the wait for a task's run. 0 means the task's timeout and a margin.
 	Wait      time.Duration
@@ -36,7 +39,7 @@ type Target struct {
 
 // Suggest returns a command line that will work on this target.
 func (t *Target) Suggest(format string, args ...any) string {
-	return "histmig " + fmt.Sprintf(format, args...) + t.DirFlag
+	return "histmig " + fmt.Sprintf(format, args...) + t.Flags
 }
 
 // Statements returns the ledger's SQL for a script that a person runs.
@@ -47,8 +50,13 @@ func (t *Target) Statements() ledger.Statements {
 // Locked takes the lock, looks again, makes the ledger's tables if they are missing, and runs work.
 // seen is an earlier look.
 func (t *Target) Locked(ctx context.Context, seen *State, work func(context.Context, *ledger.Lease, *State) error) error {
-	lock := ledger.Lock{Account: t.Account, Schema: t.Schema, Actor: t.Actor, Timeout: t.LockTimeout, Progress: t.Progress}
-	return lock.Hold(ctx, seen.Relations, func(ctx context.Context, lease *ledger.Lease) error {
+	lock := ledger.Lock{Account: t.Account, Schema: t.Schema, Actor: t.Actor, Timeout: t.LockTimeout, Progress: t.Progress, Unlock: t.Suggest("unlock")}
+	if owner := seen.Relations[ledger.LogTable].Owner; owner != "" && owner != seen.Role {
+		t.Progress.Warnf("role %s deployed %s, and may not be able to use what role %s creates there\nPrefer --role %[1]s", owner, t.Schema, seen.Role)
+	}
+	held := false
+	err := lock.Hold(ctx, seen.Relations, func(ctx context.Context, lease *ledger.Lease) error {
+		held = true
 		state, err := t.LookAgain(ctx)
 		if err != nil {
 			return err
@@ -58,6 +66,10 @@ func (t *Target) Locked(ctx context.Context, seen *State, work func(context.Cont
 		}
 		return work(ctx, lease, state)
 	})
+	if !held && snowflake.IsHidden(err) {
+		return fmt.Errorf("%w\n%s", err, grant.HandOver(t.Schema, seen.Role))
+	}
+	return err
 }
 
 // Create makes tables of histmig's own, and sees that the sessions lent from here on know of them.

@@ -46,6 +46,15 @@ func Source(view snowflake.Object) (Privilege, bool) {
 	return Privilege{"USAGE", databaseRole, "SNOWFLAKE." + role}, role != "" && view.Schema == snowflake.AccountUsage()
 }
 
+// HandOver returns the advice for a role that may not write to archives which another role deployed.
+func HandOver(schema snowflake.Schema, role snowflake.Ident) string {
+	advice := fmt.Sprintf("Use the role that deployed the archives. To hand them, and all else in the schema, to %s, an administrator runs:", role)
+	for _, kind := range []string{"TABLES", "VIEWS", "TASKS"} {
+		advice += fmt.Sprintf("\n  GRANT OWNERSHIP ON ALL %s IN SCHEMA %s TO ROLE %s COPY CURRENT GRANTS;", kind, schema, role)
+	}
+	return advice
+}
+
 // Install is what privileges are worked out for.
 type Install struct {
 	Schema    snowflake.Schema

@@ -37,6 +37,8 @@ type Lock struct {
 	Actor    Actor
 	Timeout  time.Duration
 	Progress *terminal.Progress
+	// Unlock is the command that frees it.
+	Unlock string
 
 	renewEvery time.Duration // 0 for the usual
 }
@@ -56,8 +58,11 @@ func (k Lock) Hold(ctx context.Context, relations snowflake.Relations, work func
 			return fmt.Errorf("cannot create %s: %w", k.Schema.Object(LockTable), err)
 		}
 	}
-	defer k.release(ctx, lease) // also if acquiring fails: an interrupted UPDATE may have gone through
-	if err := k.acquire(ctx, lease); err != nil {
+	err = k.acquire(ctx, lease)
+	if !snowflake.IsHidden(err) {
+		defer k.release(ctx, lease) // also after another error: an interrupted UPDATE may have gone through
+	}
+	if err != nil {
 		return err
 	}
 	k.Account.Renew()
@@ -88,7 +93,7 @@ func (k Lock) acquire(ctx context.Context, lease *Lease) error {
 			return nil
 		case !time.Now().Before(deadline):
 			return fmt.Errorf("%s is locked by %s; gave up after %s\nWait longer with --lock-timeout. If that process is dead, "+
-				"its lease lapses within %s, or at once with: histmig unlock", k.Schema, holder, config.FormatDuration(k.Timeout), config.FormatDuration(leaseLength))
+				"its lease lapses within %s, or at once with: %s", k.Schema, holder, config.FormatDuration(k.Timeout), config.FormatDuration(leaseLength), k.Unlock)
 		case holder.token != named:
 			named = holder.token
 			k.Progress.Printf("Waiting up to %s for the lock, held by %s", config.FormatDuration(k.Timeout), holder)

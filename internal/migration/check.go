@@ -105,9 +105,9 @@ func checkArchive(a Archive, effects []effect) error {
 }
 
 func (m *Migration) checkStatements(catalog Catalog) error {
-	for _, e := range m.declares.effects {
-		if err := e.check(catalog, false); err != nil {
-			return m.Up.errorf(e.line, "%w", err)
+	for _, statement := range m.declares.statements {
+		if err := statement.check(catalog, false); err != nil {
+			return m.Up.errorf(statement.Line, "%w", err)
 		}
 	}
 	for _, dropData := range []bool{false, true} {
@@ -118,7 +118,7 @@ func (m *Migration) checkStatements(catalog Catalog) error {
 			return err
 		}
 		for _, statement := range statements {
-			if err := statement.effect().check(catalog, dropData); err != nil {
+			if err := statement.check(catalog, dropData); err != nil {
 				return m.Down.errorf(statement.Line, "%w", err)
 			}
 		}
@@ -126,25 +126,34 @@ func (m *Migration) checkStatements(catalog Catalog) error {
 	return nil
 }
 
+// check lets a scripting block see to its own rerunning, but not destroy history.
+func (s Statement) check(catalog Catalog, dropData bool) error {
+	for _, e := range s.innerEffects() {
+		if e.repeatable = true; e.destroys() {
+			if err := e.check(catalog, dropData); err != nil {
+				return err
+			}
+		}
+	}
+	return s.effect().check(catalog, dropData)
+}
+
 // check applies the rules for statements on an archive or its task. Other objects are the author's own business.
 func (e effect) check(catalog Catalog, dropData bool) error {
-	if e.kind == "schema" || e.kind == "database" {
-		if (e.verb == drop || e.replaces) && !dropData {
-			return fmt.Errorf("dropping or replacing a %s could destroy history\nIt belongs in a down file, inside {{if .DropData}} ... {{end}}", e.kind)
-		}
+	if (e.kind == "schema" || e.kind == "database") && e.destroys() && !dropData {
+		return fmt.Errorf("dropping or replacing a %s could destroy history\nIt belongs in a down file, inside {{if .DropData}} ... {{end}}", e.kind)
 	}
 	isTable := e.kind == Table && catalog.index(e.name()) >= 0
 	if !isTable && (e.kind != Task || !slices.Contains(catalog.Objects, Object{Kind: Task, Name: e.name()})) {
 		return nil
 	}
-	destroys := isTable && (e.replaces || e.verb == drop || e.verb == dropColumn || e.verb == overwrite)
 	switch {
 	case !e.in(placeholder().Schema) && e.verb == create && !e.replaces: // a namesake elsewhere, such as a clone
 	case !e.in(placeholder().Schema):
 		return fmt.Errorf("%s is histmig's, so its schema cannot be fixed in the file\nWrite {{.Schema}}.%[1]s", e.name())
 	case e.verb == rename:
 		return fmt.Errorf("histmig cannot follow a rename in the archive %s\nAdd a new column; '-- histmig:from NEW, VIEW_COLUMN' says what fills it", e.name())
-	case destroys && !dropData:
+	case e.destroys() && !dropData:
 		return fmt.Errorf("this would destroy or overwrite history in %s\nIt belongs in a down file, inside {{if .DropData}} ... {{end}}", e.name())
 	case (e.verb == addColumn || e.verb == dropColumn) && len(e.columns) > 1:
 		return errors.New("IF [NOT] EXISTS covers one column only\nWrite one statement for each column")

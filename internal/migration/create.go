@@ -83,7 +83,7 @@ const (
 `
 	blankDown = `-- Undo the up file. What drops a table or a column goes inside the block, and runs only with --drop-data.
 {{if .DropData}}
--- ALTER TABLE {{.Schema}}.QUERY_HISTORY DROP COLUMN IF EXISTS NEW_COLUMN;
+-- ALTER TABLE IF EXISTS {{.Schema}}.QUERY_HISTORY DROP COLUMN IF EXISTS NEW_COLUMN;
 {{end}}
 `
 )
@@ -97,9 +97,9 @@ func pairFor(additions []Addition) (up, down string) {
 		if a.Column.From != a.Column.Name {
 			up += fmt.Sprintf("-- histmig:from %s, %s\n", a.Column.Name, a.Column.From)
 		}
-		table, column := "ALTER TABLE {{.Schema}}."+inTemplate(a.Archive), inTemplate(a.Column.Name)
-		up += fmt.Sprintf("%s ADD COLUMN IF NOT EXISTS %s %s;\n", table, column, a.Column.Type)
-		down = fmt.Sprintf("%s DROP COLUMN IF EXISTS %s;\n", table, column) + down
+		table, column := "{{.Schema}}."+inTemplate(a.Archive), inTemplate(a.Column.Name)
+		up += fmt.Sprintf("ALTER TABLE %s ADD COLUMN IF NOT EXISTS %s %s;\n", table, column, a.Column.Type)
+		down = fmt.Sprintf("ALTER TABLE IF EXISTS %s DROP COLUMN IF EXISTS %s;\n", table, column) + down
 	}
 	return up, "{{if .DropData}}\n" + down + "{{end}}\n"
 }

@@ -3,7 +3,6 @@ package migration
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"histmig/internal/snowflake"
 )
@@ -42,7 +41,7 @@ func (c *cursor) name() snowflake.Ident {
 // path takes names joined by dots, bare or in IDENTIFIER('...').
 func (c *cursor) path() []snowflake.Ident {
 	if c.take("IDENTIFIER", "(") && len(c.tokens) > 1 {
-		path, _ := snowflake.ParsePath(strings.Trim(c.tokens[0].Text, "'")) // a variable names nothing that can be known here
+		path, _ := snowflake.ParsePath(c.tokens[0].Content()) // a variable names nothing that can be known here
 		c.tokens = c.tokens[2:]
 		return path
 	}

@@ -38,7 +38,6 @@ type effect struct {
 	repeatable bool
 	replaces   bool
 	marked     bool
-	line       int
 }
 
 // name returns the object's own name. It is empty for a statement that histmig does not follow.
@@ -56,7 +55,7 @@ func (e effect) in(schema snowflake.Schema) bool {
 
 func (s Statement) effect() effect {
 	c := &cursor{tokens: s.tokens}
-	e := effect{line: s.Line}
+	var e effect
 	switch {
 	case c.take("CREATE"):
 		e.readCreate(c)
@@ -72,6 +71,31 @@ func (s Statement) effect() effect {
 		e.verb, e.kind, e.path = overwrite, Table, c.path()
 	}
 	return e
+}
+
+// innerEffects returns the effects of the statements in an EXECUTE IMMEDIATE, as far as they are written out in it.
+func (s Statement) innerEffects() []effect {
+	c := cursor{s.tokens}
+	if !c.take("EXECUTE", "IMMEDIATE") || c.done() || c.tokens[0].Kind != snowflake.String {
+		return nil
+	}
+	tokens, _ := snowflake.Tokenize(c.tokens[0].Content()) // Snowflake refuses a block that cannot be read
+	var effects []effect
+	for i := range tokens {
+		if before := (cursor{tokens[max(i-1, 0):]}); i == 0 || before.takeAny(";", "BEGIN", "THEN", "ELSE", "DO", "LOOP", "REPEAT") {
+			inner := Statement{tokens: tokens[i:]}
+			if end := slices.IndexFunc(inner.tokens, func(t snowflake.Token) bool { return t.Is(";") }); end >= 0 {
+				inner.tokens = inner.tokens[:end]
+			}
+			effects = append(append(effects, inner.effect()), inner.innerEffects()...)
+		}
+	}
+	return effects
+}
+
+// destroys reports whether the effect removes or overwrites rows.
+func (e effect) destroys() bool {
+	return e.verb == dropColumn || e.verb == overwrite || (e.verb == drop || e.replaces) && e.kind != Task && e.kind != View
 }
 
 func readKind(c *cursor) Kind {
@@ -93,7 +117,7 @@ func (e *effect) readCreate(c *cursor) {
 	}
 	for ; !c.done() && !c.take("AS"); c.tokens = c.tokens[1:] {
 		if at := (cursor{c.tokens}); at.take("COMMENT", "=") && !at.done() {
-			e.marked = IsMarked(strings.Trim(at.tokens[0].Text, "'"))
+			e.marked = IsMarked(at.tokens[0].Content())
 		}
 	}
 }

@@ -75,6 +75,7 @@ func TestAFaultyFolderIsRefusedWithFileAndLine(t *testing.T) {
 		"up.sql:2: this would destroy":                     pair("\nTRUNCATE TABLE IF EXISTS {{.Schema}}.LOGIN_HISTORY", ""),
 		"up.sql:3: this would destroy":                     pair("\n\nUPDATE {{.Schema}}.LOGIN_HISTORY SET USER_NAME = NULL", ""),
 		"up.sql:4: this would destroy":                     pair("\n\n\nDELETE FROM IDENTIFIER('{{.Schema}}.LOGIN_HISTORY')", ""),
+		"down.sql:3: this would destroy":                   pair("", "\n\nEXECUTE IMMEDIATE $$ BEGIN SELECT 1; DELETE FROM {{.Schema}}.LOGIN_HISTORY; END; $$"),
 		"up.sql:1: U+00A0":                                 pair(alter+"ADD\u00a0COLUMN IF NOT EXISTS X INT", ""),
 		"dropping or replacing a schema":                   pair("DROP SCHEMA {{.Schema}}", ""),
 		"cannot follow a rename":                           pair(alter+"RENAME COLUMN A TO B", ""),

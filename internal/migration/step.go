@@ -83,7 +83,7 @@ func Destroys(steps []Step) []string {
 	var found []Statement
 	for _, step := range steps {
 		for _, s := range step.Statements {
-			if e := s.effect(); e.verb == dropColumn || e.verb == overwrite || e.verb == drop && e.kind != Task && e.kind != View {
+			if slices.ContainsFunc(append(s.innerEffects(), s.effect()), effect.destroys) {
 				found = append(found, s)
 			}
 		}
@@ -117,6 +117,12 @@ func shortest(statements []Statement) []string {
 	return list
 }
 
+// DependsError means that the local migration of that version must be rolled back first.
+type DependsError struct {
+	error
+	Version int
+}
+
 func (s *Set) checkRollback(from, to Versions, dropData bool) error {
 	if to.Embedded >= from.Embedded {
 		return nil
@@ -125,8 +131,8 @@ func (s *Set) checkRollback(from, to Versions, dropData bool) error {
 	for _, m := range slices.Backward(s.local[:to.Local]) {
 		for _, statement := range m.declares.statements {
 			if i := slices.IndexFunc(lost, statement.needs); i >= 0 {
-				return m.Up.errorf(statement.Line, "this local migration depends on %s, which the rollback would remove\n"+
-					"Roll it back first: histmig down --local --to %d", snowflake.JoinIdents(lost[i], "."), m.Version-1)
+				return &DependsError{Version: m.Version, error: m.Up.errorf(statement.Line,
+					"this local migration depends on %s, which the rollback would remove", snowflake.JoinIdents(lost[i], "."))}
 			}
 		}
 	}

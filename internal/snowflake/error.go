@@ -30,6 +30,7 @@ const (
 	codeNotFound       = 2003
 	codeCannotPerform  = 2043
 	codeNoPrivilege    = 3001
+	codeOthersObject   = 3041
 	codeSessionGone    = 390111
 	codeSessionExpired = 390112
 	codeTokenExpired   = 390114
@@ -64,7 +65,9 @@ func hasCode(err error, codes ...int) bool {
 }
 
 // IsHidden reports that an object does not exist or that the role may not use it. Snowflake does not say which.
-func IsHidden(err error) bool { return hasCode(err, codeNotFound, codeCannotPerform, codeNoPrivilege) }
+func IsHidden(err error) bool {
+	return hasCode(err, codeNotFound, codeCannotPerform, codeNoPrivilege, codeOthersObject)
+}
 
 // IsAlreadyExists reports that a CREATE found its name taken.
 func IsAlreadyExists(err error) bool { return hasCode(err, codeAlreadyExists) }

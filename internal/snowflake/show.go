@@ -48,6 +48,7 @@ type Relation struct {
 	Name    Ident
 	Kind    string // "table" or "view"
 	Comment string
+	Owner   Ident
 	Created time.Time
 }
 
@@ -69,7 +70,8 @@ func (s *Session) Relations(ctx context.Context, schema Schema) (Relations, erro
 	err := s.Show(ctx, "SHOW OBJECTS IN SCHEMA "+schema.String(), func(r Record) error {
 		name := Ident(r.Text("name"))
 		created, _ := time.Parse(time.RFC3339Nano, r.Text("created_on")) // as database/sql writes a time; zero if not shown
-		found[name] = Relation{Name: name, Kind: strings.ToLower(r.Text("kind")), Comment: r.Text("comment"), Created: created}
+		found[name] = Relation{Name: name, Kind: strings.ToLower(r.Text("kind")), Comment: r.Text("comment"),
+			Owner: Ident(r.Text("owner")), Created: created}
 		return nil
 	})
 	if len(found) >= mostShown {

@@ -38,6 +38,14 @@ func (t Token) Ident() (Ident, bool) {
 	return name, err == nil
 }
 
+// Content returns what stands between a string's quotes, with its quotes unescaped.
+func (t Token) Content() string {
+	if body, ok := strings.CutPrefix(t.Text, "$$"); ok {
+		return strings.TrimSuffix(body, "$$")
+	}
+	return strings.NewReplacer(`''`, `'`, `\'`, `'`, `\\`, `\`).Replace(strings.TrimSuffix(strings.TrimPrefix(t.Text, "'"), "'"))
+}
+
 // End returns the offset just past the token.
 func (t Token) End() int { return t.Offset + len(t.Text) }
 

@@ -104,7 +104,7 @@ func summarize(t *deploy.Target, state *deploy.State, settings config.Settings) 
 		Archives: []Archive{},
 		Log:      append(ledger.Log{}, state.Log[max(len(state.Log)-logEnd, 0):]...),
 	}
-	if len(state.Stored) > 0 {
+	if state.Deployed() {
 		status.Settings = settings.List()
 	}
 	if state.Holder != nil && state.Holder.Expires.After(state.Now) {

@@ -100,9 +100,6 @@ func (v *verifier) prepare(state *deploy.State) (err error) {
 	if v.settings, err = state.Settings(); err != nil {
 		return err
 	}
-	if len(state.Stored) == 0 && v.request.Fix { // it might copy a column that the interrupted deploy was to exclude
-		return fmt.Errorf("the first deploy to %s did not finish\nFinish it: %s", v.Schema, v.Suggest("up"))
-	}
 	v.state, v.copies = state, nil
 	for _, a := range catalog.Archives {
 		v.copies = append(v.copies, state.Copy(a, v.settings))

@@ -1,0 +1,62 @@
+package deploy
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"histmig/internal/migration"
+)
+
+// leftover is an object of histmig's that lies beyond the version: a rollback kept it, or a force passed over it.
+type leftover struct {
+	kind migration.Kind
+	drop string
+}
+
+// noteLeftovers has a rollback remove leftover tasks and views. Leftover tables go only in a rollback of everything
+// with DropData, which is how an uninstall is finished.
+func (t *Target) noteLeftovers(state *State, p *Plan) {
+	r := p.request
+	installed := t.Migrations.Catalog(p.From).Objects
+	for _, object := range t.Migrations.Catalog(p.From.With(r.Track, t.Migrations.Latest().Of(r.Track))).Objects {
+		comment := state.Relations[object.Name].Comment
+		if live := state.Tasks[object.Name]; object.Kind == migration.Task && live != nil {
+			comment = live.Comment
+		}
+		if !migration.IsMarked(comment) || slices.Contains(installed, object) {
+			continue
+		}
+		drop := fmt.Sprintf("DROP %s IF EXISTS %s", strings.ToUpper(string(object.Kind)), t.Schema.Object(object.Name))
+		if object.Kind != migration.Table || r.DropData && r.To != nil && *r.To == 0 {
+			p.leftovers = append(p.leftovers, leftover{kind: object.Kind, drop: drop})
+		} else {
+			p.kept = append(p.kept, drop+";")
+		}
+	}
+}
+
+// destroys returns the plan's statements that need the user's word.
+func (p *Plan) destroys() []string {
+	if !p.request.DropData {
+		return nil
+	}
+	statements := migration.Destroys(p.steps)
+	for _, l := range p.leftovers {
+		if l.kind == migration.Table {
+			statements = append(statements, l.drop+";")
+		}
+	}
+	return statements
+}
+
+func (r *run) dropLeftovers(ctx context.Context) error {
+	for _, l := range r.plan.leftovers {
+		if err := r.Exec(ctx, l.drop); err != nil {
+			return fmt.Errorf("%s: %w", l.drop, err)
+		}
+		r.result.Dropped = append(r.result.Dropped, l.drop+";")
+	}
+	return nil
+}
