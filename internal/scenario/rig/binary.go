@@ -1,5 +1,3 @@
-//go:build cgo
-
 // Package rig runs the real histmig binary against a snowsim of its own, for tests and benchmarks.
 package rig
 

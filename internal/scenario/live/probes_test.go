@@ -1,0 +1,71 @@
+//go:build live
+
+package live_test
+
+import (
+	"strings"
+	"time"
+
+	"histmig/internal/archive"
+	"histmig/internal/migration"
+	"histmig/internal/snowflake"
+)
+
+// runProbes tries what histmig relies on and Snowflake does not document. No probe depends on another, or on a scenario.
+func (s *scratch) runProbes() (outcomes []outcome) {
+	for _, st := range []step{
+		{"a task runs the body, which copies each row once", taskBody},
+		{"a task and its run read back as defined", taskReadsBack},
+		{"the body prunes the archive", pruning},
+		{"the run of an EXECUTE TASK is found", findingTheRun},
+		{"the lease has one winner", leaseRace},
+		{"insert-only MERGEs at once double no row", mergesAtOnce},
+		{"the hash has its documented value", hashValue},
+		{"a seal's digest has its documented value", digestValue},
+		{"loads keep a dropped table's id", droppedTableID},
+		{"task runs keep a dropped schema's id", droppedSchemaID},
+	} {
+		outcomes = append(outcomes, s.take(st))
+	}
+	return outcomes
+}
+
+// stage returns the product's copy of an embedded archive, pointed at two empty tables: name, and its source.
+func (s *scratch) stage(like, name snowflake.Ident) archive.Copy {
+	s.t.Helper()
+	a, ok := s.set.Catalog(s.set.Latest()).Archive(like)
+	if !ok {
+		s.t.Fatalf("no migration declares %s", like)
+	}
+	a.Name, a.Source = name, s.schema.Object(name+"_SOURCE")
+	for _, table := range []snowflake.Object{s.schema.Object(name), a.Source} {
+		s.exec("CREATE OR REPLACE TABLE %s (%s)", table, columnList(a))
+	}
+	return archive.NewCopy(a, s.schema, nil, s.settings())
+}
+
+func columnList(a migration.Archive) string {
+	var columns []string
+	for _, column := range a.Columns {
+		columns = append(columns, column.Name.String()+" "+column.Type.String())
+	}
+	return strings.Join(columns, ", ")
+}
+
+// addLogin puts a row in the source of a copy staged like LOGIN_HISTORY.
+func (s *scratch) addLogin(c archive.Copy, id int, at time.Time) {
+	s.t.Helper()
+	s.exec("INSERT INTO %s (EVENT_ID, EVENT_TIMESTAMP) SELECT %d, %s", c.Source, id, snowflake.Timestamp(at))
+}
+
+// archivedLogins returns the ids in a copy staged like LOGIN_HISTORY, in order, as a new session sees them.
+func (s *scratch) archivedLogins(c archive.Copy) string {
+	s.t.Helper()
+	s.account.Renew()
+	return strings.Join(s.column("SELECT TO_VARCHAR(EVENT_ID) FROM %s ORDER BY EVENT_ID", c.Table), " ")
+}
+
+// everything is a range that holds all the rows that a probe stages in the past.
+func (s *scratch) everything() archive.Range {
+	return archive.Range{From: archive.Dawn(), To: s.ago(0)}
+}
