@@ -44,7 +44,7 @@ dist: ## Pack a static histmig for each of PLATFORMS into dist/, with checksums
 	cd dist && $(SHA256SUM) *.tar.gz > SHA256SUMS
 
 lint: ## Run go vet, golangci-lint and actionlint (from .tools/bin or PATH)
-	go vet ./...
+	go vet -tags live,outside ./...
 	$(TOOL_PATH) golangci-lint run ./...
 	$(TOOL_PATH) actionlint docs/examples/github-*.yml
 
@@ -54,11 +54,37 @@ sweep: ## Cut a deploy off at every statement, and check that a rerun converges
 race: ## Run the tests under the race detector
 	go test -race -timeout 60m ./...
 
+.PHONY: bench
+bench: ## Measure histmig beside its peers, in about 15 minutes; PART=weekly runs one part
+	go test ./internal/scenario/bench -run '^$$' -bench 'Targets/$(PART)' -benchtime 1x -timeout 60m
+
 fuzz: ## Run each fuzz target for FUZZTIME
 	@grep -rEo --include='*_test.go' '^func Fuzz[A-Za-z0-9_]*' cmd internal | while IFS=': ' read -r file _ target; do \
 		echo "$$target"; \
 		go test "./$${file%/*}" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) || exit; \
 	done
+
+# The tests are a program of their own, so that no result is cached and a signal reaches them, not the go command.
+.PHONY: test-live
+test-live: ## Test in a scratch schema of the account that the SNOWFLAKE_* variables or connection file name; costs credits
+	CGO_ENABLED=0 go test -c -tags live,minicore_disabled -o bin/live.test ./internal/scenario/live
+	bin/live.test -test.v
+
+READERS = $(CURDIR)/.tools/readers
+OUTSIDE = internal/scenario/outside
+
+.PHONY: test-outside
+test-outside: .tools/readers/installed ## Have sqlglot and Snowflake's Python connector read histmig's SQL (needs micromamba)
+	"$(READERS)/bin/ruff" check --no-cache $(OUTSIDE)
+	"$(READERS)/bin/ruff" format --no-cache --diff $(OUTSIDE)
+	"$(READERS)/bin/python" -m mypy --strict --cache-dir "$(READERS)/mypy-cache" $(OUTSIDE)
+	go test -tags outside -count=1 -v ./$(OUTSIDE) -python "$(READERS)/bin/python"
+
+.tools/readers/installed: $(OUTSIDE)/packages.txt
+	@command -v micromamba >/dev/null || { echo "Install micromamba, which fetches the packages in $<." >&2; exit 1; }
+	rm -rf "$(READERS)"
+	micromamba create --yes --quiet --prefix "$(READERS)" --override-channels --channel conda-forge --file $<
+	touch $@
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
