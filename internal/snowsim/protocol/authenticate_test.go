@@ -63,7 +63,7 @@ func TestSignIn(t *testing.T) {
 	}
 	keyPair := func(user string, key *rsa.PrivateKey, life time.Duration) change {
 		return func(c *sf.Config) {
-			c.Authenticator, c.User, c.PrivateKey, c.JWTExpireTimeout = sf.AuthTypeJwt, user, key, life
+			c.Authenticator, c.User, c.PrivateKey, c.JWTExpireTimeout = sf.AuthTypeJwt, user, key, life //nolint:staticcheck // no other way to set it
 		}
 	}
 	workload := func(key *rsa.PrivateKey, issuer, subject, audience string, life time.Duration) change {

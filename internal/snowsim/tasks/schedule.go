@@ -75,7 +75,7 @@ func (s schedule) next(base, now time.Time) time.Time {
 	case s.cron != nil:
 		return s.cron.next(now)
 	case s.interval != 0:
-		return base.Add((now.Sub(base)/s.interval + 1) * s.interval)
+		return now.Add(s.interval - now.Sub(base)%s.interval).In(base.Location())
 	default:
 		return time.Time{}
 	}
