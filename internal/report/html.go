@@ -62,7 +62,7 @@ func (r *Report) headline() string {
 	case Missed:
 		return "T" + strings.TrimPrefix(r.Misses(), "t") + "."
 	case Met:
-		return fmt.Sprintf("The objective of %s was met in every complete month that had something to count.", r.Goal.text())
+		return fmt.Sprintf("The objective of %s was met in every complete month that had something to count.", r.goalText())
 	case NothingToJudge:
 		return "There is no complete month to judge against the objective."
 	}

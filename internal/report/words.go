@@ -61,7 +61,7 @@ func (o Object) fullName() string {
 	return cmp.Or(o.Database, "?") + "." + cmp.Or(o.Schema, "?") + "." + cmp.Or(o.Name, "?")
 }
 
-func (g Goal) text() string {
+func (g Goal) goalText() string {
 	var parts []string
 	if g.Objective != nil {
 		parts = append(parts, g.Objective.String()+"% successful")
@@ -79,7 +79,7 @@ func (r *Report) scope() []string {
 		lines = append(lines, fmt.Sprintf(`Only names that match "%s".`, r.Match))
 	}
 	if r.isSet() {
-		lines = append(lines, "Objective: "+r.Goal.text()+", each month.")
+		lines = append(lines, "Objective: "+r.goalText()+", each month.")
 	}
 	return lines
 }
@@ -123,7 +123,7 @@ func (r *Report) Misses() string {
 			parts = append(parts, strings.ToLower(s.kind.title)+" in "+monthList(missed))
 		}
 	}
-	return fmt.Sprintf("the objective of %s was missed by %s", r.Goal.text(), strings.Join(parts, ", and by "))
+	return fmt.Sprintf("the objective of %s was missed by %s", r.goalText(), strings.Join(parts, ", and by "))
 }
 
 func monthList(months []Month) string {
