@@ -49,6 +49,9 @@ func (l Login) diagnose(err error, token string) (cause, next string) {
 		case loginAddressNotAllowed:
 			return "", "Ask an administrator to allow this machine's address in the network policy."
 		}
+		if refusal.Number < firstSignInCode {
+			return "", "Snowflake refused the session's set-up, not the credentials: its message names the cause."
+		}
 		return "", l.credentialAdvice(token)
 	}
 	if certificate, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
@@ -65,6 +68,7 @@ func (l Login) diagnose(err error, token string) (cause, next string) {
 }
 
 const (
+	firstSignInCode        = 200000 // those below are errors of SQL
 	loginRoleNotGranted    = 390186
 	loginAddressNotAllowed = 390422
 )

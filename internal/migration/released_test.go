@@ -1,0 +1,26 @@
+package migration
+
+import (
+	"os"
+	"strings"
+	"testing"
+)
+
+// Accounts hold these checksums, and histmig refuses to deploy to one whose applied files have changed.
+func TestNoReleasedMigrationIsEdited(t *testing.T) {
+	released, err := os.ReadFile("testdata/released.sha256")
+	if err != nil {
+		t.Fatal(err)
+	}
+	files := 0
+	for _, m := range mustRead(t, folder()).Track(Embedded) {
+		for _, file := range []File{m.Up, m.Down} {
+			if files++; !strings.Contains(string(released), file.Checksum+"  "+file.Name) {
+				t.Errorf("%s is edited or new. Undo an edit and write a migration; list a new file in testdata/released.sha256", file.Name)
+			}
+		}
+	}
+	if listed := strings.Count(string(released), "\n"); listed != files {
+		t.Errorf("%d files are released, and %d are embedded", listed, files)
+	}
+}
