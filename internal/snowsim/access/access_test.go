@@ -130,14 +130,13 @@ func TestGrantsFollowAnObjectAndDieWithIt(t *testing.T) {
 	d := withRoles(t, "A", "B")
 	d.Created(Table("D", "S", "T"), "A")
 	d.Created(Table("D", "S", "U"), "B")
-	d.Swap(Table("D", "S", "T"), Table("D", "S", "U"))
 	d.Rename(Schema("D", "S"), Schema("D", "NEW"))
 	wantHolders(t, d, Select, Table("D", "S", "T"))
-	wantHolders(t, d, Select, Table("D", "NEW", "T"), "B")
+	wantHolders(t, d, Select, Table("D", "NEW", "T"), "A")
 	gone := d.Forget(Database("D"))
 	wantHolders(t, d, Select, Table("D", "NEW", "U"))
 	d.Restore(gone)
-	wantHolders(t, d, Select, Table("D", "NEW", "U"), "A")
+	wantHolders(t, d, Select, Table("D", "NEW", "U"), "B")
 }
 
 func TestShowGrantsQualifiesAndQuotesNames(t *testing.T) {

@@ -3,8 +3,8 @@
 // Names are as stored: upper case unless they were quoted. Errors are *result.Error. The directory knows of users
 // and roles, but not which other objects exist, and its writers do not check their caller. So a catalog:
 //
-//   - calls Created for each new object, which records its owner and applies future grants; and Forget, Restore,
-//     Rename and Swap as it drops, undrops, renames and swaps;
+//   - calls Created for each new object, which records its owner and applies future grants; and Forget, Restore
+//     and Rename as it drops, undrops and renames;
 //   - asks Holds before it acts, once for each level: USAGE on the database, USAGE on the schema, then the
 //     privilege on the object. HoldsAny says whether a role can see an object at all;
 //   - serves GRANT and REVOKE by checking that the object exists, asking Grantor, then calling Grant or Revoke. To

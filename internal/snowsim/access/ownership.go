@@ -130,26 +130,12 @@ func (d *Directory) CopyGrants(from, to Object) {
 
 // Rename makes the grants on an object, and on what it contains, follow it to its new name.
 func (d *Directory) Rename(from, to Object) {
-	d.move(func(o Object) Object { return o.moved(from, to) })
-}
-
-// Swap exchanges the grants on two objects.
-func (d *Directory) Swap(a, b Object) {
-	d.move(func(o Object) Object {
-		if o.within(a) {
-			return o.moved(a, b)
-		}
-		return o.moved(b, a)
-	})
-}
-
-func (d *Directory) move(rename func(Object) Object) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for i, g := range d.grants {
-		d.grants[i].On = rename(g.On)
+		d.grants[i].On = g.On.moved(from, to)
 	}
 	for i, f := range d.futures {
-		d.futures[i].In = rename(f.In)
+		d.futures[i].In = f.In.moved(from, to)
 	}
 }
