@@ -10,8 +10,8 @@ WITH files AS (
     TABLE_CATALOG_NAME AS DATABASE_NAME,
     TABLE_SCHEMA_NAME AS SCHEMA_NAME,
     TABLE_NAME,
-    -- An adopted load that was still in progress may have no time of its own.
-    COALESCE(LAST_LOAD_TIME, PIPE_RECEIVED_TIME) AS ENDED_AT,
+    -- An adopted load that was still in progress may have no time of its own, or one in 1970.
+    IFF(YEAR(LAST_LOAD_TIME) >= 2000, LAST_LOAD_TIME, PIPE_RECEIVED_TIME) AS ENDED_AT,
     CASE REGEXP_REPLACE(UPPER(STATUS), '[^A-Z]', '')
       WHEN 'LOADED' THEN 'loaded'
       WHEN 'LOADFAILED' THEN 'failed'

@@ -16,7 +16,7 @@ func grantsOn(ctx context.Context, s *snowflake.Session, objectKind string, from
 		if r.Text("privilege") == "OWNERSHIP" {
 			return nil
 		}
-		statement := fmt.Sprintf("GRANT %s ON %s %s TO %s", r.Text("privilege"), objectKind, to, grantee(r.Text("granted_to"), r.Text("grantee_name")))
+		statement := fmt.Sprintf("GRANT %s ON %s %s TO %s", r.Text("privilege"), objectKind, to, grantee(r.Text("granted_to"), r.Text("grantee_name"), from.Schema.Database))
 		if strings.EqualFold(r.Text("grant_option"), "true") {
 			statement += " WITH GRANT OPTION"
 		}
@@ -30,7 +30,7 @@ func grantsOn(ctx context.Context, s *snowflake.Session, objectKind string, from
 }
 
 // grantee turns what SHOW GRANTS says into SQL. A name is shown as it is stored, unless it is quoted or qualified.
-func grantee(granteeKind, shown string) string {
+func grantee(granteeKind, shown string, database snowflake.Ident) string {
 	name := snowflake.Ident(shown).String()
 	path, err := snowflake.ParsePath(shown)
 	switch {
@@ -39,6 +39,9 @@ func grantee(granteeKind, shown string) string {
 		name = path[len(path)-1].String()
 	case strings.HasPrefix(shown, `"`), strings.HasSuffix(granteeKind, "_ROLE") && len(path) > 1:
 		name = snowflake.JoinIdents(path, ".")
+	}
+	if granteeKind == "DATABASE_ROLE" && len(path) < 2 { // only a role of the object's own database can hold its grants
+		name = database.String() + "." + name
 	}
 	return strings.ReplaceAll(granteeKind, "_", " ") + " " + name
 }

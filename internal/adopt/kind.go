@@ -25,6 +25,8 @@ type kind struct {
 	fallbackTime string
 	// frozen is true of a row that was copied before it had ended.
 	frozen string
+	// superseded, if set, is true of a frozen row that the old table also holds finished, under another key.
+	superseded string
 
 	// Two rows that meet one of the pairings may be twins. They are if sure holds too, or if neither has a sure twin.
 	pairings []string
@@ -80,6 +82,8 @@ func loads() kind {
 		details:      names("FILE_NAME STAGE_LOCATION LAST_LOAD_TIME PIPE_RECEIVED_TIME STATUS TABLE_CATALOG_NAME TABLE_SCHEMA_NAME TABLE_NAME"),
 		fallbackTime: "PIPE_RECEIVED_TIME",
 		frozen:       "UPPER(STATUS) LIKE '%PROGRESS'",
+		superseded: "frozen = 1 AND PIPE_RECEIVED_TIME IS NOT NULL AND MIN(frozen) OVER (\n" +
+			"      PARTITION BY FILE_NAME, STAGE_LOCATION, TABLE_CATALOG_NAME, TABLE_SCHEMA_NAME, TABLE_NAME, PIPE_RECEIVED_TIME) = 0",
 		pairings: []string{
 			"o.frozen = 1 AND o.FILE_NAME = n.FILE_NAME" + and +
 				"DATE_PART(EPOCH_SECOND, o.PIPE_RECEIVED_TIME) = DATE_PART(EPOCH_SECOND, n.PIPE_RECEIVED_TIME)",

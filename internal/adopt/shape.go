@@ -44,8 +44,10 @@ func (k kind) fields(set *migration.Set, table snowflake.Object, columns snowfla
 func converted(column snowflake.Column, to snowflake.Type) string {
 	name, from := column.Name.String(), column.Type
 	switch {
+	case from.IsInstant() && from.Scale < 3: // twins are matched to the millisecond
+		return ""
 	case to.Holds(from):
-		return name
+		return to.Taking(name, from)
 	case from.Name != "NUMBER":
 		return ""
 	case to.Name == "VARCHAR" && column.Name == "ERROR_CODE": // the views write six digits

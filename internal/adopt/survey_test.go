@@ -28,9 +28,10 @@ func TestAGranteeIsWrittenAsGrantTakesIt(t *testing.T) {
 		{"ROLE", `"a;b"`, `ROLE "a;b"`},
 		{"ROLE", "team.audit", `ROLE "team.audit"`},
 		{"DATABASE_ROLE", "AUDIT.READER", "DATABASE ROLE AUDIT.READER"},
+		{"DATABASE_ROLE", "READER", "DATABASE ROLE AUDIT.READER"},
 		{"SHARE", "XY12345.OUTBOUND", "SHARE OUTBOUND"},
 	} {
-		if got := grantee(c.kind, c.shown); got != c.want {
+		if got := grantee(c.kind, c.shown, "AUDIT"); got != c.want {
 			t.Errorf("%s %s: got %s, want %s", c.kind, c.shown, got, c.want)
 		}
 	}

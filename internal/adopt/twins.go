@@ -1,6 +1,7 @@
 package adopt
 
 import (
+	"cmp"
 	_ "embed" // for twinsSQL
 	"fmt"
 	"strings"
@@ -59,6 +60,7 @@ func (s statement) NewSide() side      { return side{s, s.Archive} }
 func (s statement) Compared() string   { return snowflake.JoinIdents(s.c.kind.compared, ", ") }
 func (s statement) DetailsKey() string { return archive.Hash(s.c.copy.Archive, s.c.kind.details) }
 func (s statement) Frozen() string     { return "IFF(" + s.c.kind.frozen + ", 1, 0)" }
+func (s statement) Superseded() string { return cmp.Or(s.c.kind.superseded, "FALSE") }
 func (s statement) Window() string     { return s.window(reach) }
 func (s statement) OwnWindow() string  { return s.window(0) }
 func (s statement) Settled() string    { return snowflake.Timestamp(s.c.now.Add(-archive.Settling)) }

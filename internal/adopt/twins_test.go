@@ -124,12 +124,13 @@ func TestALoadFrozenInProgressIsTheTwinOfTheFinishedOne(t *testing.T) {
 		part: recipe.Loads("ORDERS"),
 		stage: `INSERT INTO COPY_HISTORY (COPY_HISTORY_ID, FILE_NAME, LAST_LOAD_TIME, PIPE_RECEIVED_TIME, STATUS) VALUES
 			('a_1', 'a', @400d, @400d, 'Load in progress'), ('b_1', 'b', @50d, @50d, 'Load in progress'),
-			('b_2', 'b', @50d+9s, @50d, 'Loaded'), ('c_1', 'c', NULL, @60d, 'Load in progress');
+			('b_2', 'b', @50d+9s, @50d, 'Loaded'), ('c_1', 'c', NULL, @60d, 'Load in progress'),
+			('d_1', 'd', @500d, @500d, 'Load in progress'), ('d_2', 'd', @500d+9s, @500d, 'Loaded');
 		INSERT INTO ` + view + `COPY_HISTORY (FILE_NAME, LAST_LOAD_TIME, PIPE_RECEIVED_TIME, STATUS) VALUES
 			('b', @50d+9s, @50d, 'Loaded'), ('c', @60d+30s, @60d, 'Load failed')`,
-		figures: adopt.Archive{OldRows: 4, Frozen: 3, Carried: 1},
+		figures: adopt.Archive{OldRows: 6, Doubled: 2, Frozen: 2, Carried: 2},
 		query:   "SELECT FILE_NAME, STATUS FROM COPY_HISTORY ORDER BY 1",
-		want:    []string{"a|Load in progress", "b|Loaded", "c|Load failed"},
+		want:    []string{"a|Load in progress", "b|Loaded", "c|Load failed", "d|Loaded"},
 	}.run(t)
 }
 

@@ -32,8 +32,10 @@ type Drift struct {
 // valueOf returns what fills a column, or "" if the view has nothing that it can hold.
 func (c *Copy) valueOf(column migration.Column, view snowflake.Columns) string {
 	found, ok := view.Find(column.From)
-	if view == nil || ok && column.Type.Holds(found.Type) {
+	if view == nil {
 		return column.From.String()
+	} else if ok && column.Type.Holds(found.Type) {
+		return column.Type.Taking(column.From.String(), found.Type)
 	}
 	drift := Drift{Kind: Retyped, Column: column.From, Archived: column.Name, Declared: column.Type, Found: found.Type}
 	value := ""

@@ -67,6 +67,15 @@ func (t Type) String() string {
 // IsInstant reports whether the type is a timestamp that means one moment in every time zone.
 func (t Type) IsInstant() bool { return t.Name == "TIMESTAMP_LTZ" || t.Name == "TIMESTAMP_TZ" }
 
+// Taking returns an expression of a type that t holds, as it may be inserted into a column of type t. Accounts are
+// known to refuse a timestamp of another kind, though the documentation calls it coercible.
+func (t Type) Taking(expression string, of Type) string {
+	if t.IsInstant() && of.Name != t.Name {
+		return expression + "::" + t.Name
+	}
+	return expression
+}
+
 // Holds reports whether a column of this type takes the values of another as they are: they are of one family.
 func (t Type) Holds(other Type) bool {
 	switch {

@@ -175,13 +175,17 @@ func (x *execution) showTables(s *dialect.Show, entries []*entry) (*result.Resul
 	if s.Terse {
 		return terseListing().show(entries), nil
 	}
+	kind := kindOf
+	if s.What == "OBJECTS" { // which knows only TABLE and VIEW
+		kind = func(e *entry) string { return string(e.Kind) }
+	}
 	rows, err := x.rowCounter(entries)
 	if err != nil {
 		return nil, err
 	}
 	return listing[*entry]{
 		timestamp("created_on", createdOn), text("name", nameOf), text("database_name", databaseOf), text("schema_name", schemaOf),
-		text("kind", kindOf), text("comment", commentOf), text("cluster_by", func(*entry) string { return "" }),
+		text("kind", kind), text("comment", commentOf), text("cluster_by", func(*entry) string { return "" }),
 		number("rows", rows), number("bytes", unknownNumber), text("owner", x.owner),
 		constant[*entry]("retention_time", "1"), constant[*entry]("owner_role_type", "ROLE"),
 	}.show(entries), nil

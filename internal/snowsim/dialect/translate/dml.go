@@ -20,12 +20,15 @@ type Change struct {
 
 const nullMessage = "NULL result in a non-nullable column"
 
+func mismatch(v value, c Column) error {
+	return compileError(2023, "22000", "Expression type does not match column data type, expecting %s but got %s for column %s", c.Type, v.Type, c.Name)
+}
+
 // store converts a value for a column, and enforces the column's size and NOT NULL.
 func (t *translator) store(v value, table Relation, c Column) value {
 	if !convertible(v.Type, c.Type) || !v.IsNull() && c.Type.IsSemiStructured() && !v.IsSemiStructured() ||
 		c.Type.Kind == result.Text && v.IsSemiStructured() && v.Kind != result.Variant {
-		panic(compileError(2023, "22000", "Expression type does not match column data type, expecting %s but got %s for column %s",
-			c.Type, v.Type, c.Name))
+		panic(mismatch(v, c))
 	}
 	blame := fmt.Sprintf("DML operation to table %s failed on column %s with error: ", table.Name, c.Name)
 	v = typed(c.Type, "CAST(%s AS %s)", t.cast(v, c.Type, blame), Storage(c.Type))
