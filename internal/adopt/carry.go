@@ -1,6 +1,7 @@
 package adopt
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
@@ -42,38 +43,24 @@ type backlog struct {
 	inViewFrom time.Time
 }
 
-func (b *backlog) add(hour sql.NullTime, rows, size int64) {
-	var r archive.Range
-	if hour.Valid {
-		r = archive.Range{From: hour.Time.UTC(), To: hour.Time.UTC().Add(time.Hour)}
-	}
-	if last := len(b.slices) - 1; last >= 0 && hour.Valid && b.slices[last].Rows+rows <= size {
-		b.slices[last].To, b.slices[last].Rows = r.To, b.slices[last].Rows+rows
-		return
-	}
-	b.slices = append(b.slices, archive.Slice{Range: r, Rows: rows})
-}
-
-// measure reads the keys of the whole old table.
+// measure reads the keys of the whole old table. Snowflake cuts the slices, so that memory does not follow its age.
 func (c *carrier) measure(ctx context.Context, s *snowflake.Session) (found Archive, due backlog, err error) {
 	found = Archive{Name: c.kind.name, OldTable: aside(c.kind.name)}
-	err = s.Query(ctx, c.render("hours", archive.Range{}), func(row snowflake.Row) error {
-		var hour, first, last sql.NullTime
-		var rows, doubled, frozen, alone, waiting int64
-		if err := row.Scan(&hour, &first, &last, &rows, &doubled, &frozen, &alone, &waiting); err != nil {
+	err = s.Query(ctx, c.render("slices", archive.Range{}), func(row snowflake.Row) error {
+		var firstHour, lastHour, inView, first, last sql.NullTime
+		var rows, doubled, frozen, waiting int64
+		var slice archive.Slice
+		if err := row.Scan(&firstHour, &lastHour, &inView, &first, &last, &rows, &doubled, &frozen, &slice.Rows, &waiting); err != nil {
 			return err
 		}
 		found.OldRows, found.Doubled, found.Frozen, found.Waiting = found.OldRows+rows, found.Doubled+doubled, found.Frozen+frozen, found.Waiting+waiting
-		if first.Time.After(archive.Dawn()) && first.Time.Before(c.now) {
-			if found.To = last.Time.UTC(); found.From.IsZero() {
-				found.From = first.Time.UTC()
-			}
+		found.From, found.To = cmp.Or(found.From, first.Time.UTC()), cmp.Or(last.Time.UTC(), found.To)
+		due.inViewFrom = cmp.Or(due.inViewFrom, inView.Time.UTC())
+		if firstHour.Valid {
+			slice.Range = archive.Range{From: firstHour.Time.UTC(), To: lastHour.Time.UTC().Add(time.Hour)}
 		}
-		if alone > 0 {
-			due.add(hour, alone, c.SliceRows)
-			if due.inViewFrom.IsZero() && last.Time.After(c.now.Add(-archive.Retention)) {
-				due.inViewFrom = hour.Time.UTC()
-			}
+		if slice.Rows > 0 {
+			due.slices = append(due.slices, slice)
 		}
 		return nil
 	})

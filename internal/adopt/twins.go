@@ -61,6 +61,10 @@ func (s statement) Compared() string   { return snowflake.JoinIdents(s.c.kind.co
 func (s statement) DetailsKey() string { return archive.Hash(s.c.copy.Archive, s.c.kind.details) }
 func (s statement) Frozen() string     { return "IFF(" + s.c.kind.frozen + ", 1, 0)" }
 func (s statement) Superseded() string { return cmp.Or(s.c.kind.superseded, "FALSE") }
+func (s statement) Dawn() string       { return snowflake.Timestamp(archive.Dawn()) }
+func (s statement) Now() string        { return snowflake.Timestamp(s.c.now) }
+func (s statement) ViewStart() string  { return snowflake.Timestamp(s.c.now.Add(-archive.Retention)) }
+func (s statement) SliceRows() int64   { return s.c.SliceRows }
 func (s statement) Window() string     { return s.window(reach) }
 func (s statement) OwnWindow() string  { return s.window(0) }
 func (s statement) Settled() string    { return snowflake.Timestamp(s.c.now.Add(-archive.Settling)) }

@@ -40,7 +40,10 @@ WHEN MATCHED THEN UPDATE SET ROW_COUNT = sealed.ROW_COUNT
 WHEN NOT MATCHED THEN INSERT (ARCHIVE, UTC_DAY, ROW_COUNT, OWN_ROWS, DIGEST, SEALED_AT, SEALED_BY)
   VALUES (given.ARCHIVE, given.UTC_DAY, given.ROW_COUNT, given.OWN_ROWS, given.DIGEST, CURRENT_TIMESTAMP(), CURRENT_USER())`
 
-const readSealsSQL = `SELECT UTC_DAY, ROW_COUNT, OWN_ROWS, DIGEST FROM %s WHERE ARCHIVE = %s ORDER BY UTC_DAY, ROW_COUNT`
+const readSealsSQL = `SELECT UTC_DAY, ROW_COUNT, OWN_ROWS, DIGEST
+FROM %s
+WHERE ARCHIVE = %s AND UTC_DAY >= TO_DATE('%s', 'YYYY-MM-DD') AND UTC_DAY < TO_DATE('%s', 'YYYY-MM-DD')
+ORDER BY UTC_DAY, ROW_COUNT`
 
 // CreateSeals returns the statement that makes the table of seals.
 func (st Statements) CreateSeals() string { return st.createTable(SealsTable, sealsColumns) }
@@ -62,10 +65,11 @@ func (l *Lease) AddSeals(ctx context.Context, s *snowflake.Session, archive snow
 	return nil
 }
 
-// ReadSeals returns the seal that counts for each sealed day of an archive.
-func ReadSeals(ctx context.Context, s *snowflake.Session, schema snowflake.Schema, archive snowflake.Ident) (map[time.Time]Seal, error) {
+// ReadSeals returns the seal that counts for each sealed day of an archive, from one day up to another.
+func ReadSeals(ctx context.Context, s *snowflake.Session, schema snowflake.Schema, archive snowflake.Ident, from, to time.Time) (map[time.Time]Seal, error) {
 	seals := map[time.Time]Seal{}
-	err := s.Query(ctx, fmt.Sprintf(readSealsSQL, schema.Object(SealsTable), archive.Literal()), func(row snowflake.Row) error {
+	query := fmt.Sprintf(readSealsSQL, schema.Object(SealsTable), archive.Literal(), from.Format(time.DateOnly), to.Format(time.DateOnly))
+	err := s.Query(ctx, query, func(row snowflake.Row) error {
 		var seal Seal
 		err := row.Scan(&seal.Day, &seal.Rows, &seal.OwnRows, &seal.Digest)
 		seal.Day = seal.Day.UTC()

@@ -11,11 +11,17 @@ import (
 	"histmig/internal/terminal"
 )
 
+// window is how much of an archive is read at once, so that memory does not follow its age.
+const window = 7 * archive.Retention
+
+type sourceDays = map[time.Time]archive.SourceDay
+
 // check is the work on one archive.
 type check struct {
 	*verifier
 	copy    archive.Copy
 	found   Archive
+	toSeal  []ledger.Seal
 	planned []string // the statements that a dry run holds back
 }
 
@@ -28,24 +34,27 @@ func (c *check) run(ctx context.Context, s *snowflake.Session) error {
 	if c.request.Fix { // a row may be copied, or a NULL filled, before its absence would count as a fault
 		reach.To = c.bounded(c.state.Now.Truncate(config.Day).Add(config.Day))
 	}
-	e, err := c.gather(ctx, s, reach)
+	source, err := c.copy.SourceDays(ctx, s, reach)
 	if err != nil {
 		return err
 	}
 	if c.request.Fix {
-		if err := c.fix(ctx, s, e.days()); err != nil {
+		if err := c.fix(ctx, s, source); err != nil {
 			return err
 		}
 	}
 	if c.found.RowsCopied+c.found.RowsFilled > 0 {
-		if e, err = c.gather(ctx, s, settled); err != nil {
+		if source, err = c.copy.SourceDays(ctx, s, settled); err != nil {
 			return err
 		}
 	}
-	e.checked = settled
-	days := e.days()
-	c.sumUp(days)
-	return c.seal(ctx, s, days)
+	for from := settled.From; from.Before(settled.To); from = from.Add(window) {
+		part := archive.Range{From: from, To: from.Add(min(window, settled.To.Sub(from)))}
+		if err := c.judge(ctx, s, part, source); err != nil {
+			return err
+		}
+	}
+	return c.seal(ctx, s)
 }
 
 // settled returns the whole days that had stopped filling when the task last succeeded. It goes by the task and
@@ -70,102 +79,38 @@ func (c *check) bounded(end time.Time) time.Time {
 	return end
 }
 
-func (c *check) gather(ctx context.Context, s *snowflake.Session, r archive.Range) (e evidence, err error) {
-	e = evidence{checked: r, asked: !c.request.From.IsZero(), now: c.state.Now}
-	if e.source, err = c.copy.SourceDays(ctx, s, r); err != nil {
-		return e, err
+// judge counts the days of a range, from the first that was asked for or that anything is known of.
+func (c *check) judge(ctx context.Context, s *snowflake.Session, r archive.Range, source sourceDays) error {
+	archived, err := c.copy.ArchiveDays(ctx, s, r)
+	var seals map[time.Time]ledger.Seal
+	if err == nil && c.state.Relations.Has(ledger.SealsTable) {
+		seals, err = ledger.ReadSeals(ctx, s, c.Schema, c.copy.Name, r.From, r.To)
 	}
-	if e.archive, err = c.copy.ArchiveDays(ctx, s, r); err != nil {
-		return e, err
-	}
-	if c.state.Relations.Has(ledger.SealsTable) {
-		e.seals, err = ledger.ReadSeals(ctx, s, c.Schema, c.copy.Name)
-	}
-	return e, err
-}
-
-func (c *check) sumUp(days []day) {
-	c.found.Spans = spans(days)
-	if len(days) > 0 {
-		c.found.From, c.found.To = c.found.Spans[0].From, c.found.Spans[len(c.found.Spans)-1].To
-	}
-	for _, d := range days {
-		c.found.SourceRows += d.source.Rows
-		c.found.Missing += d.source.Missing
-		c.found.Doubled += d.archive.Doubled
-		c.found.Unfilled += d.source.Unfilled
-		if d.verdict() == Differs {
-			c.found.Damaged = append(c.found.Damaged, d.damage())
-		}
-	}
-}
-
-// fix copies the missing rows, oldest first, and fills NULLs. It deletes nothing, so doubled rows stay.
-func (c *check) fix(ctx context.Context, s *snowflake.Session, days []day) error {
-	toCopy, err := c.slices(ctx, s, days, func(d day) bool { return d.source.Missing > 0 })
 	if err != nil {
 		return err
 	}
-	if toCopy, err = c.copy.Gapless(ctx, s, toCopy, c.SliceRows); err != nil {
-		return err
-	}
-	toFill, err := c.slices(ctx, s, days, func(d day) bool { return d.source.Unfilled > 0 })
-	if err != nil {
-		return err
-	}
-	if c.request.DryRun {
-		for _, slice := range toCopy {
-			c.planned = append(c.planned, c.copy.MergeSQL(slice.Range))
+	// A day to spare, since the source's edge moves while the queries run.
+	firstWhole := c.state.Now.Add(config.Day - archive.Retention)
+	for date := r.From; date.Before(r.To); date = date.Add(config.Day) {
+		d := day{date: date, source: source[date], archive: archived[date], whole: !date.Before(firstWhole)}
+		if seal, ok := seals[date]; ok {
+			d.seal = &seal
 		}
-		for _, slice := range toFill {
-			c.planned = append(c.planned, c.copy.FillSQL(slice.Range))
+		if c.request.From.IsZero() && c.found.From == "" && d.source.Rows+d.archive.Rows == 0 && d.seal == nil {
+			continue
 		}
-		return nil
-	}
-	if live := c.state.Seen(c.copy.Name).Task; live != nil && len(toCopy)+len(toFill) > 0 {
-		if _, err := c.AwaitIdle(ctx, s, live, c.settings); err != nil {
-			return err
+		c.found.add(d)
+		if d.inSource() && d.complete() && (d.outgrewSeal() || c.request.Seal && d.seal == nil) {
+			c.toSeal = append(c.toSeal, d.current())
 		}
 	}
-	if c.found.RowsCopied, err = c.copy.Load(ctx, s, toCopy, c.Progress); err != nil {
-		return err
-	}
-	c.found.RowsFilled, err = c.copy.Fill(ctx, s, toFill, c.Progress)
-	return err
-}
-
-// slices cuts the time from the first day that matches to the last, and keeps the slices that hold such a day.
-func (c *check) slices(ctx context.Context, s *snowflake.Session, days []day, match func(day) bool) ([]archive.Slice, error) {
-	damaged := ranges(days, match)
-	if len(damaged) == 0 {
-		return nil, nil
-	}
-	whole := archive.Range{From: damaged[0].From, To: damaged[len(damaged)-1].To}
-	if whole.To.After(c.state.Now) {
-		whole.To = c.state.Now // rows dated in the future wait
-	}
-	all, err := c.copy.Slices(ctx, s, whole, c.SliceRows)
-	var kept []archive.Slice
-	for _, slice := range all {
-		for len(damaged) > 0 && !damaged[0].To.After(slice.From) {
-			damaged = damaged[1:]
-		}
-		if len(damaged) > 0 && damaged[0].From.Before(slice.To) {
-			kept = append(kept, slice)
-		}
-	}
-	return kept, err
+	return nil
 }
 
 // seal seals the complete days that have no seal, if asked to. Whenever it may write, it also renews the seals
 // that late rows have outgrown: once the source has forgotten the day, nothing else could vouch for those rows.
-func (c *check) seal(ctx context.Context, s *snowflake.Session, days []day) error {
-	var seals []ledger.Seal
-	for _, d := range days {
-		if d.inSource() && d.complete() && (d.outgrewSeal() || c.request.Seal && d.seal == nil) {
-			seals = append(seals, d.current())
-		}
-	}
+func (c *check) seal(ctx context.Context, s *snowflake.Session) error {
+	seals := c.toSeal
 	switch {
 	case len(seals) == 0:
 	case c.request.DryRun:

@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"histmig/internal/archive"
-	"histmig/internal/config"
 	"histmig/internal/ledger"
 )
 
@@ -96,58 +95,20 @@ func (d day) damage() Damage {
 	return damage
 }
 
-// evidence is what the account said of a range.
-type evidence struct {
-	checked archive.Range
-	// asked is set if the range's start was given, so that its empty first days matter too.
-	asked   bool
-	now     time.Time
-	source  map[time.Time]archive.SourceDay
-	archive map[time.Time]archive.ArchiveDay
-	seals   map[time.Time]ledger.Seal
-}
-
-// days returns every day of the range, from the first that was asked for or that anything is known of.
-func (e evidence) days() []day {
-	// A day to spare, since the source's edge moves while the queries run.
-	firstWhole := e.now.Add(config.Day - archive.Retention)
-	var days []day
-	for date := e.checked.From; date.Before(e.checked.To); date = date.Add(config.Day) {
-		d := day{date: date, source: e.source[date], archive: e.archive[date], whole: !date.Before(firstWhole)}
-		if seal, ok := e.seals[date]; ok {
-			d.seal = &seal
-		}
-		if e.asked || len(days) > 0 || d.source.Rows > 0 || d.archive.Rows > 0 || d.seal != nil {
-			days = append(days, d)
-		}
+// add counts a day. Days come in order, with none left out.
+func (a *Archive) add(d day) {
+	date, verdict := d.date.Format(time.DateOnly), d.verdict()
+	if last := len(a.Spans) - 1; last >= 0 && a.Spans[last].Verdict == verdict {
+		a.Spans[last].To, a.Spans[last].Days = date, a.Spans[last].Days+1
+	} else {
+		a.Spans = append(a.Spans, Span{From: date, To: date, Days: 1, Verdict: verdict})
 	}
-	return days
-}
-
-func spans(days []day) []Span {
-	spans := []Span{}
-	for _, d := range days {
-		date, verdict := d.date.Format(time.DateOnly), d.verdict()
-		if last := len(spans) - 1; last >= 0 && spans[last].Verdict == verdict {
-			spans[last].To, spans[last].Days = date, spans[last].Days+1
-		} else {
-			spans = append(spans, Span{From: date, To: date, Days: 1, Verdict: verdict})
-		}
+	a.From, a.To = a.Spans[0].From, date
+	a.SourceRows += d.source.Rows
+	a.Missing += d.source.Missing
+	a.Doubled += d.archive.Doubled
+	a.Unfilled += d.source.Unfilled
+	if verdict == Differs {
+		a.Damaged = append(a.Damaged, d.damage())
 	}
-	return spans
-}
-
-// ranges joins the neighbours among the days that match.
-func ranges(days []day, match func(day) bool) []archive.Range {
-	var ranges []archive.Range
-	for _, d := range days {
-		switch last, end := len(ranges)-1, d.date.Add(config.Day); {
-		case !match(d):
-		case last >= 0 && ranges[last].To.Equal(d.date):
-			ranges[last].To = end
-		default:
-			ranges = append(ranges, archive.Range{From: d.date, To: end})
-		}
-	}
-	return ranges
 }
