@@ -21,8 +21,8 @@ type SourceDay struct {
 	Vouched  int64 // of the archive's rows on this day, those that the view has too
 }
 
-// ArchiveDay is one UTC day of the archive.
-type ArchiveDay struct {
+// StoredDay is one UTC day of the archive.
+type StoredDay struct {
 	Rows    int64
 	Doubled int64
 	Digest  string // of the rows' identities, in any order
@@ -44,12 +44,12 @@ func (c Copy) SourceDays(ctx context.Context, s *snowflake.Session, r Range) (ma
 	return days, nil
 }
 
-// ArchiveDays sums up the archive's rows in a range. Days with no row are left out.
-func (c Copy) ArchiveDays(ctx context.Context, s *snowflake.Session, r Range) (map[time.Time]ArchiveDay, error) {
-	days := map[time.Time]ArchiveDay{}
-	err := s.Query(ctx, c.renderRange("archiveDays", r), func(row snowflake.Row) error {
+// StoredDays sums up the archive's rows in a range. Days with no row are left out.
+func (c Copy) StoredDays(ctx context.Context, s *snowflake.Session, r Range) (map[time.Time]StoredDay, error) {
+	days := map[time.Time]StoredDay{}
+	err := s.Query(ctx, c.renderRange("storedDays", r), func(row snowflake.Row) error {
 		var date time.Time
-		var day ArchiveDay
+		var day StoredDay
 		err := row.Scan(&date, &day.Rows, &day.Doubled, &day.Digest)
 		days[date.UTC()] = day
 		return err

@@ -74,7 +74,7 @@ func TestEachWayOfSigningIn(t *testing.T) {
 	write(t, r, "cli/connections.toml", fmt.Sprintf("\ufeff[ci]\r\nAuthenticator = \"snowflake_jwt\"\r\nprivate_key_file = '%s'\r\n", encryptedFile))
 	fromFile := []string{"SNOWFLAKE_HOME=" + filepath.Join(r.Dir, "cli"), "SNOWFLAKE_DEFAULT_CONNECTION_NAME=ci"}
 	oidc := []string{"SNOWFLAKE_AUTHENTICATOR=WORKLOAD_IDENTITY", "SNOWFLAKE_WORKLOAD_IDENTITY_PROVIDER=OIDC"}
-	base := append(r.Vars, "SNOWFLAKE_USER=HISTMIG_CI", "SNOWFLAKE_PASSWORD=", "SNOWFLAKE_ROLE=histmig_deployer")
+	base := slices.Concat(r.Vars, []string{"SNOWFLAKE_USER=HISTMIG_CI", "SNOWFLAKE_PASSWORD=", "SNOWFLAKE_ROLE=histmig_deployer"})
 
 	for _, c := range []struct {
 		name string

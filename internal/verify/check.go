@@ -81,7 +81,7 @@ func (c *check) bounded(end time.Time) time.Time {
 
 // judge counts the days of a range, from the first that was asked for or that anything is known of.
 func (c *check) judge(ctx context.Context, s *snowflake.Session, r archive.Range, source sourceDays) error {
-	archived, err := c.copy.ArchiveDays(ctx, s, r)
+	archived, err := c.copy.StoredDays(ctx, s, r)
 	var seals map[time.Time]ledger.Seal
 	if err == nil && c.state.Relations.Has(ledger.SealsTable) {
 		seals, err = ledger.ReadSeals(ctx, s, c.Schema, c.copy.Name, r.From, r.To)

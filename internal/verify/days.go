@@ -41,7 +41,7 @@ type Damage struct {
 type day struct {
 	date    time.Time
 	source  archive.SourceDay
-	archive archive.ArchiveDay
+	archive archive.StoredDay
 	seal    *ledger.Seal
 	// whole is set if Snowflake still has all of the day.
 	whole bool

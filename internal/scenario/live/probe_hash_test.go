@@ -128,9 +128,9 @@ func digestValue(s *scratch) finding {
 		c := s.stage(probe.like, "PROBE_DIGEST")
 		s.insert(c.Source, probe.columns, probe.rows)
 		s.exec("%s", c.MergeSQL(s.everything()))
-		days, err := c.ArchiveDays(s.ctx, s.session(), s.everything())
+		days, err := c.StoredDays(s.ctx, s.session(), s.everything())
 		s.must(err)
-		want := archive.ArchiveDay{Rows: int64(len(probe.rows)), Digest: digestOf(probe.keys)}
+		want := archive.StoredDay{Rows: int64(len(probe.rows)), Digest: digestOf(probe.keys)}
 		if got := days[awkwardTime().Truncate(24*time.Hour)]; got != want {
 			return refuted.because("a day of %s is %+v; Go gives %+v", probe.like, got, want)
 		}
