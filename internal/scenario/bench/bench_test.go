@@ -17,6 +17,7 @@ func TestMain(m *testing.M) { rig.Main(m) }
 
 // BenchmarkTargets runs each part once, since the parts do their own repeating, and prints one table.
 // A missed target shows in the table. Only a contender that copies the wrong rows fails the run.
+// With -v, each part's figures are also printed as it ends.
 func BenchmarkTargets(b *testing.B) {
 	var results table
 	for _, part := range []struct {
@@ -30,7 +31,12 @@ func BenchmarkTargets(b *testing.B) {
 		{"memory", peakMemory},
 		{"year", simulatedYear},
 	} {
-		b.Run(part.name, func(b *testing.B) { results = append(results, part.measure(b)...) })
+		b.Run(part.name, func(b *testing.B) {
+			figures := part.measure(b)
+			if results = append(results, figures...); testing.Verbose() {
+				table(figures).print()
+			}
+		})
 	}
 	results.print()
 }

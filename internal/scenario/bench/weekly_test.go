@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"testing"
 	"time"
@@ -13,7 +14,7 @@ import (
 	"histmig/internal/config"
 )
 
-const weeklyRepeats = 7
+const weeklyRepeats = 11
 
 var mostYears = flag.Int("years", lastYear, "leave out the archives of more years than this")
 
@@ -45,9 +46,12 @@ func weeklyRun(b *testing.B) []figure {
 		}
 	}
 	want := fingerprint(a.Rig, usage+queries, cut)
+	random := rand.New(rand.NewPCG(1, 2))
 	for range weeklyRepeats {
 		for _, w := range archives {
-			for _, c := range []*contender{&w.task, &w.plain, &w.recipe} {
+			// DuckDB checkpoints every few inserts, and in a fixed order one contender would pay for them all.
+			for _, i := range random.Perm(3) {
+				c := []*contender{&w.task, &w.plain, &w.recipe}[i]
 				c.timings.time(func() { a.Rows(c.sql) })
 				got := fingerprint(a.Rig, w.table, cut)
 				a.Rows("DELETE FROM %s WHERE END_TIME >= %s", w.table, instant(cut))

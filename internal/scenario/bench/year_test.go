@@ -86,7 +86,7 @@ func (a oldAccount) installRecipe() {
 	loaded := a.Rows("SELECT DISTINCT TABLE_CATALOG_NAME || '.' || TABLE_SCHEMA_NAME || '.' || TABLE_NAME FROM TRUTH.COPY_HISTORY")
 	for _, table := range loaded {
 		name := strings.Split(table, ".")
-		a.Script(fmt.Sprintf("CREATE DATABASE IF NOT EXISTS %s; CREATE SCHEMA IF NOT EXISTS %[1]s.%s; CREATE TABLE %s (ID NUMBER);", name[0], name[1], table))
+		a.Script(fmt.Sprintf("CREATE DATABASE IF NOT EXISTS %s; CREATE SCHEMA IF NOT EXISTS %[1]s.%s; CREATE TABLE IF NOT EXISTS %s (ID NUMBER);", name[0], name[1], table))
 	}
 	a.Script(recipe.Script(snowsim.Warehouse, "", recipe.Whole(loaded...)...))
 }
