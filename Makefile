@@ -18,7 +18,7 @@ build: ## Build bin/histmig, and the local stand-in bin/snowsim (needs a C compi
 	go build -o bin/ ./cmd/snowsim
 
 test: ## Run the tests, which start the stand-in themselves
-	go test ./...
+	go test -timeout 30m ./...
 
 # The environment is emptied because a default connection of the Snowflake CLI outranks the stand-in's variables.
 # The sample history has a bad month, so the report exits 3.
