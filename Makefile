@@ -20,11 +20,9 @@ build: ## Build bin/histmig, and the local stand-in bin/snowsim (needs a C compi
 test: ## Run the tests, which start the stand-in themselves
 	go test -timeout 30m ./...
 
-# The environment is emptied because a default connection of the Snowflake CLI outranks the stand-in's variables.
 # The sample history has a bad month, so the report exits 3.
 demo: build ## Deploy to the stand-in, with a year of sample history, and report
-	env -i PATH="$(CURDIR)/bin:$$PATH" HOME="$(CURDIR)/bin" TERM="$$TERM" NO_COLOR="$$NO_COLOR" \
-		SNOWFLAKE_DISABLE_PLATFORM_DETECTION=true bin/snowsim --days 365 -- \
+	PATH="$(CURDIR)/bin:$$PATH" bin/snowsim --days 365 -- \
 		sh -exc 'histmig up; histmig status; histmig report --objective 99.5 || test $$? -eq 3'
 
 install: ## Install histmig into GOBIN, by default ~/go/bin
