@@ -64,13 +64,21 @@ func Run(ctx context.Context, args []string, p Process) int {
 	if len(line) > 0 && !strings.HasPrefix(line[0], "-") {
 		in.command = line[0]
 	}
+	if slices.Equal(line, []string{"--version"}) {
+		return in.finish(present(&build{Version: p.Version}, nil, func(b *build) string { return "histmig version " + b.Version + "\n" }))
+	}
 	if err == nil {
 		err = app.RunContext(ctx, append([]string{"histmig"}, line...))
 	}
 	if !ran && err == nil {
-		return exitDone // it showed help or the version
+		return exitDone // it showed help
 	}
 	return in.finish(out, err)
+}
+
+// build is the result of --version.
+type build struct {
+	Version string `json:"version"`
 }
 
 func newApp(p Process, run func(command, *cli.Context) error) *cli.App {
