@@ -227,6 +227,12 @@ func (t *Target) Usable(state *State, c archive.Copy) error {
 	return nil
 }
 
+// LostView is the error for a view that an applied embedded migration made, and that the look did not find.
+func (t *Target) LostView(state *State, name snowflake.Ident) error {
+	return fmt.Errorf("the view %s is gone, or role %s cannot see it\nUse a role from: histmig grants\nTo create it again: %s && %s",
+		t.Schema.Object(name), state.Role, t.Suggest("force %d", t.Migrations.CreatesView(name)-1), t.Suggest("up"))
+}
+
 // ReplayAll returns the commands that run every migration again, which adds back whatever was dropped by hand.
 func (t *Target) ReplayAll(state *State) string {
 	commands := t.Suggest("force 0") + " && "

@@ -99,6 +99,15 @@ func (s *Set) Catalog(v Versions) Catalog {
 	return c
 }
 
+// CreatesView returns the embedded migration that creates a view.
+func (s *Set) CreatesView(name snowflake.Ident) int {
+	v := Versions{Embedded: s.Latest().Embedded}
+	for slices.Contains(s.Catalog(v).Objects, Object{Kind: View, Name: name}) {
+		v.Embedded--
+	}
+	return v.Embedded + 1
+}
+
 // declarations is what one up file adds to the catalog.
 type declarations struct {
 	header

@@ -62,7 +62,7 @@ type reader struct {
 func (r reader) installed(k kind) error {
 	t, view := r.target, r.target.Schema.Object(k.view)
 	live, exists := r.state.Relations[k.view]
-	switch applied, needed := r.state.Log.Applied().Embedded, firstVersion(t.Migrations, k.view); {
+	switch applied, needed := r.state.Log.Applied().Embedded, t.Migrations.CreatesView(k.view); {
 	case exists && migration.IsMarked(live.Comment):
 		return nil
 	case exists:
@@ -71,18 +71,8 @@ func (r reader) installed(k kind) error {
 		return fmt.Errorf("the report's views are not installed: %s is at version %d, and they come with version %d\nRun: %s",
 			t.Schema, applied, needed, t.Suggest("up"))
 	default:
-		return fmt.Errorf("the view %s is gone, or role %s cannot see it\nUse a role from: histmig grants\nTo create it again: %s && %s",
-			view, r.state.Role, t.Suggest("force %d", needed-1), t.Suggest("up"))
+		return t.LostView(r.state, k.view)
 	}
-}
-
-// firstVersion returns the embedded migration that creates a view.
-func firstVersion(set *migration.Set, view snowflake.Ident) int {
-	v := migration.Versions{Embedded: set.Latest().Embedded}
-	for slices.Contains(set.Catalog(v).Objects, migration.Object{Kind: migration.View, Name: view}) {
-		v.Embedded--
-	}
-	return v.Embedded + 1
 }
 
 func (r reader) fill(ctx context.Context, session *snowflake.Session, s *Section) error {

@@ -89,6 +89,9 @@ func Read(ctx context.Context, t *deploy.Target, check bool) (*Status, error) {
 		status.Archives = append(status.Archives, c.archive)
 		status.Findings = append(status.Findings, c.findings...)
 	}
+	if check {
+		status.Findings = append(status.Findings, viewFindings(t, state)...)
+	}
 	return status, nil
 }
 
