@@ -49,7 +49,7 @@ func weeklyRun(b *testing.B) []figure {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range weeklyRepeats {
 		for _, w := range archives {
-			// DuckDB checkpoints every few inserts, and in a fixed order one contender would pay for them all.
+			// In a fixed order, one contender would always find the caches as the same other had left them.
 			for _, i := range random.Perm(3) {
 				c := []*contender{&w.task, &w.plain, &w.recipe}[i]
 				c.timings.time(func() { a.Rows(c.sql) })

@@ -6,6 +6,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"fmt"
 	"net/url"
@@ -30,16 +31,17 @@ func Open(dir string) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("make a directory for the database: %w", err)
 	}
-	path := ":memory:"
+	var connected func(driver.ExecerContext) error
 	if dir != "" {
-		path = filepath.Join(scratch, "account.duckdb")
+		connected = useFile(filepath.Join(scratch, "account.duckdb"))
 	}
 	settings := url.Values{
 		"autoinstall_known_extensions": {"false"},
 		"autoload_known_extensions":    {"false"},
+		"checkpoint_threshold":         {"1TB"},
 		"temp_directory":               {filepath.Join(scratch, "spill")},
 	}
-	connector, err := duckdb.NewConnector(path+"?"+settings.Encode(), nil)
+	connector, err := duckdb.NewConnector(":memory:?"+settings.Encode(), connected)
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("open DuckDB: %w", err), os.RemoveAll(scratch))
 	}
@@ -49,6 +51,16 @@ func Open(dir string) (*Store, error) {
 		return nil, errors.Join(fmt.Errorf("set up DuckDB: %w", err), s.Close())
 	}
 	return s, nil
+}
+
+// useFile has a connection keep its tables in a file. Nothing ever reopens that file, so it gets no write-ahead log
+// and no checkpoints, which would be half the time of a small write.
+func useFile(path string) func(driver.ExecerContext) error {
+	attach := "ATTACH IF NOT EXISTS " + translate.Quote(path) + " AS account (RECOVERY_MODE no_wal_writes); USE account"
+	return func(conn driver.ExecerContext) error {
+		_, err := conn.ExecContext(context.Background(), attach, nil)
+		return err
+	}
 }
 
 func (s *Store) prepare(ctx context.Context) error {
