@@ -20,7 +20,7 @@ Usage:
   snowsim [FLAGS]                 print the variables that connect to it, then serve until stopped
   snowsim [FLAGS] -- COMMAND...   run a command, such as a shell, with those variables; exit with its code
   snowsim sql STATEMENT...        run statements on the snowsim that the variables name
-  snowsim sql < FILE              the same, for one statement
+  snowsim sql < FILE              the same, for a script
 
 Flags:
   --listen HOST:PORT   a loopback address; port 0 picks a free one (default 127.0.0.1:0)

@@ -57,6 +57,15 @@ CITY  TEXT  NOTHING  EMPTY
 snowsim: 002003 (42S02)`)
 }
 
+func TestSQLRunsAScript(t *testing.T) {
+	const script = "CREATE TABLE t (a VARCHAR); -- one;\nBEGIN INSERT INTO t VALUES ('a;b'); END;\nSELECT a FROM t; // done\n"
+	command := shell(t, `"$SIM" --days 0 -- "$SIM" sql`)
+	command.Stdin = strings.NewReader(script)
+	if out, err := command.CombinedOutput(); err != nil || !strings.HasSuffix(string(out), "\na;b\n") {
+		t.Errorf("the script gave %v:\n%s", err, out)
+	}
+}
+
 func TestServingPrintsExportsThenCleansUp(t *testing.T) {
 	server := shell(t, `mkdir "$TMPDIR/it's here" && TMPDIR="$TMPDIR/it's here" exec "$SIM" --days 0`)
 	stdout, err := server.StdoutPipe()

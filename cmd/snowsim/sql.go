@@ -19,6 +19,7 @@ import (
 	sf "github.com/snowflakedb/gosnowflake"
 	"golang.org/x/term"
 
+	"histmig/internal/snowsim/dialect"
 	"histmig/internal/snowsim/protocol"
 )
 
@@ -70,15 +71,21 @@ func readStatements(args []string) ([]string, error) {
 	if len(args) > 0 && (args[0] == "-h" || args[0] == "--help") {
 		return nil, flag.ErrHelp
 	}
-	if len(args) > 0 {
-		return args, nil
-	}
-	if !term.IsTerminal(int(os.Stdin.Fd())) {
-		if text, err := io.ReadAll(os.Stdin); err != nil || strings.TrimSpace(string(text)) != "" {
-			return []string{string(text)}, err
+	if len(args) == 0 && !term.IsTerminal(int(os.Stdin.Fd())) {
+		text, err := io.ReadAll(os.Stdin)
+		if err != nil {
+			return nil, err
 		}
+		args = []string{strings.TrimPrefix(string(text), "\uFEFF")}
 	}
-	return nil, usageError{errors.New("sql needs a statement, as an argument or on standard input")}
+	var statements []string
+	for _, script := range args {
+		statements = append(statements, dialect.Split(script)...)
+	}
+	if len(statements) == 0 {
+		return nil, usageError{errors.New("sql needs a statement, as an argument or on standard input")}
+	}
+	return statements, nil
 }
 
 func openFromEnvironment() (*sql.DB, error) {

@@ -37,6 +37,26 @@ func Parse(sql string, options Options) (Statement, error) {
 	})
 }
 
+// Split returns the statements of a script. A script that does not parse is returned whole, for Parse to refuse.
+func Split(script string) []string {
+	statements, err := run(script, Options{}, func(p *parser) (texts []string) {
+		for p.peek().kind != endToken {
+			if start := p.peek().start; !p.accept(";") {
+				p.statement()
+				texts = append(texts, script[start:p.peek().start])
+				if !p.at(";") {
+					p.expectEnd()
+				}
+			}
+		}
+		return texts
+	})
+	if err != nil {
+		return []string{script}
+	}
+	return statements
+}
+
 // parser is a recursive-descent parser. Its methods panic with a *result.Error, which run recovers.
 type parser struct {
 	src     string
