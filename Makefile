@@ -56,10 +56,11 @@ race: ## Run the tests under the race detector
 bench: ## Measure histmig beside its peers, in about 10 minutes; PART=weekly runs one part
 	go test ./internal/scenario/bench -run '^$$' -bench 'Targets/$(PART)' -benchtime 1x -timeout 60m
 
+# Left to itself, Go spends up to a minute shrinking each new input.
 fuzz: ## Run each fuzz target for FUZZTIME
 	@grep -rEo --include='*_test.go' '^func Fuzz[A-Za-z0-9_]*' cmd internal | while IFS=': ' read -r file _ target; do \
 		echo "$$target"; \
-		go test "./$${file%/*}" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) || exit; \
+		go test "./$${file%/*}" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 50x || exit; \
 	done
 
 # The tests are a program of their own, so that no result is cached and a signal reaches them, not the go command.
