@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"histmig/internal/archive"
@@ -48,6 +49,10 @@ type Archive struct {
 	RowsFilled int64           `json:"rows_filled"`
 	DaysSealed int             `json:"days_sealed"`
 	Error      string          `json:"error,omitempty"`
+}
+
+func (a Archive) judged() bool {
+	return slices.ContainsFunc(a.Spans, func(s Span) bool { return s.Verdict != Unchecked })
 }
 
 // Run verifies the target. It writes nothing, and takes no lock, unless it is to fix or to seal.
@@ -132,6 +137,10 @@ func (v *verifier) run(ctx context.Context) (*Result, error) {
 	}
 	for _, w := range witnesses {
 		result.Complete = result.Complete && w.Unseen == 0
+	}
+	if result.Complete && !slices.ContainsFunc(result.Archives, Archive.judged) {
+		v.Progress.Warnf("no day was checked, so this is no evidence of completeness\n" +
+			"Check --from and --to. A day can be checked once it has settled, for as long as Snowflake has it or it has a seal")
 	}
 	if v.request.DryRun {
 		result.SQL = v.script(checks)
