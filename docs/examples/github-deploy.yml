@@ -25,6 +25,7 @@ jobs:
       SNOWFLAKE_WAREHOUSE: ${{ vars.SNOWFLAKE_WAREHOUSE }}
       SNOWFLAKE_DATABASE: ${{ vars.SNOWFLAKE_DATABASE }}
       SNOWFLAKE_SCHEMA: ${{ vars.SNOWFLAKE_SCHEMA }}
+      HISTMIG_DIR: ${{ vars.HISTMIG_DIR }} # your local migrations, if you have any
     steps:
       - uses: actions/checkout@v5
         with:
