@@ -93,7 +93,7 @@ func (s *site) warn(t *deploy.Target, settings config.Settings) {
 	for _, old := range s.tasks {
 		for _, p := range old.Definition.Properties {
 			if p.Name == "ERROR_INTEGRATION" && settings.ErrorIntegration == "" {
-				t.Progress.Warnf("the old tasks report failures to %s, and the new ones will not\nTo keep that: %s", p.Value, t.Suggest("up --error-integration %s", p.Value))
+				t.Progress.Warnf("the old tasks report failures to %s, and the new ones will not\nTo keep that: %s", p.Value, t.Suggest("adopt --error-integration %s", p.Value))
 			}
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"histmig/internal/archive"
 	"histmig/internal/deploy"
+	"histmig/internal/grant"
 	"histmig/internal/migration"
 	"histmig/internal/snowflake"
 	"histmig/internal/task"
@@ -69,8 +70,9 @@ func survey(ctx context.Context, t *deploy.Target, state *deploy.State) (*site, 
 		return nil, err
 	}
 	if len(found.tables)+len(found.tasks) == 0 && !state.Relations.Has(savedTable) {
-		return nil, fmt.Errorf("role %s sees no hand-made archive in %s\nCheck --role, --database and --schema. To start a new archive: %s",
-			state.Role, t.Schema, t.Suggest("up"))
+		return nil, fmt.Errorf("role %s sees no hand-made archive in %s\nCheck --database and --schema. If there is none, start a new one: %s\n"+
+			"Another role's is hidden from this one. %s\nThat suspends the tasks, so run adopt straight after",
+			state.Role, t.Schema, t.Suggest("up"), grant.HandOver(t.Schema, state.Role))
 	}
 	return found, nil
 }

@@ -18,7 +18,7 @@ histmig down --all --drop-data --yes     destroy the archives too
 Without --drop-data it stops the copying, and prints the statements that would drop what it kept.`,
 		options: slices.Concat([]option{
 			{name: "to", value: "V", usage: "stop at version V"},
-			{name: "all", usage: "roll back every migration"},
+			{name: "all", usage: "roll back every embedded migration, or with --local every local one"},
 			localOption(),
 			{name: "drop-data", usage: "also drop tables and columns; what is over a year old cannot be had again"},
 			{name: "yes", usage: "do not ask before dropping data; needs --to or --all"},

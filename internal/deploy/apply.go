@@ -152,6 +152,9 @@ func (r *run) migrate(ctx context.Context) error {
 		at := r.log.Position(step.Track)
 		return step.To > step.From && step.To > at.Low || step.To < step.From && step.To < at.High
 	}))
+	if snowflake.IsOthersObject(err) {
+		return fmt.Errorf("%w\nAnother role owns it. If it is part of a hand-made archive, run this in place of up: %s", err, r.Suggest("adopt"))
+	}
 	if errors.As(err, new(*ledger.StepError)) {
 		return fmt.Errorf("%w\nPut the cause right; the file will run again from its start%s", err, grantHint(err))
 	}

@@ -134,10 +134,17 @@ func (t *Target) clear(ctx context.Context, state *State, p *Plan) error {
 	return nil
 }
 
-// Warn tells of what a plan leaves unreported or uncopied.
+// Warn tells of what a plan leaves unreported, uncopied or standing.
 func (t *Target) Warn(state *State, p *Plan) {
-	if len(p.jobs) == 0 || p.request.Down {
+	if p.request.Down {
+		t.warnOfRest(p)
 		return
+	}
+	if len(p.jobs) == 0 {
+		return
+	}
+	for _, err := range t.LostViews(state) {
+		t.Progress.Warnf("%v", err)
 	}
 	if p.Settings.ErrorIntegration == "" {
 		t.Progress.Warnf("no --error-integration is set, so a failed run will reach nobody. Set one, or schedule: %s", t.Suggest("status --check"))

@@ -35,6 +35,34 @@ func (t *Target) noteLeftovers(state *State, p *Plan) {
 			p.kept = append(p.kept, drop+";")
 		}
 	}
+	p.kept = append(p.kept, t.keptColumns(state, p)...)
+}
+
+// keptColumns returns the statements that would drop what earlier rollbacks kept of the archives that remain.
+func (t *Target) keptColumns(state *State, p *Plan) []string {
+	var statements []string
+	track, installed := p.request.Track, t.Migrations.Catalog(p.From)
+	latest := t.Migrations.Catalog(p.From.With(track, t.Migrations.Latest().Of(track)))
+	for _, remaining := range t.Migrations.Catalog(p.To).Archives {
+		a, _ := latest.Archive(remaining.Name)
+		for _, column := range a.Columns {
+			if _, there := state.Seen(a.Name).Table.Find(column.Name); there && !installed.Declares(a.Name, column.Name) {
+				statements = append(statements, fmt.Sprintf("ALTER TABLE %s DROP COLUMN IF EXISTS %s;", t.Schema.Object(a.Name), column.Name))
+			}
+		}
+	}
+	return statements
+}
+
+// warnOfRest tells of what a rollback leaves that its flags may seem to cover.
+func (t *Target) warnOfRest(p *Plan) {
+	if p.request.DropData && len(p.kept) > 0 {
+		t.Progress.Warnf("--drop-data covers only the migrations that this run rolls back, and earlier rollbacks have kept more\n" +
+			"To drop that too, run the statements that are listed as kept")
+	}
+	if p.request.Track == migration.Embedded && p.To.Embedded == 0 && p.To.Local > 0 {
+		t.Progress.Warnf("the local migrations stay applied, and their archives go on\nTo roll them back too: %s", t.Suggest("down --all --local"))
+	}
 }
 
 // destroys returns the plan's statements that need the user's word.

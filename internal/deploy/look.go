@@ -1,7 +1,6 @@
 package deploy
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -207,37 +206,4 @@ func unlessDropped(err error) error {
 		return nil
 	}
 	return err
-}
-
-// Usable fails unless an archive can be copied to: its view is readable, and its table has every column.
-func (t *Target) Usable(state *State, c archive.Copy) error {
-	seen := state.Seen(c.Name)
-	if err := cmp.Or(seen.ViewErr, c.Check()); err != nil {
-		return err
-	}
-	if seen.Table == nil {
-		return fmt.Errorf("the archive %s is gone, or role %s cannot see it\nWithin its retention time, this brings it back: UNDROP TABLE %[1]s;\n"+
-			"To start it afresh, replay the migrations: %[3]s", c.Table, state.Role, t.ReplayAll(state))
-	}
-	for _, field := range c.Fields {
-		if _, ok := seen.Table.Find(field.Name); !ok {
-			return fmt.Errorf("the archive %s has lost its column %s\nTo add it again, replay the migrations: %s", c.Table, field.Name, t.ReplayAll(state))
-		}
-	}
-	return nil
-}
-
-// LostView is the error for a view that an applied embedded migration made, and that the look did not find.
-func (t *Target) LostView(state *State, name snowflake.Ident) error {
-	return fmt.Errorf("the view %s is gone, or role %s cannot see it\nUse a role from: histmig grants\nTo create it again: %s && %s",
-		t.Schema.Object(name), state.Role, t.Suggest("force %d", t.Migrations.CreatesView(name)-1), t.Suggest("up"))
-}
-
-// ReplayAll returns the commands that run every migration again, which adds back whatever was dropped by hand.
-func (t *Target) ReplayAll(state *State) string {
-	commands := t.Suggest("force 0") + " && "
-	if state.Log.Touched().Local > 0 {
-		commands += t.Suggest("force 0 --local") + " && "
-	}
-	return commands + t.Suggest("up")
 }

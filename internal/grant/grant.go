@@ -48,7 +48,7 @@ func Source(view snowflake.Object) (Privilege, bool) {
 
 // HandOver returns the advice for a role that may not write to archives which another role deployed.
 func HandOver(schema snowflake.Schema, role snowflake.Ident) string {
-	advice := fmt.Sprintf("Use the role that deployed the archives. To hand them, and all else in the schema, to %s, an administrator runs:", role)
+	advice := fmt.Sprintf("Use the role that owns the archives. To hand them, and all else in the schema, to %s, an administrator runs:", role)
 	for _, kind := range []string{"TABLES", "VIEWS", "TASKS"} {
 		advice += fmt.Sprintf("\n  GRANT OWNERSHIP ON ALL %s IN SCHEMA %s TO ROLE %s COPY CURRENT GRANTS;", kind, schema, role)
 	}

@@ -16,8 +16,8 @@ func TestEachQueryInTheCookbookGivesTheRightRows(t *testing.T) {
 	t.Parallel()
 	want := map[string][]string{
 		"Failed logins by user and address": {
-			"ANALYST_1|192.0.2.1|2|2026-03-31 23:59:59|USER_LOCKED_TEMP",
-			"ANALYST_1|192.0.2.2|1|2026-03-10 09:00:00|INCORRECT_USERNAME_PASSWORD",
+			"ANALYST_01|192.0.2.1|2|2026-03-31 23:59:59|USER_LOCKED_TEMP",
+			"ANALYST_01|192.0.2.2|1|2026-03-10 09:00:00|INCORRECT_USERNAME_PASSWORD",
 			"NULL|192.0.2.9|1|2026-03-11 09:00:00|INCORRECT_USERNAME_PASSWORD",
 		},
 		"What one person ran in a month": {

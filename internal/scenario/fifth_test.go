@@ -39,6 +39,10 @@ func TestAFifthArchiveNeedsOnlySQL(t *testing.T) {
 		t.Errorf("verify left the fifth archive out:\n%s", out.Stdout)
 	}
 
+	if out := r.Histmig("down", "--all"); !strings.Contains(out.Stderr, "histmig down --all --local") {
+		t.Errorf("a rollback of the embedded track did not say that the fifth archive goes on:\n%s", out.Stderr)
+	}
+	r.Histmig("up")
 	r.Histmig("down", "--local")
 	if tasks := r.Show("SHOW TASKS", "name"); len(tasks) != len(rig.Archives()) || slices.Contains(tasks, "BACKUP_SESSIONS") {
 		t.Errorf("after the rollback the tasks are %v", tasks)

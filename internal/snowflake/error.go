@@ -69,6 +69,9 @@ func IsHidden(err error) bool {
 	return hasCode(err, codeNotFound, codeCannotPerform, codeNoPrivilege, codeOthersObject)
 }
 
+// IsOthersObject reports that a CREATE found its name taken by an object that the role cannot see.
+func IsOthersObject(err error) bool { return hasCode(err, codeOthersObject) }
+
 // IsAlreadyExists reports that a CREATE found its name taken.
 func IsAlreadyExists(err error) bool { return hasCode(err, codeAlreadyExists) }
 

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"histmig/internal/deploy"
-	"histmig/internal/migration"
 	"histmig/internal/snowflake"
 	"histmig/internal/terminal"
 )
@@ -49,17 +48,6 @@ func migrationFindings(t *deploy.Target, state *deploy.State, pending int) []Fin
 	add("foreign_object", t.Foreign(state, t.Migrations.Catalog(t.Migrations.Latest())))
 	if pending > 0 {
 		add("migrations_pending", fmt.Errorf("%s pending\nRun: %s", terminal.Plural(pending, "migration"), t.Suggest("up")))
-	}
-	return findings
-}
-
-// viewFindings are warnings: no history is lost, but a dashboard that reads the view is broken.
-func viewFindings(t *deploy.Target, state *deploy.State) []Finding {
-	var findings []Finding
-	for _, object := range t.Migrations.Catalog(migration.Versions{Embedded: state.Log.Applied().Embedded}).Objects {
-		if object.Kind == migration.View && !state.Relations.Has(object.Name) {
-			findings = append(findings, newFinding(Warning, "view_missing", t.LostView(state, object.Name).Error()))
-		}
 	}
 	return findings
 }

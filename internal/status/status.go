@@ -90,7 +90,9 @@ func Read(ctx context.Context, t *deploy.Target, check bool) (*Status, error) {
 		status.Findings = append(status.Findings, c.findings...)
 	}
 	if check {
-		status.Findings = append(status.Findings, viewFindings(t, state)...)
+		for _, err := range t.LostViews(state) { // no history is lost, but a dashboard that reads it is broken
+			status.Findings = append(status.Findings, newFinding(Warning, "view_missing", err.Error()))
+		}
 	}
 	return status, nil
 }

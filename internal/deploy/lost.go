@@ -1,0 +1,72 @@
+package deploy
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"histmig/internal/archive"
+	"histmig/internal/migration"
+	"histmig/internal/snowflake"
+)
+
+// Usable fails unless an archive can be copied to: its view is readable, and its table has every column.
+func (t *Target) Usable(state *State, c archive.Copy) error {
+	seen := state.Seen(c.Name)
+	if err := cmp.Or(seen.ViewErr, c.Check()); err != nil {
+		return err
+	}
+	if seen.Table == nil {
+		return fmt.Errorf("the archive %s is gone, or role %s cannot see it\nWithin its retention time, this brings it back: UNDROP TABLE %[1]s;\n"+
+			"To start it afresh, replay the migrations: %[3]s", c.Table, state.Role, t.replayAll(state))
+	}
+	return t.lostColumns(state, c)
+}
+
+// lostColumns gives the statements themselves: a replayed CREATE TABLE IF NOT EXISTS would add nothing.
+func (t *Target) lostColumns(state *State, c archive.Copy) error {
+	var lost []snowflake.Ident
+	statements := ""
+	for _, field := range c.Fields {
+		if _, ok := state.Seen(c.Name).Table.Find(field.Name); !ok {
+			column, _ := c.Column(field.Name)
+			lost = append(lost, field.Name)
+			statements += fmt.Sprintf("  ALTER TABLE %s ADD COLUMN IF NOT EXISTS %s %s;\n", c.Table, column.Name, column.Type)
+		}
+	}
+	if len(lost) == 0 {
+		return nil
+	}
+	remedy := fmt.Sprintf("To go on without them, run:\n%sThen run: %s && %s", statements, t.Suggest("up"), t.Suggest("verify --fix"))
+	if slices.ContainsFunc(lost, c.IsEssential) { // with it empty, every row would be copied again
+		remedy = "Rows are identified or dated by it, so do not add it empty. To start afresh, rename the table, then run: " + t.replayAll(state)
+	}
+	return fmt.Errorf("the archive %s has lost its column %s\nWithin the table's retention time, a clone from before the drop has the values\n%s",
+		c.Table, snowflake.JoinIdents(lost, ", "), remedy)
+}
+
+// LostViews returns an error for each view that an applied embedded migration made, and that the look did not find.
+func (t *Target) LostViews(state *State) []error {
+	var errs []error
+	for _, object := range t.Migrations.Catalog(migration.Versions{Embedded: state.Log.Applied().Embedded}).Objects {
+		if object.Kind == migration.View && !state.Relations.Has(object.Name) {
+			errs = append(errs, t.LostView(state, object.Name))
+		}
+	}
+	return errs
+}
+
+// LostView is the error for one such view.
+func (t *Target) LostView(state *State, name snowflake.Ident) error {
+	return fmt.Errorf("the view %s is gone, or role %s cannot see it\nUse a role from: histmig grants\nTo create it again: %s && %s",
+		t.Schema.Object(name), state.Role, t.Suggest("force %d", t.Migrations.CreatesView(name)-1), t.Suggest("up"))
+}
+
+// replayAll returns the commands that run every migration again, which creates whatever was dropped by hand.
+func (t *Target) replayAll(state *State) string {
+	commands := t.Suggest("force 0") + " && "
+	if state.Log.Touched().Local > 0 {
+		commands += t.Suggest("force 0 --local") + " && "
+	}
+	return commands + t.Suggest("up")
+}
