@@ -105,6 +105,9 @@ func checkArchive(a Archive, effects []effect) error {
 }
 
 func (m *Migration) checkStatements(catalog Catalog) error {
+	if err := m.Up.checkSession(m.declares.statements); err != nil {
+		return err
+	}
 	for _, statement := range m.declares.statements {
 		if err := statement.check(catalog, false); err != nil {
 			return m.Up.errorf(statement.Line, "%w", err)
@@ -114,6 +117,9 @@ func (m *Migration) checkStatements(catalog Catalog) error {
 		values := placeholder()
 		values.DropData = dropData
 		statements, err := m.Down.render(values)
+		if err == nil {
+			err = m.Down.checkSession(statements)
+		}
 		if err != nil {
 			return err
 		}
@@ -142,6 +148,14 @@ func (s Statement) check(catalog Catalog, dropData bool) error {
 func (e effect) check(catalog Catalog, dropData bool) error {
 	if (e.kind == "schema" || e.kind == "database") && e.destroys() && !dropData {
 		return fmt.Errorf("dropping or replacing a %s could destroy history\nIt belongs in a down file, inside {{if .DropData}} ... {{end}}", e.kind)
+	}
+	if e.partner != nil {
+		if err := (effect{verb: rename, kind: Table, path: e.partner}).check(catalog, dropData); err != nil {
+			return err
+		}
+	}
+	if e.kind == Table && e.in(placeholder().Schema) && strings.HasPrefix(string(e.name()), "HISTMIG_") && (e.destroys() || e.verb == rename) && !dropData {
+		return fmt.Errorf("%s is one of histmig's own records\nChange it by hand if you must, and not in a migration", e.name())
 	}
 	isTable := e.kind == Table && catalog.index(e.name()) >= 0
 	if !isTable && (e.kind != Task || !slices.Contains(catalog.Objects, Object{Kind: Task, Name: e.name()})) {

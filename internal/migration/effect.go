@@ -34,7 +34,8 @@ type effect struct {
 	verb       verb
 	kind       Kind
 	path       []snowflake.Ident
-	columns    []Column // created, added or dropped
+	partner    []snowflake.Ident // the other table of a swap
+	columns    []Column          // created, added or dropped
 	repeatable bool
 	replaces   bool
 	marked     bool
@@ -126,8 +127,10 @@ func (e *effect) readAlter(c *cursor) {
 	c.take("IF", "EXISTS")
 	e.kind, e.path = Table, c.path()
 	switch {
-	case c.takeAny("RENAME", "SWAP"):
+	case c.take("RENAME"):
 		e.verb = rename
+	case c.take("SWAP", "WITH"):
+		e.verb, e.partner = rename, c.path()
 	case c.take("ADD"):
 		if !c.take("COLUMN") && isOtherClause(*c) {
 			return

@@ -100,6 +100,18 @@ func Withheld(steps []Step) []string {
 	return shortest(found)
 }
 
+// Drops reports whether the steps drop the object.
+func Drops(steps []Step, object Object) bool {
+	for _, step := range steps {
+		for _, s := range step.Statements {
+			if e := s.effect(); e.verb == drop && e.kind == object.Kind && e.name() == object.Name {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // shortest leaves out the dropping of columns whose table is dropped too.
 func shortest(statements []Statement) []string {
 	dropped := map[snowflake.Ident]bool{}

@@ -1,0 +1,23 @@
+package migration
+
+// checkSession refuses a file that would leave its session unfit to record it: the log is written from the same
+// session, and in a transaction that is never committed both the file's work and its entry would be lost.
+func (f File) checkSession(statements []Statement) error {
+	var open *Statement
+	for _, s := range statements {
+		switch c := (cursor{s.tokens}); {
+		case c.take("BEGIN"), c.take("START", "TRANSACTION"):
+			open = &s
+		case c.takeAny("COMMIT", "ROLLBACK"):
+			open = nil
+		case c.take("ALTER", "SESSION") && s.mentions("AUTOCOMMIT"):
+			return f.errorf(s.Line, "histmig needs AUTOCOMMIT on, to record the migration\nPut the statements between BEGIN; and COMMIT;")
+		case c.take("USE", "ROLE"):
+			return f.errorf(s.Line, "another role could not record the migration, and would own what it creates\nGrant the deploy role what the file needs")
+		}
+	}
+	if open != nil {
+		return f.errorf(open.Line, "this transaction is never ended, so its work would be lost\nAdd COMMIT;")
+	}
+	return nil
+}
