@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"histmig/internal/config"
@@ -137,6 +138,9 @@ func (a *adoption) adopt(ctx context.Context, lease *ledger.Lease, state *deploy
 	if found, _, err = a.replan(ctx); err == nil {
 		err = errors.Join(a.carryAll(ctx, found, plan.Settings), a.recall(ctx, found))
 	}
+	if err == nil {
+		err = a.finish(ctx, found.state)
+	}
 	if err != nil {
 		return fmt.Errorf("%w\n%s", err, retry)
 	}
@@ -173,6 +177,18 @@ func (a *adoption) carryAll(ctx context.Context, found *site, settings config.Se
 	return errors.Join(append(errs, err)...)
 }
 
+// finish records that every old row is in the archives, or waits only to settle.
+func (a *adoption) finish(ctx context.Context, state *deploy.State) error {
+	stage := ledger.Adopted
+	if slices.ContainsFunc(a.result.Archives, func(archive Archive) bool { return archive.Waiting > 0 }) {
+		stage = ledger.AdoptionWaiting
+	}
+	if stage == ledger.AdoptionIn(state.Relations) {
+		return nil
+	}
+	return a.Exec(ctx, a.Statements().MarkAdoption(stage))
+}
+
 // recall adds the old tasks, and the grants to repeat, to the result.
 func (a *adoption) recall(ctx context.Context, found *site) error {
 	if ctx.Err() != nil {
@@ -180,9 +196,9 @@ func (a *adoption) recall(ctx context.Context, found *site) error {
 	}
 	return a.Account.With(ctx, func(s *snowflake.Session) (err error) {
 		var ofTasks []string
-		if found.state.Relations.Has(savedTable) {
+		if found.state.Relations.Has(ledger.OldTasksTable) {
 			if a.result.OldTasks, ofTasks, err = readSaved(ctx, s, a.Schema); err != nil {
-				return fmt.Errorf("cannot read %s: %w", a.Schema.Object(savedTable), err)
+				return fmt.Errorf("cannot read %s: %w", a.Schema.Object(ledger.OldTasksTable), err)
 			}
 		}
 		grants, err := found.grantsToRepeat(ctx, s, ofTasks)

@@ -24,8 +24,9 @@ func checkOwnNames(state *deploy.State) error {
 	if live := state.Tasks[trialTask]; live != nil && !migration.IsMarked(live.Comment) {
 		return fmt.Errorf("task %s was not created by histmig, which needs the name\nDrop it, or create it under another name", live.Name)
 	}
-	if table, exists := state.Relations[savedTable]; exists && table.Comment != savedMark {
-		return fmt.Errorf("%s %s does not have the comment '%s', and histmig needs the name\nRename it", table.Kind, state.Schema.Object(savedTable), savedMark)
+	stages := []ledger.Adoption{ledger.Adopted, ledger.AdoptionUnfinished, ledger.AdoptionWaiting}
+	if table, exists := state.Relations[ledger.OldTasksTable]; exists && !slices.Contains(stages, ledger.AdoptionIn(state.Relations)) {
+		return fmt.Errorf("%s %s does not have the comment '%s', and histmig needs the name\nRename it", table.Kind, state.Schema.Object(ledger.OldTasksTable), ledger.Adopted)
 	}
 	return nil
 }
@@ -99,7 +100,7 @@ func (s *site) warn(t *deploy.Target, settings config.Settings) {
 	}
 	for _, table := range s.inPlace() {
 		hasTask := slices.ContainsFunc(s.tasks, func(old *task.Task) bool { return successor(old.Name.Name) == "BACKUP_"+table.name })
-		if !hasTask && !s.state.Relations.Has(savedTable) {
+		if !hasTask && !s.state.Relations.Has(ledger.OldTasksTable) {
 			t.Progress.Warnf("role %s sees no task that fills %s. If another role owns one, have it dropped", s.state.Role, table.at)
 		}
 		for _, other := range s.otherTasks() {

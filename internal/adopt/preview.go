@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"histmig/internal/deploy"
+	"histmig/internal/ledger"
 	"histmig/internal/snowflake"
 	"histmig/internal/task"
 )
@@ -37,6 +38,10 @@ func (a *adoption) preview(ctx context.Context, found *site, plan *deploy.Plan) 
 	if err != nil {
 		return nil, err
 	}
+	if !found.isCleared() || ledger.AdoptionIn(state.Relations) == ledger.AdoptionUnfinished {
+		script.Comment("Rows may be too new to carry over yet. A later histmig adopt finds out.")
+		script.Add(a.Statements().MarkAdoption(ledger.AdoptionWaiting))
+	}
 	if a.result.Changed = script.String() != start; a.result.Changed {
 		a.result.SQL = script.String()
 	}
@@ -64,6 +69,7 @@ func (a *adoption) writeClearing(ctx context.Context, script *deploy.Script, fou
 	for _, old := range found.tasks {
 		script.Add(dropSQL(old))
 	}
+	script.Add(a.Statements().MarkAdoption(ledger.AdoptionUnfinished))
 	for _, table := range found.inPlace() {
 		script.Add(table.renameSQL())
 	}

@@ -14,12 +14,7 @@ import (
 	"histmig/internal/task"
 )
 
-// The table of the old tasks, and its comment. With its columns, they are a stored format.
-const (
-	savedTable snowflake.Ident = "HISTMIG_OLD_TASKS"
-	savedMark  string          = "histmig adopt, format 1"
-)
-
+// The columns are a stored format.
 const createSavedSQL = `CREATE TABLE IF NOT EXISTS %s (
   TASK_NAME  VARCHAR NOT NULL,
   DEFINITION VARCHAR NOT NULL,
@@ -39,8 +34,8 @@ WHEN NOT MATCHED THEN INSERT (TASK_NAME, DEFINITION, GRANTS, SAVED_AT, SAVED_BY)
 
 // saveStatements reads the old tasks' grants, which go when they do, and returns the statements that save it all.
 func (s *site) saveStatements(ctx context.Context, t *deploy.Target) ([]string, error) {
-	saved := t.Schema.Object(savedTable)
-	statements := []string{fmt.Sprintf(createSavedSQL, saved, savedMark)}
+	saved := t.Schema.Object(ledger.OldTasksTable)
+	statements := []string{fmt.Sprintf(createSavedSQL, saved, ledger.Adopted)}
 	err := t.Account.With(ctx, func(session *snowflake.Session) error {
 		for _, old := range s.tasks {
 			grants, err := grantsOn(ctx, session, "TASK", old.Name, t.Schema.Object(successor(old.Name.Name)))
@@ -58,7 +53,7 @@ func (s *site) saveStatements(ctx context.Context, t *deploy.Target) ([]string, 
 // readSaved returns the names of the tasks that any run of adopt has saved, and their grants.
 func readSaved(ctx context.Context, s *snowflake.Session, schema snowflake.Schema) (tasks []snowflake.Ident, grants []string, err error) {
 	tasks = []snowflake.Ident{}
-	err = s.Query(ctx, fmt.Sprintf("SELECT TASK_NAME, GRANTS FROM %s ORDER BY 1", schema.Object(savedTable)), func(row snowflake.Row) error {
+	err = s.Query(ctx, fmt.Sprintf("SELECT TASK_NAME, GRANTS FROM %s ORDER BY 1", schema.Object(ledger.OldTasksTable)), func(row snowflake.Row) error {
 		var name, text string
 		err := row.Scan(&name, &text)
 		tasks = append(tasks, snowflake.Ident(name))
@@ -85,6 +80,10 @@ func (s *site) clear(ctx context.Context, t *deploy.Target, settings config.Sett
 	}
 	if err := s.retire(ctx, t, settings); err != nil {
 		return errors.Join(err, s.resume(ctx, t))
+	}
+	// With the old tables out of the way, up would install beside them and nothing would look amiss.
+	if err := t.Exec(ctx, t.Statements().MarkAdoption(ledger.AdoptionUnfinished)); err != nil {
+		return fmt.Errorf("cannot record the adoption: %w", err)
 	}
 	for _, table := range s.inPlace() {
 		if err := t.Exec(ctx, table.renameSQL()); err != nil {
@@ -114,7 +113,7 @@ func (s *site) retire(ctx context.Context, t *deploy.Target, settings config.Set
 		if err := t.Exec(ctx, dropSQL(old)); err != nil {
 			return fmt.Errorf("cannot drop task %s: %w", old.Name, err)
 		}
-		t.Progress.Printf("%s: saved in %s, and dropped", old.Name.Name, savedTable)
+		t.Progress.Printf("%s: saved in %s, and dropped", old.Name.Name, ledger.OldTasksTable)
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"histmig/internal/archive"
 	"histmig/internal/deploy"
 	"histmig/internal/grant"
+	"histmig/internal/ledger"
 	"histmig/internal/migration"
 	"histmig/internal/snowflake"
 	"histmig/internal/task"
@@ -69,7 +70,7 @@ func survey(ctx context.Context, t *deploy.Target, state *deploy.State) (*site, 
 	if err := errors.Join(errs...); err != nil {
 		return nil, err
 	}
-	if len(found.tables)+len(found.tasks) == 0 && !state.Relations.Has(savedTable) {
+	if len(found.tables)+len(found.tasks) == 0 && !state.Relations.Has(ledger.OldTasksTable) {
 		return nil, fmt.Errorf("role %s sees no hand-made archive in %s\nCheck --database and --schema. If there is none, start a new one: %s\n"+
 			"Another role's is hidden from this one. %s\nThat suspends the tasks, so run adopt straight after",
 			state.Role, t.Schema, t.Suggest("up"), grant.HandOver(t.Schema, state.Role))

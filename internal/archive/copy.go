@@ -17,6 +17,8 @@ import (
 const (
 	// Retention is how long Snowflake's views keep a row.
 	Retention = 365 * config.Day
+	// LongestWait is how long a row may stay uncopied under any schedule. It leaves a month to act in.
+	LongestWait = Retention - 30*config.Day
 	// Settling is how long a row may take to appear in its view: two days for loads, and a day to spare.
 	Settling = 3 * config.Day
 	// margin widens the archive's side of a match. A query lasts 7 days at most, and may be repeated with another end.

@@ -167,7 +167,8 @@ func (in *invocation) connect(t *deploy.Target) (err error) {
 
 // refuseDryRun is for a command that writes and has no preview. A job may set the variable for all its commands.
 func (in *invocation) refuseDryRun() {
-	if on, _ := strconv.ParseBool(strings.TrimSpace(in.getenv(variableOf("dry-run")))); on {
+	value := strings.TrimSpace(in.getenv(variableOf("dry-run")))
+	if on, err := strconv.ParseBool(value); on || err != nil && value != "" {
 		in.failf("%s is set, and %s has no dry run\nUnset it to go on", variableOf("dry-run"), in.command)
 	}
 }

@@ -50,6 +50,9 @@ func (t *Target) Apply(ctx context.Context, lease *ledger.Lease, state *State, p
 	if restoreErr := r.putAllBack(ctx, err); restoreErr != nil {
 		err = errors.Join(err, restoreErr)
 	}
+	if state.Deployed() && len(p.request.Overrides.Exclude) > 0 {
+		t.Progress.Warnf("a task may go on copying the columns just excluded until a deploy succeeds\nTo see which: %s", t.Suggest("status --check"))
+	}
 	return r.result, fmt.Errorf("%w\n%s", err, p.retry)
 }
 
@@ -77,6 +80,11 @@ func (r *run) apply(ctx context.Context) error {
 		state, err := r.LookAgain(ctx)
 		if err != nil {
 			return err
+		}
+		if logged := state.Log.Applied(); logged != r.log.Applied() { // as when a block in a file has turned AUTOCOMMIT off
+			r.result.To, r.result.Migrations = logged, []Applied{}
+			return fmt.Errorf("the files ran, but the log ends at version %s: their work was not committed\n"+
+				"See that none leaves a transaction open or AUTOCOMMIT off", logged)
 		}
 		jobs = r.jobs(state, r.plan)
 	}

@@ -72,6 +72,9 @@ func (t *Target) Deploy(ctx context.Context, r Request) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := t.Unadopted(state); err != nil {
+		t.Progress.Warnf("%v", err)
+	}
 	t.Warn(state, plan)
 	switch {
 	case r.DryRun:
@@ -152,6 +155,9 @@ func (t *Target) Warn(state *State, p *Plan) {
 	if p.Settings.Overlap < archive.Settling {
 		t.Progress.Warnf("with an --overlap of %s, runs will miss rows that appear later than that, as loads do by up to 2 days\n"+
 			"Give 3d or more, or schedule: %s", config.FormatDuration(p.Settings.Overlap), t.Suggest("verify --fix"))
+	}
+	if gap := p.Settings.Schedule.LongestGap(); gap > archive.LongestWait {
+		t.Progress.Warnf("the --schedule leaves up to %d days between runs, and Snowflake forgets a row after a year\nRun the tasks at least monthly", gap/config.Day)
 	}
 	for _, j := range p.jobs {
 		for _, warning := range t.Uncopied(state, j.copy.Name, p.Settings) {

@@ -9,7 +9,8 @@ import (
 	"histmig/internal/migration"
 )
 
-// leftover is an object of histmig's that lies beyond the version: a rollback kept it, or a force passed over it.
+// leftover is an object of histmig's that lies beyond the version: a rollback kept it, a force passed over it,
+// or it is a task that its down file forgets.
 type leftover struct {
 	kind migration.Kind
 	drop string
@@ -19,13 +20,14 @@ type leftover struct {
 // with DropData, which is how an uninstall is finished.
 func (t *Target) noteLeftovers(state *State, p *Plan) {
 	r := p.request
-	installed := t.Migrations.Catalog(p.From).Objects
+	installed, remaining := t.Migrations.Catalog(p.From).Objects, t.Migrations.Catalog(p.To).Objects
 	for _, object := range t.Migrations.Catalog(p.From.With(r.Track, t.Migrations.Latest().Of(r.Track))).Objects {
 		comment := state.Relations[object.Name].Comment
 		if live := state.Tasks[object.Name]; object.Kind == migration.Task && live != nil {
 			comment = live.Comment
 		}
-		if !migration.IsMarked(comment) || slices.Contains(installed, object) {
+		forgotten := object.Kind == migration.Task && !slices.Contains(remaining, object) && !migration.Drops(p.steps, object)
+		if !migration.IsMarked(comment) || slices.Contains(installed, object) && !forgotten {
 			continue
 		}
 		drop := fmt.Sprintf("DROP %s IF EXISTS %s", strings.ToUpper(string(object.Kind)), t.Schema.Object(object.Name))

@@ -6,21 +6,23 @@ import (
 	"slices"
 
 	"histmig/internal/archive"
+	"histmig/internal/ledger"
 	"histmig/internal/migration"
 	"histmig/internal/snowflake"
 )
 
 // Usable fails unless an archive can be copied to: its view is readable, and its table has every column.
 func (t *Target) Usable(state *State, c archive.Copy) error {
-	seen := state.Seen(c.Name)
-	if err := cmp.Or(seen.ViewErr, c.Check()); err != nil {
-		return err
+	return cmp.Or(state.Seen(c.Name).ViewErr, c.Check(), t.LostTable(state, c.Name), t.lostColumns(state, c))
+}
+
+// LostTable fails if the look did not find an archive's table.
+func (t *Target) LostTable(state *State, name snowflake.Ident) error {
+	if state.Seen(name).Table != nil {
+		return nil
 	}
-	if seen.Table == nil {
-		return fmt.Errorf("the archive %s is gone, or role %s cannot see it\nWithin its retention time, this brings it back: UNDROP TABLE %[1]s;\n"+
-			"To start it afresh, replay the migrations: %[3]s", c.Table, state.Role, t.replayAll(state))
-	}
-	return t.lostColumns(state, c)
+	return fmt.Errorf("the archive %s is gone, or role %s cannot see it\nWithin its retention time, this brings it back: UNDROP TABLE %[1]s;\n"+
+		"To start it afresh, replay the migrations: %[3]s", t.Schema.Object(name), state.Role, t.replayAll(state))
 }
 
 // lostColumns gives the statements themselves: a replayed CREATE TABLE IF NOT EXISTS would add nothing.
@@ -60,6 +62,20 @@ func (t *Target) LostViews(state *State) []error {
 func (t *Target) LostView(state *State, name snowflake.Ident) error {
 	return fmt.Errorf("the view %s is gone, or role %s cannot see it\nUse a role from: histmig grants\nTo create it again: %s && %s",
 		t.Schema.Object(name), state.Role, t.Suggest("force %d", t.Migrations.CreatesView(name)-1), t.Suggest("up"))
+}
+
+// Unadopted fails if adopt has renamed old tables aside, and has yet to carry over all of their rows.
+func (t *Target) Unadopted(state *State) error {
+	switch ledger.AdoptionIn(state.Relations) {
+	case ledger.AdoptionUnfinished:
+		return fmt.Errorf("an adopt was started and not finished, so older history may be only in the _BEFORE_HISTMIG tables\n"+
+			"Keep those tables, and run: %s", t.Suggest("adopt"))
+	case ledger.AdoptionWaiting:
+		return fmt.Errorf("rows of the _BEFORE_HISTMIG tables may have been too new for the last adopt to carry over\n"+
+			"Ten days after it, and before you drop those tables, run: %s", t.Suggest("adopt"))
+	default:
+		return nil
+	}
 }
 
 // replayAll returns the commands that run every migration again, which creates whatever was dropped by hand.

@@ -42,9 +42,10 @@ func (t *Target) Suggest(format string, args ...any) string {
 	return "histmig " + fmt.Sprintf(format, args...) + t.Flags
 }
 
-// Statements returns the ledger's SQL for a script that a person runs.
+// Statements returns the ledger's SQL for a script that a person runs. It does not name this process, which will
+// not be the one that runs it, so that the same script is printed each time.
 func (t *Target) Statements() ledger.Statements {
-	return ledger.Statements{Schema: t.Schema, Actor: t.Actor}
+	return ledger.Statements{Schema: t.Schema, Actor: ledger.Actor{Holder: "a printed script", Binary: t.Actor.Binary}}
 }
 
 // Locked takes the lock, looks again, makes the ledger's tables if they are missing, and runs work.

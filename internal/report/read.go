@@ -58,13 +58,13 @@ type reader struct {
 	request  Request
 }
 
-// installed fails unless histmig's own view is there.
+// installed fails unless histmig's own view is there, and its archive.
 func (r reader) installed(k kind) error {
 	t, view := r.target, r.target.Schema.Object(k.view)
 	live, exists := r.state.Relations[k.view]
 	switch applied, needed := r.state.Log.Applied().Embedded, t.Migrations.CreatesView(k.view); {
 	case exists && migration.IsMarked(live.Comment):
-		return nil
+		return t.LostTable(r.state, k.archive)
 	case exists:
 		return fmt.Errorf("histmig did not create %s, so it may count other things\nRename it, then run: %s", view, t.Suggest("up"))
 	case applied < needed:
@@ -135,6 +135,10 @@ func (r *Report) warnings(checkCommand string) []string {
 	found := false
 	for _, s := range r.sections() {
 		found = found || slices.ContainsFunc(s.Months, func(p Period) bool { return p.Total > 0 })
+		if i := slices.IndexFunc(s.Months, func(p Period) bool { return p.Total > 0 && p.Unknown == p.Total }); i >= 0 {
+			warnings = append(warnings, fmt.Sprintf("%s: every outcome in %s is unknown. Look for its column among the excluded ones: %s",
+				s.kind.title, s.Months[i].Month, checkCommand))
+		}
 		if s.stalled {
 			warnings = append(warnings, fmt.Sprintf("%s See: %s", r.staleness(s), checkCommand))
 		}

@@ -69,10 +69,13 @@ func (s *Session) Query(ctx context.Context, query string, each func(Row) error)
 	defer func() { _ = rows.Close() }()
 	for rows.Next() {
 		if err := each(rows); err != nil {
-			return err
+			return cmp.Or(context.Cause(ctx), err)
 		}
 	}
-	return fromDriver(rows.Err())
+	if err := rows.Err(); err != nil {
+		return cmp.Or(context.Cause(ctx), fromDriver(err))
+	}
+	return nil
 }
 
 // QueryRow scans the one row of a query. It returns sql.ErrNoRows if there is none.

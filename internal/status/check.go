@@ -101,7 +101,7 @@ func (c *checker) checkLag(ctx context.Context, s *snowflake.Session, stalled bo
 	if err != nil {
 		return err
 	}
-	if !waiting.IsZero() && now.Sub(waiting) > c.settings.Schedule.LongestGap()+archive.Settling {
+	if !waiting.IsZero() && now.Sub(waiting) > min(c.settings.Schedule.LongestGap()+archive.Settling, archive.LongestWait) {
 		remedy := c.target.Suggest("verify --fix")
 		if stalled {
 			remedy = c.target.Suggest("up")
@@ -147,6 +147,11 @@ func (c *checker) checkDefinition() {
 			code = "column_gone"
 		}
 		c.add(Problem, code, "%s, and task %s still copies it\nTo keep the rest being copied, run: %s", c.copy.Describe(drift), c.copy.Task(), up)
+	}
+	for _, name := range c.settings.Exclude {
+		if name.Archive == c.copy.Name && slices.Contains(written, name.Column) && !c.copy.IsEssential(name.Column) {
+			c.add(Problem, "column_excluded", "%s is excluded, and task %s still copies it\nRun: %s", name, c.copy.Task(), up)
+		}
 	}
 	if len(differing) > 0 && len(c.findings) == known {
 		c.add(Warning, "task_differs", "task %s differs from the wanted one in %s\nSee how with --dry-run, and put it right with: %s",

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"histmig/internal/deploy"
+	"histmig/internal/ledger"
 	"histmig/internal/snowflake"
 	"histmig/internal/terminal"
 )
@@ -39,6 +40,11 @@ func migrationFindings(t *deploy.Target, state *deploy.State, pending int) []Fin
 		if err != nil {
 			findings = append(findings, newFinding(Problem, code, err.Error()))
 		}
+	}
+	if err := t.Unadopted(state); ledger.AdoptionIn(state.Relations) == ledger.AdoptionWaiting {
+		findings = append(findings, newFinding(Warning, "adopt_waiting", err.Error()))
+	} else {
+		add("adopt_unfinished", err)
 	}
 	add("account_ahead", t.Ahead(state))
 	add("migration_dirty", t.Unfinished(state))

@@ -66,6 +66,11 @@ func Run(ctx context.Context, t *deploy.Target, r Request) (*Result, error) {
 	if err := v.prepare(state); err != nil {
 		return nil, err
 	}
+	if err := t.Unadopted(state); r.Seal && ledger.AdoptionIn(state.Relations) == ledger.AdoptionUnfinished {
+		return nil, err // the rows still to come would break the seals
+	} else if err != nil {
+		t.Progress.Warnf("%v", err)
+	}
 	if r.DryRun || !r.Fix && !r.Seal {
 		return v.run(ctx)
 	}
