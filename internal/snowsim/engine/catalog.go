@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"histmig/internal/snowsim/access"
@@ -42,6 +43,8 @@ type entry struct {
 type storage struct {
 	name string
 	lock tableLock
+	// unstaged is set on a pending table until a user first writes to it. It saves each look for staged rows.
+	unstaged atomic.Bool
 }
 
 func (e *entry) fullName() dialect.Name { return dialect.Name{e.Database, e.Schema, e.Name} }

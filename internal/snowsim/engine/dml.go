@@ -22,6 +22,7 @@ func (x *execution) writable(name dialect.Name, privileges ...access.Privilege) 
 	if err != nil {
 		return nil, err
 	}
+	e.rows.unstaged.Store(false)
 	return e, x.catchUp(e)
 }
 

@@ -105,7 +105,7 @@ func (x *execution) runRows(runs []tasks.Run) (translate.Relation, error) {
 // stagedRuns returns the rows that were put in the pending table by hand.
 func (x *execution) stagedRuns() ([]tasks.Run, error) {
 	pending := x.catalog.get(pendingOf(sample.Task))
-	if pending == nil || pending.rows == nil {
+	if pending == nil || pending.rows == nil || pending.rows.unstaged.Load() {
 		return nil, nil
 	}
 	var stored []string

@@ -157,10 +157,10 @@ func (x *execution) rowCounter(entries []*entry) (func(*entry) (int64, bool), er
 	for _, e := range entries {
 		if e.Kind == access.KindTable {
 			position[e] = len(queries)
-			queries = append(queries, fmt.Sprintf("(SELECT count(*) FROM %s)", e.rows.name))
+			queries = append(queries, fmt.Sprintf(" UNION ALL SELECT %d, count(*) FROM %s", len(queries), e.rows.name))
 		}
 	}
-	counts, err := x.store.Client().Counts(x.ctx, "SELECT unnest(CAST(["+strings.Join(queries, ", ")+"] AS BIGINT[]))")
+	counts, err := x.store.Client().Counts(x.ctx, "SELECT n FROM (SELECT 0 AS i, 0 AS n WHERE false"+strings.Join(queries, "")+") ORDER BY i")
 	return func(e *entry) (int64, bool) {
 		if i, ok := position[e]; ok {
 			return counts[i], true

@@ -69,6 +69,7 @@ func (a *Account) createSources(ctx context.Context, history sample.History) err
 			}
 			a.catalog.put(e)
 		}
+		pending.rows.unstaged.Store(true)
 	}
 	return history.Load(ctx, a.store.DB(), func(view sample.View) string { return a.catalog.get(sourceOf(view)).rows.name })
 }
@@ -135,6 +136,9 @@ func (a *Account) reveal(ctx context.Context, view sample.View) error {
 	defer a.arrivals.moving.Unlock()
 	source, pending := a.catalog.get(sourceOf(view)), a.catalog.get(pendingOf(view))
 	if source == nil || source.rows == nil || pending == nil || pending.column(visibleAt) < 0 {
+		return nil
+	}
+	if view != sample.Task && pending.rows != nil && pending.rows.unstaged.Load() {
 		return nil
 	}
 	x := a.housekeeping(context.WithoutCancel(ctx)) // runs that were taken from the queue must not be lost

@@ -129,24 +129,24 @@ func (c Constant) value() value {
 // Rows returns a relation that holds the given rows, none of whose columns is a TIMESTAMP_TZ. The rows travel as one
 // JSON string, which DuckDB reads far faster than a VALUES list.
 func Rows(columns []Column, rows [][]result.Value) Relation {
-	cells := make([][]*string, len(rows))
-	for i, row := range rows {
-		cells[i] = make([]*string, len(columns))
-		for j, cell := range row {
-			if !cell.Null {
-				cells[i][j] = new(Constant{columns[j].Type, cell}.Text())
-			}
-		}
-	}
 	var r Relation
-	var items []string
+	var types []string
 	for i, c := range columns {
 		c.Stored = outputName(i)
 		r.Columns = append(r.Columns, c)
-		items = append(items, fmt.Sprintf("CAST(cells[%d] AS %s) AS %s", i+1, Storage(c.Type), c.Stored))
+		types = append(types, fmt.Sprintf("%q:%q", c.Stored, Storage(c.Type)))
 	}
-	r.SQL = fmt.Sprintf(`(SELECT %s FROM (SELECT unnest(from_json(%s, '[["VARCHAR"]]')) AS cells))`,
-		strings.Join(items, ", "), Quote(string(must(json.Marshal(cells)))))
+	objects := make([]string, len(rows))
+	for i, row := range rows {
+		var cells []string
+		for j, cell := range row {
+			if !cell.Null {
+				cells = append(cells, fmt.Sprintf("%q:%s", outputName(j), must(json.Marshal(Constant{columns[j].Type, cell}.Text()))))
+			}
+		}
+		objects[i] = "{" + strings.Join(cells, ",") + "}"
+	}
+	r.SQL = fmt.Sprintf("(SELECT unnest(from_json(%s, '[{%s}]'), max_depth := 2))", Quote("["+strings.Join(objects, ",")+"]"), strings.Join(types, ","))
 	return r
 }
 
