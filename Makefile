@@ -46,8 +46,8 @@ lint: ## Run go vet, golangci-lint and actionlint (from .tools/bin or PATH)
 	$(TOOL_PATH) golangci-lint run ./...
 	$(TOOL_PATH) actionlint docs/examples/github-*.yml
 
-sweep: ## Cut up, down and adopt off at every statement, and check that a rerun converges
-	go test ./internal/scenario ./internal/adopt -run TestCutOff -sweep -timeout 120m
+sweep: ## Cut up, down and adopt off at every statement; run every script in both result formats
+	go test ./internal/scenario ./internal/adopt ./internal/report -run 'TestCutOff|TestScripts' -sweep -timeout 120m
 
 race: ## Run the tests under the race detector
 	go test -race -timeout 60m ./...

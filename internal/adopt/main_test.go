@@ -19,7 +19,7 @@ func TestMain(m *testing.M) { rig.Main(m) }
 
 func TestScripts(t *testing.T) {
 	t.Parallel()
-	rig.Scripts(t, "testdata")
+	rig.Scripts(t, "testdata", "part_of_the_recipe")
 }
 
 const view = "SNOWFLAKE.ACCOUNT_USAGE."

@@ -16,7 +16,7 @@ func TestMain(m *testing.M) { rig.Main(m) }
 
 func TestScripts(t *testing.T) {
 	t.Parallel()
-	rig.Scripts(t, "testdata")
+	rig.Scripts(t, "testdata", "ranking")
 }
 
 // result is the part of the JSON document that tests read. It is declared apart from the product's types on purpose.

@@ -13,5 +13,6 @@ func TestMain(m *testing.M) { rig.Main(m) }
 
 func TestScripts(t *testing.T) {
 	t.Parallel()
-	rig.Scripts(t, "testdata")
+	// Those in JSON are picked for the variety of results that they read.
+	rig.Scripts(t, "testdata", "install", "lock", "missing_privileges", "seals", "self_suspended", "sliced_load", "witness")
 }

@@ -14,8 +14,9 @@ import (
 	"histmig/internal/snowsim"
 )
 
-// Scripts runs the testscript files in dir, once with results in JSON and once in Arrow. Besides testscript's own
-// commands they have these. In SQL on a command's line, a backquote stands for a single quote.
+// Scripts runs the testscript files in dir with results in Arrow, as Snowflake gives them. Those named in inJSON, or
+// with -sweep all, run with results in JSON too. Besides testscript's own commands they have these. In SQL on a
+// command's line, a backquote stands for a single quote.
 //
 //	snowsim [DAYS]           start the account, with that much sample history
 //	histmig ARG...           run histmig, which must exit 0
@@ -41,13 +42,22 @@ import (
 //	start NAME ARG...        run histmig in the background
 //	signal NAME TERM|KILL    send it a signal
 //	finish NAME CODE         wait for it, expect CODE, and take its stdout and stderr
-func Scripts(t *testing.T, dir string) {
-	for _, format := range []string{"json", "arrow"} {
-		t.Run(format, func(t *testing.T) {
-			t.Parallel()
-			testscript.Run(t, testscript.Params{Dir: dir, Setup: setUp, Cmds: verbs(format == "arrow")})
-		})
-	}
+func Scripts(t *testing.T, dir string, inJSON ...string) {
+	t.Run("arrow", func(t *testing.T) {
+		t.Parallel()
+		testscript.Run(t, testscript.Params{Dir: dir, Setup: setUp, Cmds: verbs(true)})
+	})
+	t.Run("json", func(t *testing.T) {
+		t.Parallel()
+		params := testscript.Params{Dir: dir, Setup: setUp, Cmds: verbs(false)}
+		if !*sweep {
+			params.Dir = ""
+			for _, name := range inJSON {
+				params.Files = append(params.Files, filepath.Join(dir, name+".txtar"))
+			}
+		}
+		testscript.Run(t, params)
+	})
 }
 
 // script is the state of one file's run. It is also the T of its rig.
