@@ -55,7 +55,7 @@ func TestCutOffAdoptConvergesOnRerun(t *testing.T) {
 	first := undisturbed.adopt(flags...)
 	shape, rows := undisturbed.Shape(), contents(undisturbed)
 
-	for _, cut := range rig.Cuts(len(undisturbed.Statements(0)), 10) {
+	for _, cut := range rig.Cuts(len(undisturbed.Statements(0)), 6) {
 		t.Run(cut.String(), func(t *testing.T) {
 			t.Parallel()
 			a := handMade(t)

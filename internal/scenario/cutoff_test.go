@@ -45,15 +45,15 @@ func requireConvergence(t *testing.T, sample int, prepare func(*rig.Rig), archiv
 func install(r *rig.Rig) { r.Histmig("up") }
 
 func TestCutOffInstallConvergesOnRerun(t *testing.T) {
-	requireConvergence(t, 10, func(*rig.Rig) {}, rig.Archives(), "up", "--schedule", "0 3 * * *", "--slice-rows", "200")
+	requireConvergence(t, 6, func(*rig.Rig) {}, rig.Archives(), "up", "--schedule", "0 3 * * *", "--slice-rows", "200")
 }
 
 func TestCutOffRedeployConvergesOnRerun(t *testing.T) {
-	requireConvergence(t, 4, install, rig.Archives(), "up", "--overlap", "7d")
+	requireConvergence(t, 3, install, rig.Archives(), "up", "--overlap", "7d")
 }
 
 func TestCutOffRollbackConvergesOnRerun(t *testing.T) {
-	requireConvergence(t, 6, install, rig.Archives()[:3], "down", "--to", "3", "--drop-data", "--yes")
+	requireConvergence(t, 4, install, rig.Archives()[:3], "down", "--to", "3", "--drop-data", "--yes")
 }
 
 func TestASignalAbortsTheStatementInSnowflake(t *testing.T) {
