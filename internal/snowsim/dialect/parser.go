@@ -16,16 +16,7 @@ type Options struct {
 // Parse reads exactly one statement. Its errors are *result.Error.
 func Parse(sql string, options Options) (Statement, error) {
 	return run(sql, options, func(p *parser) Statement {
-		var statements []Statement
-		for p.peek().kind != endToken {
-			if p.accept(";") {
-				continue
-			}
-			statements = append(statements, p.statement())
-			if !p.at(";") {
-				p.expectEnd()
-			}
-		}
+		statements, _ := p.script()
 		switch len(statements) {
 		case 0:
 			panic(result.Errorf(900, "42000", "SQL compilation error:\nEmpty SQL statement."))
@@ -39,22 +30,30 @@ func Parse(sql string, options Options) (Statement, error) {
 
 // Split returns the statements of a script. A script that does not parse is returned whole, for Parse to refuse.
 func Split(script string) []string {
-	statements, err := run(script, Options{}, func(p *parser) (texts []string) {
-		for p.peek().kind != endToken {
-			if start := p.peek().start; !p.accept(";") {
-				p.statement()
-				texts = append(texts, script[start:p.peek().start])
-				if !p.at(";") {
-					p.expectEnd()
-				}
-			}
-		}
+	texts, err := run(script, Options{}, func(p *parser) []string {
+		_, texts := p.script()
 		return texts
 	})
 	if err != nil {
 		return []string{script}
 	}
-	return statements
+	return texts
+}
+
+// script reads statements up to the end, and returns the text of each too.
+func (p *parser) script() (statements []Statement, texts []string) {
+	for p.peek().kind != endToken {
+		if p.accept(";") {
+			continue
+		}
+		start := p.peek().start
+		statements = append(statements, p.statement())
+		texts = append(texts, p.src[start:p.peek().start])
+		if !p.at(";") {
+			p.expectEnd()
+		}
+	}
+	return statements, texts
 }
 
 // parser is a recursive-descent parser. Its methods panic with a *result.Error, which run recovers.
