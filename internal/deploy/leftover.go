@@ -20,14 +20,15 @@ type leftover struct {
 // with DropData, which is how an uninstall is finished.
 func (t *Target) noteLeftovers(state *State, p *Plan) {
 	r := p.request
-	installed, remaining := t.Migrations.Catalog(p.From).Objects, t.Migrations.Catalog(p.To).Objects
-	for _, object := range t.Migrations.Catalog(p.From.With(r.Track, t.Migrations.Latest().Of(r.Track))).Objects {
+	installed, remaining := t.Migrations.Catalog(p.From), t.Migrations.Catalog(p.To)
+	latest := t.Migrations.Catalog(p.From.With(r.Track, t.Migrations.Latest().Of(r.Track)))
+	for _, object := range latest.Objects {
 		comment := state.Relations[object.Name].Comment
 		if live := state.Tasks[object.Name]; object.Kind == migration.Task && live != nil {
 			comment = live.Comment
 		}
-		forgotten := object.Kind == migration.Task && !slices.Contains(remaining, object) && !migration.Drops(p.steps, object)
-		if !migration.IsMarked(comment) || slices.Contains(installed, object) && !forgotten {
+		forgotten := object.Kind == migration.Task && !slices.Contains(remaining.Objects, object) && !migration.Drops(p.steps, object)
+		if !migration.IsMarked(comment) || slices.Contains(installed.Objects, object) && !forgotten {
 			continue
 		}
 		drop := fmt.Sprintf("DROP %s IF EXISTS %s", strings.ToUpper(string(object.Kind)), t.Schema.Object(object.Name))
@@ -37,16 +38,14 @@ func (t *Target) noteLeftovers(state *State, p *Plan) {
 			p.kept = append(p.kept, drop+";")
 		}
 	}
-	p.kept = append(p.kept, t.keptColumns(state, p)...)
+	p.kept = append(p.kept, t.keptColumns(state, installed, remaining, latest)...)
 }
 
 // keptColumns returns the statements that would drop what earlier rollbacks kept of the archives that remain.
-func (t *Target) keptColumns(state *State, p *Plan) []string {
+func (t *Target) keptColumns(state *State, installed, remaining, latest migration.Catalog) []string {
 	var statements []string
-	track, installed := p.request.Track, t.Migrations.Catalog(p.From)
-	latest := t.Migrations.Catalog(p.From.With(track, t.Migrations.Latest().Of(track)))
-	for _, remaining := range t.Migrations.Catalog(p.To).Archives {
-		a, _ := latest.Archive(remaining.Name)
+	for _, staying := range remaining.Archives {
+		a, _ := latest.Archive(staying.Name)
 		for _, column := range a.Columns {
 			if _, there := state.Seen(a.Name).Table.Find(column.Name); there && !installed.Declares(a.Name, column.Name) {
 				statements = append(statements, fmt.Sprintf("ALTER TABLE %s DROP COLUMN IF EXISTS %s;", t.Schema.Object(a.Name), column.Name))

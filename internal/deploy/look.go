@@ -55,6 +55,12 @@ func (s *State) Deployed() bool {
 	return slices.ContainsFunc(s.Stored, func(setting config.Setting) bool { return setting.Name == config.Schedule })
 }
 
+// otherOwner returns the role that deployed the schema, if there is one and it is not the session's.
+func (s *State) otherOwner() (snowflake.Ident, bool) {
+	owner := s.Relations[ledger.LogTable].Owner
+	return owner, owner != "" && owner != s.Role
+}
+
 // Copy returns how this account's view fills an archive.
 func (s *State) Copy(a migration.Archive, settings config.Settings) archive.Copy {
 	seen := s.Seen(a.Name)

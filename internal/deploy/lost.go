@@ -13,7 +13,10 @@ import (
 
 // Usable fails unless an archive can be copied to: its view is readable, and its table has every column.
 func (t *Target) Usable(state *State, c archive.Copy) error {
-	return cmp.Or(state.Seen(c.Name).ViewErr, c.Check(), t.LostTable(state, c.Name), t.lostColumns(state, c))
+	if err := cmp.Or(state.Seen(c.Name).ViewErr, c.Check(), t.LostTable(state, c.Name)); err != nil {
+		return err
+	}
+	return t.lostColumns(state, c)
 }
 
 // LostTable fails if the look did not find an archive's table.

@@ -96,7 +96,7 @@ func (t *Target) Lacks(ctx context.Context, state *State, p *Plan) error {
 	for _, privilege := range missing {
 		lines = append(lines, "  "+privilege.To(state.Role))
 	}
-	if owner := state.Relations[ledger.LogTable].Owner; owner != "" && owner != state.Role {
+	if owner, ok := state.otherOwner(); ok {
 		lines[1] = fmt.Sprintf("Use --role %s, which deployed it. Or ask an administrator to run:", owner)
 	}
 	return errors.New(strings.Join(append(lines, p.retry), "\n"))

@@ -52,7 +52,7 @@ func (t *Target) Statements() ledger.Statements {
 // seen is an earlier look.
 func (t *Target) Locked(ctx context.Context, seen *State, work func(context.Context, *ledger.Lease, *State) error) error {
 	lock := ledger.Lock{Account: t.Account, Schema: t.Schema, Actor: t.Actor, Timeout: t.LockTimeout, Progress: t.Progress, Unlock: t.Suggest("unlock")}
-	if owner := seen.Relations[ledger.LogTable].Owner; owner != "" && owner != seen.Role {
+	if owner, ok := seen.otherOwner(); ok {
 		t.Progress.Warnf("role %s deployed %s, and may not be able to use what role %s creates there\nPrefer --role %[1]s", owner, t.Schema, seen.Role)
 	}
 	held := false
