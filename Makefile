@@ -58,7 +58,7 @@ lint: ## Run go vet, golangci-lint and actionlint (from .tools/bin or PATH)
 	$(TOOL_PATH) actionlint docs/examples/github-*.yml
 
 sweep: ## Cut each command that writes off at every statement; try every version, and every script in both result formats
-	go test ./internal/scenario ./internal/scenario/custody ./internal/adopt ./internal/archive ./internal/export ./internal/report ./internal/watch \
+	go test ./internal/scenario ./internal/scenario/custody ./internal/command/adopt ./internal/account/archive ./internal/command/export ./internal/command/report ./internal/account/watch \
 		-sweep -count=1 -timeout 300m
 
 race: ## Run the tests under the race detector

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"histmig/internal/adopt"
-	"histmig/internal/sqltext"
+	"histmig/internal/command/adopt"
+	"histmig/internal/snowflake/sqltext"
 	"histmig/internal/terminal"
 )
 

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"histmig/internal/deploy"
-	"histmig/internal/task"
+	"histmig/internal/account/task"
+	"histmig/internal/command/deploy"
 	"histmig/internal/terminal"
 )
 

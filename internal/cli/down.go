@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"histmig/internal/deploy"
+	"histmig/internal/command/deploy"
 	"histmig/internal/migration"
 )
 

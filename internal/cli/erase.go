@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"histmig/internal/forget"
+	"histmig/internal/command/forget"
 	"histmig/internal/migration"
 )
 

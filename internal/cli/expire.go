@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"histmig/internal/command/forget"
 	"histmig/internal/days"
-	"histmig/internal/forget"
 )
 
 func expireCommand() command {

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"histmig/internal/action"
-	"histmig/internal/export"
-	"histmig/internal/export/manifest"
+	"histmig/internal/account/action"
+	"histmig/internal/audit/manifest"
+	"histmig/internal/command/export"
 	"histmig/internal/terminal"
 )
 

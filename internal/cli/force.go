@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"histmig/internal/deploy"
+	"histmig/internal/command/deploy"
 	"histmig/internal/terminal"
 )
 

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"histmig/internal/export"
-	"histmig/internal/grant"
+	"histmig/internal/account/grant"
+	"histmig/internal/command/export"
 	"histmig/internal/migration"
-	"histmig/internal/rsakey"
-	"histmig/internal/sqltext"
+	"histmig/internal/snowflake/rsakey"
+	"histmig/internal/snowflake/sqltext"
 	"histmig/internal/terminal"
 	"histmig/internal/userfile"
 )

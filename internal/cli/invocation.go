@@ -15,15 +15,15 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"histmig/internal/action"
-	"histmig/internal/connect"
+	"histmig/internal/account/action"
+	"histmig/internal/account/inspect"
+	"histmig/internal/account/ledger"
 	"histmig/internal/days"
-	"histmig/internal/inspect"
-	"histmig/internal/ledger"
 	"histmig/internal/migration"
 	"histmig/internal/settings"
 	"histmig/internal/snowflake"
-	"histmig/internal/sqltext"
+	"histmig/internal/snowflake/connect"
+	"histmig/internal/snowflake/sqltext"
 	"histmig/internal/terminal"
 	"histmig/migrations"
 )

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"histmig/internal/migration"
-	"histmig/internal/sqltext"
+	"histmig/internal/snowflake/sqltext"
 	"histmig/internal/terminal"
 	"histmig/migrations"
 )

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"histmig/internal/action"
+	"histmig/internal/account/action"
 	"histmig/internal/migration"
 )
 

@@ -10,8 +10,8 @@ import (
 	"regexp"
 	"strings"
 
+	"histmig/internal/account/task"
 	"histmig/internal/snowflake"
-	"histmig/internal/task"
 	"histmig/internal/terminal"
 )
 

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"histmig/internal/action"
-	"histmig/internal/deploy"
+	"histmig/internal/account/action"
+	"histmig/internal/command/deploy"
 	"histmig/internal/settings"
-	"histmig/internal/sqltext"
+	"histmig/internal/snowflake/sqltext"
 )
 
 func pauseCommand() command {

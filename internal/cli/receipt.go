@@ -6,10 +6,10 @@ import (
 	"strings"
 	"time"
 
-	"histmig/internal/chain"
-	"histmig/internal/forget"
+	"histmig/internal/audit/chain"
+	"histmig/internal/command/forget"
 	"histmig/internal/settings"
-	"histmig/internal/sqltext"
+	"histmig/internal/snowflake/sqltext"
 	"histmig/internal/terminal"
 )
 

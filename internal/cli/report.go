@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"histmig/internal/report"
+	"histmig/internal/command/report"
 )
 
 func reportCommand() command {

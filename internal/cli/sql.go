@@ -3,7 +3,7 @@ package cli
 import (
 	"slices"
 
-	"histmig/internal/deploy"
+	"histmig/internal/command/deploy"
 )
 
 func sqlCommand() command {

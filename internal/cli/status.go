@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"histmig/internal/ledger"
-	"histmig/internal/status"
+	"histmig/internal/account/ledger"
+	"histmig/internal/command/status"
 	"histmig/internal/terminal"
 )
 

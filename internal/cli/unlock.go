@@ -3,7 +3,7 @@ package cli
 import (
 	"fmt"
 
-	"histmig/internal/deploy"
+	"histmig/internal/command/deploy"
 )
 
 func unlockCommand() command {

@@ -3,8 +3,8 @@ package cli
 import (
 	"slices"
 
-	"histmig/internal/action"
-	"histmig/internal/deploy"
+	"histmig/internal/account/action"
+	"histmig/internal/command/deploy"
 	"histmig/internal/migration"
 )
 

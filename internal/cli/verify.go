@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"histmig/internal/command/verify"
 	"histmig/internal/settings"
-	"histmig/internal/sqltext"
-	"histmig/internal/verify"
+	"histmig/internal/snowflake/sqltext"
 )
 
 func verifyCommand() command {

@@ -7,8 +7,8 @@ import (
 	"os"
 	"slices"
 
-	"histmig/internal/export"
-	"histmig/internal/export/offline"
+	"histmig/internal/audit/offline"
+	"histmig/internal/command/export"
 	"histmig/internal/terminal"
 )
 

@@ -9,9 +9,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"histmig/internal/chain"
+	"histmig/internal/audit/chain"
+	"histmig/internal/command/verify"
 	"histmig/internal/userfile"
-	"histmig/internal/verify"
 )
 
 // head reads the file that --head names. It returns nil without that flag.

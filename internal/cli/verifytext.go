@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"histmig/internal/command/verify"
 	"histmig/internal/terminal"
-	"histmig/internal/verify"
 )
 
 func verifyText(r *verify.Result) string {

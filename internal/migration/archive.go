@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"histmig/internal/sqltext"
+	"histmig/internal/snowflake/sqltext"
 )
 
 // Mode says how a view behaves, and so how its archive is filled.

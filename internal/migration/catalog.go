@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"histmig/internal/sqltext"
+	"histmig/internal/snowflake/sqltext"
 )
 
 // The comments that mark an object as histmig's own. They are a stored format.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"histmig/internal/sqltext"
+	"histmig/internal/snowflake/sqltext"
 )
 
 // placeholder returns values to render with when there is no account: enough to see what a file does.

@@ -9,7 +9,7 @@ import (
 	"regexp"
 	"strings"
 
-	"histmig/internal/sqltext"
+	"histmig/internal/snowflake/sqltext"
 )
 
 var notInName = regexp.MustCompile(`[^a-z0-9]+`)

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strconv"
 
-	"histmig/internal/sqltext"
+	"histmig/internal/snowflake/sqltext"
 )
 
 // cursor reads SQL from the front, a token at a time, so that a long statement costs no memory.

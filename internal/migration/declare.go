@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"histmig/internal/sqltext"
+	"histmig/internal/snowflake/sqltext"
 )
 
 // declare reads what the up file declares, checks it, and adds it to the catalog.

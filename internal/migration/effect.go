@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"histmig/internal/sqltext"
+	"histmig/internal/snowflake/sqltext"
 )
 
 type verb int

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"histmig/internal/sqltext"
+	"histmig/internal/snowflake/sqltext"
 )
 
 // A directive is read however it is spaced. With a space after the colon, an unknown word starts a plain comment.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"histmig/internal/sqltext"
+	"histmig/internal/snowflake/sqltext"
 )
 
 // builtIn returns the set with every optional track on, and no local migration that could collide with one.

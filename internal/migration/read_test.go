@@ -9,7 +9,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"histmig/internal/sqltext"
+	"histmig/internal/snowflake/sqltext"
 	"histmig/migrations"
 )
 

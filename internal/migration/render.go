@@ -9,7 +9,7 @@ import (
 	"strings"
 	"text/template"
 
-	"histmig/internal/sqltext"
+	"histmig/internal/snowflake/sqltext"
 )
 
 // Values is what a file's template can refer to.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"histmig/internal/sqltext"
+	"histmig/internal/snowflake/sqltext"
 )
 
 // An archive that an optional track and a local migration both declare is one archive. Either may be applied first,

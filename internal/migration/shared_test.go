@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"histmig/internal/sqltext"
+	"histmig/internal/snowflake/sqltext"
 )
 
 const sharedDown = "DROP TASK IF EXISTS {{.Schema}}.BACKUP_EVENTS;{{if .DropData}}DROP TABLE IF EXISTS {{.Schema}}.EVENTS;{{end}}"

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"histmig/internal/sqltext"
+	"histmig/internal/snowflake/sqltext"
 )
 
 // Statement is one statement, without its semicolon and the comments around it.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"histmig/internal/sqltext"
+	"histmig/internal/snowflake/sqltext"
 )
 
 // Step is one file, rendered, that takes a track from one version to the next or the one before.

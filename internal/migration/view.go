@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"histmig/internal/sqltext"
+	"histmig/internal/snowflake/sqltext"
 )
 
 // ViewDefinition is a view as a migration makes it.

@@ -9,7 +9,7 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"histmig/internal/days"
-	"histmig/internal/sqltext"
+	"histmig/internal/snowflake/sqltext"
 	"histmig/migrations"
 )
 

@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"histmig/internal/deploy"
+	"histmig/internal/command/deploy"
 	"histmig/internal/migration"
 	"histmig/internal/scenario/rig"
 	"histmig/internal/snowsim"

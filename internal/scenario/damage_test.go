@@ -9,10 +9,10 @@ import (
 	"testing"
 	"time"
 
+	"histmig/internal/command/verify"
 	"histmig/internal/days"
 	"histmig/internal/scenario/rig"
 	"histmig/internal/snowsim"
-	"histmig/internal/verify"
 )
 
 type harm struct{ missing, doubled int64 }

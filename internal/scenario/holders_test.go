@@ -12,8 +12,8 @@ import (
 
 	"histmig/internal/days"
 	"histmig/internal/scenario/rig"
+	"histmig/internal/snowflake/sqltext"
 	"histmig/internal/snowsim"
-	"histmig/internal/sqltext"
 )
 
 // In the SQL of this file, @N is noon N days after the first run, and ~ is the schema of Snowflake's views.

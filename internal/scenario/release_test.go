@@ -14,14 +14,14 @@ import (
 	"testing"
 	"time"
 
+	"histmig/internal/command/deploy"
+	"histmig/internal/command/status"
+	"histmig/internal/command/verify"
 	"histmig/internal/days"
-	"histmig/internal/deploy"
 	"histmig/internal/migration"
 	"histmig/internal/scenario/rig"
 	"histmig/internal/settings"
 	"histmig/internal/snowsim"
-	"histmig/internal/status"
-	"histmig/internal/verify"
 )
 
 var release = flag.String("release", "", "write testdata/release anew from this binary of the first release, and test nothing")

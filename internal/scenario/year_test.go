@@ -10,11 +10,11 @@ import (
 	"testing"
 	"time"
 
+	"histmig/internal/command/status"
+	"histmig/internal/command/verify"
 	"histmig/internal/days"
 	"histmig/internal/scenario/rig"
 	"histmig/internal/snowsim"
-	"histmig/internal/status"
-	"histmig/internal/verify"
 )
 
 // source is how a test stages rows of one view and reads them back: by a number that is part of their identity.

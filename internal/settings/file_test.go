@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"histmig/internal/sqltext"
+	"histmig/internal/snowflake/sqltext"
 )
 
 func TestAFaultInTheFileNamesTheKeyAndWhatIsAllowed(t *testing.T) {

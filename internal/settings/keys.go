@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"histmig/internal/days"
-	"histmig/internal/sqltext"
+	"histmig/internal/snowflake/sqltext"
 )
 
 // The names of the settings that other packages speak of.

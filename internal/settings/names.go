@@ -7,7 +7,7 @@ import (
 	"strconv"
 
 	"histmig/internal/migration"
-	"histmig/internal/sqltext"
+	"histmig/internal/snowflake/sqltext"
 )
 
 // ParseColumns reads columns that some migration declares. With toExclude, it refuses one that the copy needs.

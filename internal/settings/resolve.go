@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"histmig/internal/sqltext"
+	"histmig/internal/snowflake/sqltext"
 )
 
 // Layer is what one source asks for: a table of the file, the variables, or the flags.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"histmig/internal/sqltext"
+	"histmig/internal/snowflake/sqltext"
 	"histmig/internal/terminal"
 )
 

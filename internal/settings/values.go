@@ -7,7 +7,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"histmig/internal/sqltext"
+	"histmig/internal/snowflake/sqltext"
 )
 
 // ColumnName is a column of an archive, as --exclude and --include name it.

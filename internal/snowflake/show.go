@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"histmig/internal/sqltext"
+	"histmig/internal/snowflake/sqltext"
 )
 
 // Record is a row of a SHOW command. Snowflake adds and reorders those columns without notice, so they go by name.

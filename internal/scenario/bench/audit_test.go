@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"histmig/internal/command/verify"
 	"histmig/internal/days"
 	"histmig/internal/scenario/rig"
-	"histmig/internal/verify"
 )
 
 const (

@@ -9,9 +9,9 @@ import (
 	"runtime"
 	"testing"
 
+	"histmig/internal/audit/offline"
+	"histmig/internal/command/export"
 	"histmig/internal/days"
-	"histmig/internal/export"
-	"histmig/internal/export/offline"
 	"histmig/internal/scenario/rig"
 	"histmig/internal/snowsim/sample"
 )

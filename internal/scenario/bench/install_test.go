@@ -22,8 +22,8 @@ import (
 
 	"histmig/internal/scenario/rig"
 	_ "histmig/internal/snowflake/preinit" // keeps the driver from probing cloud metadata addresses
+	"histmig/internal/snowflake/sqltext"
 	"histmig/internal/snowsim"
-	"histmig/internal/sqltext"
 )
 
 const (

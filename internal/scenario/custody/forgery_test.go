@@ -8,14 +8,14 @@ import (
 	"strings"
 	"testing"
 
-	"histmig/internal/chain"
+	"histmig/internal/account/ledger"
+	"histmig/internal/audit/chain"
+	"histmig/internal/audit/digest"
+	"histmig/internal/command/verify"
 	"histmig/internal/days"
-	"histmig/internal/digest"
-	"histmig/internal/ledger"
 	"histmig/internal/scenario/rig"
+	"histmig/internal/snowflake/sqltext"
 	"histmig/internal/snowsim"
-	"histmig/internal/sqltext"
-	"histmig/internal/verify"
 )
 
 func changedDays(r verify.Result) (found []string) {

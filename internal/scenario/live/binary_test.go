@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"histmig/internal/ledger"
+	"histmig/internal/account/ledger"
 	"histmig/internal/scenario/rig"
 	"histmig/internal/snowflake"
 )

@@ -5,12 +5,12 @@ package live_test
 import (
 	"strings"
 
-	"histmig/internal/archive"
+	"histmig/internal/account/archive"
+	"histmig/internal/command/verify"
 	"histmig/internal/migration"
 	"histmig/internal/snowflake"
-	"histmig/internal/sqltext"
+	"histmig/internal/snowflake/sqltext"
 	"histmig/internal/terminal"
-	"histmig/internal/verify"
 )
 
 // comparedDays stops short of the year's far edge, where the views forget rows while the test runs.

@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"histmig/internal/adopt"
-	"histmig/internal/ledger"
+	"histmig/internal/account/ledger"
+	"histmig/internal/command/adopt"
 	"histmig/internal/migration"
 	"histmig/internal/scenario/recipe"
-	"histmig/internal/sqltext"
+	"histmig/internal/snowflake/sqltext"
 )
 
 // handMade returns a second schema with a hand-made archive of one login, which is older than the view's.

@@ -6,12 +6,12 @@ import (
 	"os"
 	"strings"
 
+	"histmig/internal/account/task"
+	"histmig/internal/account/watch"
 	"histmig/internal/migration"
 	"histmig/internal/settings"
 	"histmig/internal/snowflake"
-	"histmig/internal/sqltext"
-	"histmig/internal/task"
-	"histmig/internal/watch"
+	"histmig/internal/snowflake/sqltext"
 )
 
 const notifyVariable = "HISTMIG_LIVE_NOTIFY"

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"histmig/internal/account/task"
 	"histmig/internal/snowflake"
-	"histmig/internal/sqltext"
-	"histmig/internal/task"
+	"histmig/internal/snowflake/sqltext"
 )
 
 // refusal is a statement that must fail, and the product's test for the kind of its error.

@@ -8,11 +8,11 @@ import (
 	"path/filepath"
 	"strings"
 
-	"histmig/internal/export"
-	"histmig/internal/export/offline"
+	"histmig/internal/audit/offline"
+	"histmig/internal/command/export"
 	"histmig/internal/scenario/recipe"
 	"histmig/internal/snowflake"
-	"histmig/internal/sqltext"
+	"histmig/internal/snowflake/sqltext"
 )
 
 const lockedStageVariable = "HISTMIG_LIVE_LOCKED_STAGE"

@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"histmig/internal/forget"
+	"histmig/internal/command/forget"
 )
 
 const peopleColumns = "ID NUMBER(38,0), NAME VARCHAR, DETAIL VARIANT, THING OBJECT, ITEMS ARRAY"

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"histmig/internal/command/verify"
 	"histmig/internal/snowflake"
-	"histmig/internal/sqltext"
-	"histmig/internal/verify"
+	"histmig/internal/snowflake/sqltext"
 )
 
 const loadedVariable = "HISTMIG_LIVE_LOADED"

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"histmig/internal/archive"
-	"histmig/internal/sqltext"
+	"histmig/internal/account/archive"
+	"histmig/internal/snowflake/sqltext"
 )
 
 // field is a value as SQL, and as the stored format writes it. The latter is worked out here, without the product.

@@ -10,11 +10,11 @@ import (
 	"strings"
 	"time"
 
-	"histmig/internal/archive"
+	"histmig/internal/account/archive"
 	"histmig/internal/days"
 	"histmig/internal/migration"
 	"histmig/internal/snowflake"
-	"histmig/internal/sqltext"
+	"histmig/internal/snowflake/sqltext"
 	"histmig/internal/terminal"
 )
 

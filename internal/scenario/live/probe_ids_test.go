@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"histmig/internal/snowflake"
-	"histmig/internal/sqltext"
+	"histmig/internal/snowflake/sqltext"
 )
 
 // The views lag by hours or days, so a run cannot drop an object and watch. It looks at what was dropped before.

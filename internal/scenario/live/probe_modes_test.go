@@ -5,9 +5,9 @@ package live_test
 import (
 	"strings"
 
-	"histmig/internal/archive"
+	"histmig/internal/account/archive"
 	"histmig/internal/migration"
-	"histmig/internal/sqltext"
+	"histmig/internal/snowflake/sqltext"
 )
 
 // stageMode returns the copy of a small archive in a mode, with its table and source made and empty.

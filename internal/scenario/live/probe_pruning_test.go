@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"histmig/internal/snowflake"
-	"histmig/internal/sqltext"
+	"histmig/internal/snowflake/sqltext"
 )
 
 // The archive is seven years, a statement for each half. Each writes enough to get micro-partitions of its own.

@@ -14,9 +14,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"histmig/internal/ledger"
+	"histmig/internal/account/ledger"
 	"histmig/internal/snowflake"
-	"histmig/internal/sqltext"
+	"histmig/internal/snowflake/sqltext"
 	"histmig/internal/terminal"
 )
 

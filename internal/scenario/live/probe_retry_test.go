@@ -2,7 +2,7 @@
 
 package live_test
 
-import "histmig/internal/task"
+import "histmig/internal/account/task"
 
 func retries(s *scratch) finding {
 	failing := task.Wanted(s.settings(), "SELECT 1 / 0")

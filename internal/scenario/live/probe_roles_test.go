@@ -7,12 +7,12 @@ import (
 	"os"
 	"slices"
 
-	"histmig/internal/grant"
+	"histmig/internal/account/grant"
+	"histmig/internal/account/task"
+	"histmig/internal/account/watch"
 	"histmig/internal/snowflake"
-	"histmig/internal/sqltext"
-	"histmig/internal/task"
+	"histmig/internal/snowflake/sqltext"
 	"histmig/internal/terminal"
-	"histmig/internal/watch"
 )
 
 const roleVariable = "HISTMIG_LIVE_ROLE"

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"histmig/internal/archive"
+	"histmig/internal/account/archive"
+	"histmig/internal/account/task"
 	"histmig/internal/snowflake"
-	"histmig/internal/sqltext"
-	"histmig/internal/task"
+	"histmig/internal/snowflake/sqltext"
 )
 
 func viewsReadBack(s *scratch) finding {

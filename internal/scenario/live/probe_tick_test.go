@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"histmig/internal/account/task"
 	"histmig/internal/settings"
-	"histmig/internal/task"
 )
 
 // displacedTicks puts the tick half a day ahead: near enough to be listed, and too far to come due.

@@ -8,7 +8,7 @@ import (
 
 	"histmig/internal/migration"
 	"histmig/internal/snowflake"
-	"histmig/internal/sqltext"
+	"histmig/internal/snowflake/sqltext"
 )
 
 const sharedKeysQuery = `SELECT COUNT(*), COALESCE(SUM(IFF(N > 1, 1, 0)), 0) FROM (

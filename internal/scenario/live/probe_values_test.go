@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"time"
 
+	"histmig/internal/audit/digest"
 	"histmig/internal/days"
-	"histmig/internal/digest"
-	"histmig/internal/sqltext"
+	"histmig/internal/snowflake/sqltext"
 )
 
 // valueDigests puts each awkward value on a day of its own, so that a difference names it.

@@ -6,10 +6,10 @@ import (
 	"strings"
 	"time"
 
-	"histmig/internal/archive"
+	"histmig/internal/account/archive"
 	"histmig/internal/days"
 	"histmig/internal/migration"
-	"histmig/internal/sqltext"
+	"histmig/internal/snowflake/sqltext"
 )
 
 // runProbes tries what histmig relies on and Snowflake does not document. No probe depends on another, or on a scenario.

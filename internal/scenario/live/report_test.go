@@ -5,7 +5,7 @@ package live_test
 import (
 	"fmt"
 
-	"histmig/internal/sqltext"
+	"histmig/internal/snowflake/sqltext"
 )
 
 // The rows are planted in the archives under the scratch schema's name, since the account may have no load or task.

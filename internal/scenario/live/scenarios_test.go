@@ -11,11 +11,11 @@ import (
 	"slices"
 	"time"
 
-	"histmig/internal/deploy"
-	"histmig/internal/ledger"
+	"histmig/internal/account/ledger"
+	"histmig/internal/command/deploy"
 	"histmig/internal/migration"
 	"histmig/internal/settings"
-	"histmig/internal/sqltext"
+	"histmig/internal/snowflake/sqltext"
 	"histmig/internal/terminal"
 )
 

@@ -13,11 +13,11 @@ import (
 	"testing"
 	"time"
 
-	"histmig/internal/connect"
 	"histmig/internal/migration"
 	"histmig/internal/settings"
 	"histmig/internal/snowflake"
-	"histmig/internal/sqltext"
+	"histmig/internal/snowflake/connect"
+	"histmig/internal/snowflake/sqltext"
 	"histmig/migrations"
 )
 

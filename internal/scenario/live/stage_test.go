@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"histmig/internal/sqltext"
+	"histmig/internal/snowflake/sqltext"
 )
 
 // createStage makes an internal stage in the schema, which the role may not be allowed to do.

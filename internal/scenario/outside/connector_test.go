@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"histmig/internal/deploy"
+	"histmig/internal/command/deploy"
 	"histmig/internal/migration"
 	"histmig/internal/scenario/rig"
 	"histmig/internal/snowsim"

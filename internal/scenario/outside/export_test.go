@@ -13,9 +13,9 @@ import (
 	"strings"
 	"testing"
 
-	"histmig/internal/chain"
+	"histmig/internal/audit/chain"
+	"histmig/internal/command/export"
 	"histmig/internal/days"
-	"histmig/internal/export"
 	"histmig/internal/scenario/recipe"
 	"histmig/internal/scenario/rig"
 	"histmig/internal/snowsim"

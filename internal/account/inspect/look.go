@@ -1,0 +1,243 @@
+package inspect
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+
+	"histmig/internal/account/grant"
+	"histmig/internal/account/ledger"
+	"histmig/internal/account/task"
+	"histmig/internal/account/watch"
+	"histmig/internal/migration"
+	"histmig/internal/snowflake"
+	"histmig/internal/snowflake/sqltext"
+	"histmig/internal/terminal"
+)
+
+// Site is a schema, and the means to look at it.
+type Site struct {
+	Scope
+	Account  *snowflake.Account
+	Progress *terminal.Progress
+}
+
+// AccessError is a look that failed for want of a privilege, or of the thing itself.
+type AccessError struct{ error }
+
+func (e AccessError) Unwrap() error { return e.error }
+
+// Look signs in, says where, and reads the account. It writes nothing.
+func (site Site) Look(ctx context.Context) (*Snapshot, error) {
+	s, err := site.LookAgain(ctx)
+	if s.Warehouse != "" {
+		site.Progress.Printf("Account %s, role %s, warehouse %s, schema %s", s.Account, s.Role, s.Warehouse, s.Schema)
+	}
+	return s, err
+}
+
+// look holds what is read on the way to a snapshot.
+type look struct {
+	*Snapshot
+	tables, sources snowflake.Shapes
+	histories       task.Histories
+}
+
+// LookAgain is Look without the saying. It returns the identity also when it fails after signing in.
+func (site Site) LookAgain(ctx context.Context) (*Snapshot, error) {
+	l := &look{Snapshot: &Snapshot{Scope: site.Scope, Archives: map[sqltext.Ident]Seen{}}}
+	if err := site.Account.SignIn(ctx); err != nil {
+		return l.Snapshot, err
+	}
+	err := site.Account.Together(ctx, l.listings()...)
+	switch {
+	case l.Account != "" && l.Warehouse == "":
+		return l.Snapshot, AccessError{l.noWarehouse()}
+	case snowflake.IsHidden(err):
+		return l.Snapshot, AccessError{fmt.Errorf("schema %s does not exist, or role %s may not use it: %w\n"+
+			"Check --database and --schema. An administrator creates and opens it with the script from: histmig grants", l.Schema, l.Role, err)}
+	case err != nil:
+		return l.Snapshot, err
+	}
+	if err := ledger.Check(l.Schema, l.Relations); err != nil {
+		return l.Snapshot, err
+	}
+	if err := site.Account.Together(ctx, l.details()...); snowflake.IsHidden(err) {
+		return l.Snapshot, fmt.Errorf("role %s cannot read all that histmig keeps in %s: %w\nUse a role from: histmig grants", l.Role, l.Schema, err)
+	} else if err != nil {
+		return l.Snapshot, err
+	}
+	if err := l.UseTracks(); err != nil {
+		return l.Snapshot, err
+	}
+	return l.Snapshot, l.archives(ctx, site.Account)
+}
+
+func (l *look) noWarehouse() error {
+	if name := l.AskedWarehouse; name != "" {
+		return fmt.Errorf("the session has no warehouse: %s does not exist, or role %s may not use it\nCheck --warehouse, or ask an administrator to run: %s",
+			name, l.Role, grant.Warehouse(name).To(l.Role))
+	}
+	return errors.New("the session has no warehouse\nName one with --warehouse or SNOWFLAKE_WAREHOUSE. The role needs: " +
+		grant.Warehouse("WAREHOUSE_NAME").To(l.Role))
+}
+
+// listings returns the reads that depend on nothing.
+func (l *look) listings() []snowflake.Job {
+	return []snowflake.Job{
+		func(ctx context.Context, s *snowflake.Session) (err error) {
+			l.Identity, err = s.Identity(ctx)
+			return err
+		},
+		func(ctx context.Context, s *snowflake.Session) (err error) {
+			l.Relations, err = s.Relations(ctx, l.Schema)
+			return err
+		},
+		func(ctx context.Context, s *snowflake.Session) (err error) {
+			l.Tasks, err = task.List(ctx, s, l.Schema)
+			return err
+		},
+		func(ctx context.Context, s *snowflake.Session) (err error) {
+			l.Alert, err = watch.Find(ctx, s, l.Schema)
+			return err
+		},
+		func(ctx context.Context, s *snowflake.Session) (err error) {
+			l.Views, err = s.ViewTexts(ctx, l.Schema)
+			return err
+		},
+		func(ctx context.Context, s *snowflake.Session) (err error) {
+			l.tables, err = s.SchemaColumns(ctx, l.Schema)
+			return err
+		},
+		func(ctx context.Context, s *snowflake.Session) (err error) {
+			l.sources, err = s.SchemaColumns(ctx, sqltext.AccountUsage())
+			if errors.As(err, new(*snowflake.Error)) { // it may be of any view. Each source is then asked for, and says what it needs
+				l.sources, err = nil, nil
+			}
+			return err
+		},
+	}
+}
+
+// details returns the reads of what the listings found.
+func (l *look) details() []snowflake.Job {
+	var jobs []snowflake.Job
+	add := func(needed bool, job snowflake.Job) {
+		if needed {
+			jobs = append(jobs, job)
+		}
+	}
+	marked := maps.Clone(l.Tasks)
+	maps.DeleteFunc(marked, func(_ sqltext.Ident, live *task.Task) bool { return !migration.IsMarked(live.Comment) })
+	add(len(marked) > 0, func(ctx context.Context, s *snowflake.Session) (err error) {
+		l.histories, err = marked.Histories(ctx, s)
+		return err
+	})
+	add(l.Relations.Has(ledger.LogTable), func(ctx context.Context, s *snowflake.Session) (err error) {
+		l.Log, err = ledger.ReadLog(ctx, s, l.Schema)
+		return err
+	})
+	add(l.Relations.Has(ledger.SettingsTable), func(ctx context.Context, s *snowflake.Session) (err error) {
+		if l.Stored, err = ledger.ReadSettings(ctx, s, l.Schema); err != nil {
+			return err
+		}
+		return l.checkIntegration(ctx, s)
+	})
+	add(l.Alert.IsOwn(), func(ctx context.Context, s *snowflake.Session) (err error) {
+		l.Alert.Runs, err = watch.ReadRuns(ctx, s, l.Schema)
+		return err
+	})
+	add(l.Relations.Has(ledger.FilesTable), func(ctx context.Context, s *snowflake.Session) (err error) {
+		l.Files, err = ledger.ReadFiles(ctx, s, l.Schema)
+		return err
+	})
+	for _, live := range marked {
+		add(true, func(ctx context.Context, s *snowflake.Session) error {
+			return unlessHidden(live.ReadParameters(ctx, s))
+		})
+	}
+	return jobs
+}
+
+// checkIntegration finds an alert that could not send. Its runs show that only once it has something to say.
+func (l *look) checkIntegration(ctx context.Context, s *snowflake.Session) error {
+	chosen, _ := l.Settings() // whoever uses damaged settings names them
+	if !l.Alert.IsOwn() || chosen.Notify == "" {
+		return nil
+	}
+	err := watch.CheckIntegration(ctx, s, chosen.Notify, l.Role)
+	if errors.As(err, new(watch.UnsendableError)) {
+		l.Alert.Unsendable, err = err, nil
+	}
+	return err
+}
+
+// archives puts together what is known of each archive, and asks for what the listings left open.
+func (l *look) archives(ctx context.Context, account *snowflake.Account) error {
+	declared := l.Declared().Archives
+	found := make([]Seen, len(declared))
+	var jobs []snowflake.Job
+	var empty []migration.Archive
+	for i, a := range declared {
+		seen, hasTable := &found[i], migration.IsMarked(l.Relations[a.Name].Comment)
+		if live := l.Tasks[a.Task()]; live != nil && migration.IsMarked(live.Comment) {
+			seen.Task, seen.History = live, l.histories[a.Task()]
+		}
+		if a.Source.Schema == sqltext.AccountUsage() {
+			seen.View = l.sources[a.Source.Name]
+		}
+		if hasTable {
+			seen.Table = l.tables[a.Name]
+		}
+		if hasTable && l.Relations[a.Name].Empty && seen.History.LastSuccess != nil {
+			empty = append(empty, a)
+		}
+		if seen.View == nil || hasTable && seen.Table == nil {
+			jobs = append(jobs, func(ctx context.Context, s *snowflake.Session) error { return l.complete(ctx, s, a, seen, hasTable) })
+		}
+	}
+	err := account.Together(ctx, jobs...)
+	for i, a := range declared {
+		l.Archives[a.Name] = found[i]
+	}
+	if err != nil || len(empty) == 0 {
+		return err
+	}
+	return l.noteEmptied(ctx, account, empty)
+}
+
+func (l *look) complete(ctx context.Context, s *snowflake.Session, a migration.Archive, seen *Seen, hasTable bool) (err error) {
+	if seen.View == nil {
+		if seen.View, err = s.ViewColumns(ctx, a.Source); snowflake.IsHidden(err) {
+			seen.ViewErr = l.hiddenView(a, err)
+		} else if err != nil {
+			return err
+		}
+	}
+	if hasTable && seen.Table == nil {
+		if seen.Table, err = s.TableColumns(ctx, l.Schema.Object(a.Name)); unlessHidden(err) != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *look) hiddenView(a migration.Archive, cause error) error {
+	advice := "Check the name, and grant the role the database role that Snowflake's documentation gives for the view"
+	if privilege, known := grant.Source(a); known {
+		advice = "Ask an administrator to run: " + privilege.To(l.Role)
+	}
+	if a.Enterprise {
+		advice += "\nOnly Enterprise Edition and above has the view"
+	}
+	return fmt.Errorf("role %s cannot read %s: %w\n%s\nOr go on without that archive: %s", l.Role, a.Source, cause, advice, l.Suggest("up --without %s", a.Name))
+}
+
+// unlessHidden forgives an object that was listed a moment ago: a rollback may be at work during a look.
+func unlessHidden(err error) error {
+	if snowflake.IsHidden(err) {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,155 @@
+// Package inspect takes the one look at an account, as a plain value, and says what follows from it.
+package inspect
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"histmig/internal/account/archive"
+	"histmig/internal/account/ledger"
+	"histmig/internal/account/task"
+	"histmig/internal/account/watch"
+	"histmig/internal/migration"
+	"histmig/internal/settings"
+	"histmig/internal/snowflake"
+	"histmig/internal/snowflake/sqltext"
+	"histmig/internal/terminal"
+)
+
+// Scope is what a command is pointed at.
+type Scope struct {
+	Schema     sqltext.Schema
+	Migrations *migration.Set
+	// Tracks are the optional ones that the command names. A look adds those that the account uses.
+	Tracks []migration.Track
+	// Flags holds those that chose the schema, each with a leading space. A suggested command without them might act
+	// on another.
+	Flags          string
+	HasDir         bool
+	AskedWarehouse sqltext.Ident // the one that the connection names, if any
+}
+
+// Suggest returns a command line that will work on this schema.
+func (s Scope) Suggest(format string, args ...any) string {
+	return "histmig " + fmt.Sprintf(format, args...) + s.Flags
+}
+
+// Snapshot is what the account held at one look. Its Migrations have the tracks in use turned on.
+type Snapshot struct {
+	Scope
+	snowflake.Identity
+	Relations snowflake.Relations
+	Views     map[sqltext.Ident]string // the statement that made each
+	Tasks     task.Tasks
+	Alert     *watch.Alert // nil if the role sees none
+	Log       ledger.Log
+	Stored    []settings.Setting
+	Files     ledger.Files
+	Archives  map[sqltext.Ident]Seen
+}
+
+// Seen is what a look found of one archive.
+type Seen struct {
+	View    sqltext.Columns // nil if it cannot be read
+	ViewErr error
+	Table   sqltext.Columns // nil unless histmig's table is there
+	Task    *task.Task      // nil unless histmig's task is there
+	History task.History
+	// Emptied is set if the table has no row, and the view has one that the last successful run must have copied.
+	Emptied bool
+}
+
+// Clone returns a copy whose maps may be changed.
+func (s *Snapshot) Clone() *Snapshot {
+	c := *s
+	c.Relations, c.Views, c.Tasks, c.Archives = snowflake.Relations{}, map[sqltext.Ident]string{}, task.Tasks{}, map[sqltext.Ident]Seen{}
+	maps.Copy(c.Relations, s.Relations)
+	maps.Copy(c.Views, s.Views)
+	maps.Copy(c.Tasks, s.Tasks)
+	maps.Copy(c.Archives, s.Archives)
+	return &c
+}
+
+// Settings returns the stored settings, with defaults for those not stored.
+func (s *Snapshot) Settings() (settings.Settings, error) {
+	return settings.Overrides{}.Resolve(s.Stored, s.Warehouse)
+}
+
+// Deployed reports whether a deploy has stored its settings.
+func (s *Snapshot) Deployed() bool { return settings.Deployed(s.Stored) }
+
+// Installed returns what the applied migrations declare.
+func (s *Snapshot) Installed() migration.Catalog { return s.Migrations.Catalog(s.Log.Applied()) }
+
+// Declared returns what all migrations of the tracks in use declare, applied or not.
+func (s *Snapshot) Declared() migration.Catalog { return s.Migrations.Catalog(s.Migrations.Latest()) }
+
+// Goal returns where up leads: to the end of each track that is on, or to its pin.
+func (s *Snapshot) Goal(chosen settings.Settings) migration.Versions {
+	goal := s.Migrations.Latest()
+	for track := range goal {
+		if pin := Pin(chosen, track); pin != nil {
+			goal[track] = min(goal[track], *pin)
+		} else if track.IsOptional() && !slices.Contains(chosen.With, string(track)) {
+			goal[track] = min(goal[track], s.Log.Touched()[track])
+		}
+	}
+	return goal
+}
+
+// Pin returns the version at which the settings hold a track, or nil.
+func Pin(chosen settings.Settings, track migration.Track) *int {
+	return map[migration.Track]*int{migration.Embedded: chosen.Version, migration.Local: chosen.LocalVersion}[track]
+}
+
+// OtherOwner returns the role that deployed the schema, if there is one and it is not the session's.
+func (s *Snapshot) OtherOwner() (sqltext.Ident, bool) {
+	owner := s.Relations[ledger.LogTable].Owner
+	return owner, owner != "" && owner != s.Role
+}
+
+// Copy returns how this account's view fills an archive.
+func (s *Snapshot) Copy(a migration.Archive, chosen settings.Settings) archive.Copy {
+	seen := s.Archives[a.Name]
+	a.Columns = slices.Clone(a.Columns)
+	for i, declared := range a.Columns {
+		if live, ok := seen.Table.Find(declared.Name); ok {
+			a.Columns[i].Type = live.Type // ADD COLUMN IF NOT EXISTS leaves a column of another type as it is
+		}
+	}
+	c := archive.NewCopy(a, s.Schema, seen.View, chosen.For(a.Name))
+	if seen.Task != nil {
+		c.Deployed = seen.Task.Definition.Body
+	}
+	return c
+}
+
+// WantedTask returns the definition that an archive's task should have.
+func (s *Snapshot) WantedTask(a migration.Archive, chosen settings.Settings) task.Definition {
+	return task.Wanted(chosen.For(a.Name), s.Copy(a, chosen).TaskBody())
+}
+
+// UseTracks turns on the optional tracks that are named, stored or in the log.
+func (s *Snapshot) UseTracks() (err error) {
+	tracks := slices.AppendSeq(slices.Clone(s.Tracks), maps.Keys(s.Log.Touched()))
+	for _, name := range settings.Tracks(s.Stored) {
+		tracks = append(tracks, migration.Track(name))
+	}
+	s.Migrations, err = s.Migrations.Using(tracks...)
+	return err
+}
+
+// UseDeployRole returns the advice for a role that may not write here. It never widens the role.
+func (s *Snapshot) UseDeployRole() string {
+	if owner, ok := s.OtherOwner(); ok {
+		return fmt.Sprintf("Use the deploy role: --role %s", owner)
+	}
+	return "Use the deploy role from: histmig grants"
+}
+
+// HeldError is the refusal to destroy anything under a legal hold.
+func (s *Snapshot) HeldError(hold string) error {
+	return fmt.Errorf("%s is under a legal hold, so nothing may be destroyed: %s\nWhen the hold has ended, lift it: %s",
+		s.Schema, terminal.Inline(hold), s.Suggest("up --hold none"))
+}

@@ -1,0 +1,163 @@
+package task
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"histmig/internal/settings"
+	"histmig/internal/snowflake"
+	"histmig/internal/snowflake/sqltext"
+)
+
+// Run is one run of a task.
+type Run struct {
+	State        string    `json:"state"`
+	QueryID      string    `json:"query_id,omitempty"`
+	ErrorCode    string    `json:"error_code,omitempty"`
+	ErrorMessage string    `json:"error_message,omitempty"`
+	Scheduled    time.Time `json:"scheduled_at"`
+	Completed    time.Time `json:"completed_at,omitzero"`
+
+	task    sqltext.Ident
+	taskID  string
+	manual  bool
+	group   string // shared by the attempts of one run
+	attempt int
+	body    string
+}
+
+// Succeeded reports whether there is a run and it succeeded.
+func (r *Run) Succeeded() bool { return r != nil && r.State == "SUCCEEDED" }
+
+// Ran reports whether the run was of that body.
+func (r *Run) Ran(body string) bool { return SameBody(r.body, body) }
+
+func (r *Run) unfinished() bool { return r.State == "SCHEDULED" || r.State == "EXECUTING" }
+
+// History is what matters of a task's runs. Each may be nil.
+type History struct {
+	InFlight    *Run // it may be of an earlier task of the same name, which still writes to the table
+	Last        *Run // the latest that ended, skipped ones aside
+	LastSuccess *Run
+
+	lastManual *Run
+	lastRetry  *Run
+}
+
+// The function covers the whole account, matches the name in every schema, and cuts at 100 rows unless told otherwise.
+// A started task's next run is listed too, and is in flight only once it is due.
+const recentRunsOfOne = `SELECT ` + runColumns + `
+  FROM TABLE(%s.INFORMATION_SCHEMA.TASK_HISTORY(TASK_NAME => %s, RESULT_LIMIT => 10000))
+  WHERE DATABASE_NAME = %s AND SCHEMA_NAME = %s AND NAME = %[2]s`
+
+const recentRunsQuery = `SELECT ` + runColumns + `
+FROM (
+  %s
+)
+WHERE STATE <> 'SKIPPED'
+  AND (SCHEDULED_TIME <= CURRENT_TIMESTAMP() OR SCHEDULED_FROM <> 'SCHEDULE')
+QUALIFY ROW_NUMBER() OVER (PARTITION BY ROOT_TASK_ID, NAME, STATE, SCHEDULED_FROM ORDER BY SCHEDULED_TIME DESC, ATTEMPT_NUMBER DESC) = 1
+ORDER BY SCHEDULED_TIME DESC, ATTEMPT_NUMBER DESC, COMPLETED_TIME DESC`
+
+const olderRunsQuery = `SELECT ` + runColumns + `
+FROM SNOWFLAKE.ACCOUNT_USAGE.TASK_HISTORY
+WHERE ROOT_TASK_ID IN (%s)
+  AND STATE <> 'SKIPPED'
+QUALIFY ROW_NUMBER() OVER (PARTITION BY ROOT_TASK_ID, NAME, STATE ORDER BY SCHEDULED_TIME DESC, ATTEMPT_NUMBER DESC) = 1
+ORDER BY SCHEDULED_TIME DESC, ATTEMPT_NUMBER DESC, COMPLETED_TIME DESC`
+
+const runColumns = `NAME, STATE, QUERY_ID, ERROR_CODE, ERROR_MESSAGE, SCHEDULED_TIME, COMPLETED_TIME, ROOT_TASK_ID, SCHEDULED_FROM, QUERY_TEXT,
+  GRAPH_RUN_GROUP_ID, ATTEMPT_NUMBER`
+
+// Histories is the history of each task, by name.
+type Histories map[sqltext.Ident]History
+
+// Histories reads the tasks' runs. The table function reaches back 7 days; the view, which lags, serves beyond that.
+func (tasks Tasks) Histories(ctx context.Context, s *snowflake.Session) (Histories, error) {
+	found, err := tasks.recent(ctx, s)
+	var ids []string
+	for _, name := range slices.Sorted(maps.Keys(tasks)) {
+		if found[name].LastSuccess == nil {
+			ids = append(ids, sqltext.Literal(tasks[name].ID))
+		}
+	}
+	if err != nil || len(ids) == 0 {
+		return found, err
+	}
+	if err := tasks.readRuns(ctx, s, fmt.Sprintf(olderRunsQuery, strings.Join(ids, ", ")), found); !snowflake.IsHidden(err) {
+		return found, err
+	}
+	return found, nil
+}
+
+func (tasks Tasks) recent(ctx context.Context, s *snowflake.Session) (Histories, error) {
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(tasks)) {
+		schema := tasks[name].Name.Schema
+		parts = append(parts, fmt.Sprintf(recentRunsOfOne, schema.Database, name.Literal(), schema.Database.Literal(), schema.Name.Literal()))
+	}
+	found := Histories{}
+	return found, tasks.readRuns(ctx, s, fmt.Sprintf(recentRunsQuery, strings.Join(parts, "\n  UNION ALL\n  ")), found)
+}
+
+// readRuns fills in what found lacks, from runs that come newest first.
+func (tasks Tasks) readRuns(ctx context.Context, s *snowflake.Session, query string, found Histories) error {
+	err := s.Query(ctx, query, func(row snowflake.Row) error {
+		run, err := scanRun(row)
+		if err != nil || tasks[run.task] == nil {
+			return err
+		}
+		keep := func(slot **Run, fits bool) {
+			if *slot == nil && fits {
+				*slot = run
+			}
+		}
+		h, own := found[run.task], run.taskID == tasks[run.task].ID
+		keep(&h.InFlight, run.unfinished())
+		keep(&h.Last, own && !run.unfinished())
+		keep(&h.LastSuccess, own && run.Succeeded())
+		keep(&h.lastManual, own && run.manual)
+		keep(&h.lastRetry, own && run.attempt > 1)
+		found[run.task] = h
+		return nil
+	})
+	if err != nil {
+		return fmt.Errorf("cannot read the runs of task %s: %w", sqltext.JoinIdents(slices.Sorted(maps.Keys(tasks)), ", "), err)
+	}
+	return nil
+}
+
+func scanRun(row snowflake.Row) (*Run, error) {
+	var run Run
+	var queryID, code, message, taskID, from, body, group sql.NullString
+	var attempt sql.Null[int]
+	var completed sql.NullTime
+	if err := row.Scan(&run.task, &run.State, &queryID, &code, &message, &run.Scheduled, &completed, &taskID, &from, &body, &group, &attempt); err != nil {
+		return nil, err
+	}
+	run.QueryID, run.ErrorCode, run.ErrorMessage = queryID.String, code.String, message.String
+	run.Scheduled, run.Completed = run.Scheduled.UTC(), completed.Time.UTC()
+	run.taskID, run.body, run.group, run.attempt = taskID.String, body.String, group.String, attempt.V
+	run.manual = strings.ReplaceAll(from.String, "_", " ") == "EXECUTE TASK" // the docs and accounts spell it differently
+	return &run, nil
+}
+
+// lateAfter is how long past its timeout a run may take to show before it counts as missed.
+const lateAfter = time.Hour
+
+// Overdue returns the first tick that should have made a run by now and did not. It is zero if there is none.
+func (h History) Overdue(chosen settings.Settings, now time.Time) time.Time {
+	if h.Last == nil || h.InFlight != nil {
+		return time.Time{}
+	}
+	due := chosen.Schedule.Next(h.Last.Completed, chosen.Timezone)
+	if now.Sub(due) > chosen.TaskTimeout+lateAfter {
+		return due
+	}
+	return time.Time{}
+}

@@ -1,0 +1,117 @@
+package task
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"histmig/internal/snowflake"
+	"histmig/internal/snowflake/sqltext"
+)
+
+// Task is a task as the account has it.
+type Task struct {
+	Name            sqltext.Object
+	ID              string
+	Comment         string
+	Started         bool
+	SuspendedItself bool
+	// Definition lacks the task's parameters until ReadParameters.
+	Definition Definition
+}
+
+// Tasks is a schema's tasks, by name.
+type Tasks map[sqltext.Ident]*Task
+
+// List returns the tasks that the role can see in a schema.
+func List(ctx context.Context, s *snowflake.Session, schema sqltext.Schema) (Tasks, error) {
+	tasks := Tasks{}
+	err := s.Show(ctx, "SHOW TASKS IN SCHEMA "+schema.String(), func(r snowflake.Record) error {
+		name := sqltext.Ident(r.Text("name"))
+		tasks[name] = &Task{
+			Name:            schema.Object(name),
+			ID:              r.Text("id"),
+			Comment:         r.Text("comment"),
+			Started:         strings.EqualFold(r.Text("state"), "started"),
+			SuspendedItself: r.Text("last_suspended_reason") == "SUSPENDED_DUE_TO_ERRORS",
+			Definition:      shownDefinition(r),
+		}
+		return nil
+	})
+	return tasks, err
+}
+
+// Find returns one task, which must exist.
+func Find(ctx context.Context, s *snowflake.Session, name sqltext.Object) (*Task, error) {
+	tasks, err := List(ctx, s, name.Schema)
+	if err == nil && tasks[name.Name] == nil {
+		err = fmt.Errorf("SHOW TASKS does not list %s: it was dropped, or another role owns it", name)
+	}
+	return tasks[name.Name], err
+}
+
+func shownDefinition(r snowflake.Record) Definition {
+	asName := func(text string) string { return sqltext.Ident(strings.Trim(text, `"`)).String() }
+	asIs := func(text string) string { return text }
+	shown := func(name, column string, toSQL func(string) string) []Property {
+		if text := r.Text(column); text != "" && text != "null" && text != "NO_OVERLAP" && text != "[]" { // how "not set" shows
+			return []Property{{name, toSQL(text)}}
+		}
+		return nil
+	}
+	d := Definition{Body: r.Text("definition")}
+	for _, p := range [][]Property{
+		shown("WAREHOUSE", "warehouse", asName),
+		shown("SCHEDULE", "schedule", sqltext.Literal),
+		shown("CONFIG", "config", sqltext.Literal),
+		shown("OVERLAP_POLICY", "overlap_policy", asIs),
+		shown("ERROR_INTEGRATION", "error_integration", asName),
+		shown("SUCCESS_INTEGRATION", "success_integration", asName),
+		shown("COMMENT", "comment", sqltext.Literal),
+	} {
+		d.Properties = append(d.Properties, p...)
+	}
+	d.Clauses = append(d.Clauses, shown("AFTER", "predecessors", jsonList)...)
+	d.Clauses = append(d.Clauses, shown("EXECUTE AS USER", "execute_as_user", asName)...)
+	d.Clauses = append(d.Clauses, shown("WHEN", "condition", asIs)...)
+	return d
+}
+
+func jsonList(text string) string {
+	var items []string
+	if err := json.Unmarshal([]byte(text), &items); err != nil {
+		return text
+	}
+	return strings.Join(items, ", ")
+}
+
+var bareValue = regexp.MustCompile(`(?i)^(true|false|[0-9]+)$`)
+
+// ReadParameters adds the parameters set on the task itself to its definition. SHOW TASKS leaves them out.
+func (t *Task) ReadParameters(ctx context.Context, s *snowflake.Session) error {
+	return s.Show(ctx, "SHOW PARAMETERS IN TASK "+t.Name.String(), func(r snowflake.Record) error {
+		p := Property{r.Text("key"), sqltext.Literal(r.Text("value"))}
+		if r.Text("type") != "STRING" && bareValue.MatchString(r.Text("value")) {
+			p.Value = strings.ToUpper(r.Text("value"))
+		}
+		if r.Text("level") == "TASK" {
+			t.Definition.Properties = append(t.Definition.Properties, p)
+		} else {
+			t.Definition.inherited = append(t.Definition.inherited, p)
+		}
+		return nil
+	})
+}
+
+// State returns "started", "suspended" or, for a nil task, "missing".
+func (t *Task) State() string {
+	switch {
+	case t == nil:
+		return "missing"
+	case t.Started:
+		return "started"
+	}
+	return "suspended"
+}

@@ -1,0 +1,165 @@
+package watch
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"strings"
+	"time"
+
+	"histmig/internal/account/task"
+	"histmig/internal/days"
+	"histmig/internal/snowflake"
+	"histmig/internal/snowflake/sqltext"
+	"histmig/internal/terminal"
+)
+
+// longestSilence is a day on which the clocks go back, and time for a run to end.
+const longestSilence = 27 * time.Hour
+
+// Alert is what has the alert's name in the account.
+type Alert struct {
+	Definition
+	// Foreign is set if histmig did not create it.
+	Foreign bool
+	Started bool
+	Owner   sqltext.Ident
+	Runs
+	// Unsendable is why the stored integration would deliver nothing, or nil.
+	Unsendable error
+}
+
+// Find returns the alert, without its runs. It is nil if the role sees none.
+func Find(ctx context.Context, s *snowflake.Session, schema sqltext.Schema) (found *Alert, err error) {
+	err = s.Show(ctx, fmt.Sprintf("SHOW ALERTS LIKE %s IN SCHEMA %s", Name.Literal(), schema), func(r snowflake.Record) error {
+		if sqltext.Ident(r.Text("name")) != Name {
+			return nil
+		}
+		found = &Alert{
+			Definition: Definition{Schedule: r.Text("schedule"), Condition: r.Text("condition"), Action: r.Text("action")},
+			Foreign:    !strings.HasPrefix(r.Text("comment"), mark),
+			Started:    strings.EqualFold(r.Text("state"), "started"),
+			Owner:      sqltext.Ident(r.Text("owner")),
+		}
+		if name := r.Text("warehouse"); name != "null" {
+			found.Warehouse = sqltext.Ident(strings.Trim(name, `"`))
+		}
+		return nil
+	})
+	return found, err
+}
+
+// IsOwn reports whether there is an alert, and histmig created it.
+func (a *Alert) IsOwn() bool { return a != nil && !a.Foreign }
+
+// State returns "started", "suspended" or "missing".
+func (a *Alert) State() string {
+	switch {
+	case !a.IsOwn():
+		return "missing"
+	case a.Started:
+		return "started"
+	}
+	return "suspended"
+}
+
+// HiddenFrom reports whether a role that looked could not see the runs. Snowflake shows them only to the owner.
+func (a *Alert) HiddenFrom(role sqltext.Ident) bool { return !a.listed && a.Owner != role }
+
+// Fault says how the runs show that a started alert does not work. It is empty if they do not.
+func (a *Alert) Fault(now time.Time) string {
+	switch {
+	case a.Last == nil:
+		return "has no run on record"
+	case a.Last.Failed():
+		return fmt.Sprintf("is failing. Its last run ended as %s: %s", a.Last.State, a.Last.Error)
+	case now.Sub(a.Last.Scheduled) > longestSilence:
+		return "is overdue: it last ran " + terminal.Age(a.Last.Scheduled, now)
+	}
+	return ""
+}
+
+// Run is one run of the alert.
+type Run struct {
+	State     string    `json:"state"`
+	Error     string    `json:"error_message,omitempty"`
+	Scheduled time.Time `json:"scheduled_at"`
+}
+
+// Sent reports whether the run found something wrong, and sent its message.
+func (r *Run) Sent() bool { return r.State == "TRIGGERED" }
+
+// Unsent reports whether the run had a message, and could not send it.
+func (r *Run) Unsent() bool { return r != nil && r.State == "ACTION_FAILED" }
+
+// Failed reports whether a run that has ended did not do its job.
+func (r *Run) Failed() bool { return !r.Sent() && r.State != "CONDITION_FALSE" }
+
+func (r *Run) unfinished() bool { return r.State == "SCHEDULED" || r.State == "EXECUTING" }
+
+// Runs is what matters of the last 7 days' runs.
+type Runs struct {
+	Last *Run // the latest that ended, those that a suspension cancelled aside; may be nil
+
+	lastManual *Run
+	listed     bool
+}
+
+const runsQuery = `SELECT STATE, SQL_ERROR_MESSAGE, SCHEDULED_TIME, SCHEDULED_FROM
+FROM TABLE(%s.INFORMATION_SCHEMA.ALERT_HISTORY(ALERT_NAME => %s, RESULT_LIMIT => 10000))
+WHERE DATABASE_NAME = %s AND SCHEMA_NAME = %s
+ORDER BY SCHEDULED_TIME DESC`
+
+// ReadRuns reads the alert's history.
+func ReadRuns(ctx context.Context, s *snowflake.Session, schema sqltext.Schema) (runs Runs, err error) {
+	query := fmt.Sprintf(runsQuery, schema.Database, Name.Literal(), schema.Database.Literal(), schema.Name.Literal())
+	err = s.Query(ctx, query, func(row snowflake.Row) error {
+		var run Run
+		var message, from sql.NullString
+		if err := row.Scan(&run.State, &message, &run.Scheduled, &from); err != nil {
+			return err
+		}
+		run.Error, run.Scheduled, runs.listed = snowflake.OneLine(message.String), run.Scheduled.UTC(), true
+		if runs.Last == nil && !run.unfinished() && run.State != "CANCELLED" {
+			runs.Last = &run
+		}
+		if runs.lastManual == nil && strings.HasPrefix(from.String, "EXECUTE") {
+			runs.lastManual = &run
+		}
+		return nil
+	})
+	if err != nil {
+		return runs, fmt.Errorf("cannot read the runs of alert %s: %w", Name, err)
+	}
+	return runs, nil
+}
+
+// ExecuteSQL asks for one run now, and does not wait for it.
+func ExecuteSQL(schema sqltext.Schema) string { return "EXECUTE ALERT " + schema.Object(Name).String() }
+
+// Execute has the alert run once, and fails unless that very run works. Snowflake checks no alert until it runs.
+func Execute(ctx context.Context, s *snowflake.Session, schema sqltext.Schema, wait time.Duration) (*Run, error) {
+	name := schema.Object(Name)
+	before, err := ReadRuns(ctx, s, schema)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := s.Exec(ctx, ExecuteSQL(schema)); err != nil {
+		return nil, fmt.Errorf("cannot execute alert %s: %w", name, err)
+	}
+	var run *Run
+	ended, err := task.Poll(ctx, wait, func() (bool, error) {
+		now, err := ReadRuns(ctx, s, schema)
+		run = now.lastManual
+		return run != nil && !run.unfinished() && (before.lastManual == nil || run.Scheduled.After(before.lastManual.Scheduled)), err
+	})
+	switch {
+	case err != nil:
+		return nil, err
+	case !ended:
+		return nil, fmt.Errorf("alert %s has not ended its run after %s\n--wait gives it longer", name, days.FormatDuration(wait))
+	case run.Failed():
+		return nil, fmt.Errorf("alert %s does not work: its run ended as %s: %s\nPut the cause right, or go without it by --notify none", name, run.State, run.Error)
+	}
+	return run, nil
+}

@@ -1,0 +1,162 @@
+// Package watch defines and reads the alert that tells people of a failed or missed run.
+package watch
+
+import (
+	_ "embed" // for conditionSQL
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"text/template"
+
+	"histmig/internal/account/task"
+	"histmig/internal/migration"
+	"histmig/internal/settings"
+	"histmig/internal/snowflake/sqltext"
+)
+
+// Name is the alert's, in the schema of the archives.
+const Name sqltext.Ident = "HISTMIG_WATCH"
+
+const (
+	mark = "histmig alert"
+	// A schedule's first tick of a day can be 23 hours before its last, which is the one that the condition looks for.
+	// An alert in the morning of the same zone tells of both within 34 hours.
+	schedule = "USING CRON 17 9 * * * %s"
+)
+
+// The condition gives one row, the message, or none.
+//
+// TASK_HISTORY() sees 7 days, and a monthly task may have no row there. So the condition works out each schedule's
+// latest tick within 6 days, and wants a run that ended after it. It compares times on the zone's own clock, and passes
+// over a tick that does not survive the trip to UTC and back: daylight saving skipped it.
+//
+// Snowflake puts a message into a webhook's JSON as it is. So the message is one line with no quote or backslash, and no
+// angle bracket, with which a chat would read a mention.
+//
+//go:embed condition.sql.tmpl
+var conditionSQL string
+
+// As a string, the block has no semicolon at which a SQL client would cut the statement.
+const actionSQL = `EXECUTE IMMEDIATE $$
+DECLARE
+  notice VARCHAR;
+BEGIN
+  SELECT MESSAGE INTO :notice FROM TABLE(RESULT_SCAN(SNOWFLAKE.ALERT.GET_CONDITION_QUERY_UUID()));
+  CALL SYSTEM$SEND_SNOWFLAKE_NOTIFICATION(
+    SNOWFLAKE.NOTIFICATION.TEXT_PLAIN(SNOWFLAKE.NOTIFICATION.SANITIZE_WEBHOOK_CONTENT(:notice)),
+    %s);
+END;
+$$`
+
+// Definition is what CREATE ALERT says.
+type Definition struct {
+	// Warehouse is set only by hand. A serverless alert still runs when the tasks have lost their warehouse.
+	Warehouse                   sqltext.Ident
+	Schedule, Condition, Action string
+}
+
+// Wanted returns the alert for those archives, or nil if there is to be none.
+func Wanted(schema sqltext.Schema, archives []migration.Archive, chosen settings.Settings) *Definition {
+	c := condition{Schema: schema, Zone: sqltext.Literal(chosen.Timezone.String())}
+	for _, a := range archives {
+		if !slices.Contains(chosen.Without, a.Name) {
+			c.add(a, chosen.For(a.Name))
+		}
+	}
+	if chosen.Notify == "" || len(c.Archives) == 0 {
+		return nil
+	}
+	name, _ := json.Marshal(chosen.Notify.String()) // a string always can be
+	integration := sqltext.Literal("{" + string(name) + ": {}}")
+	return &Definition{Schedule: fmt.Sprintf(schedule, chosen.Timezone), Condition: c.sql(), Action: fmt.Sprintf(actionSQL, integration)}
+}
+
+// Differences names the parts in which d is not the wanted alert.
+func (d Definition) Differences(wanted Definition) []string {
+	var names []string
+	for _, part := range [][3]string{
+		{"warehouse", string(d.Warehouse), string(wanted.Warehouse)}, {"schedule", d.Schedule, wanted.Schedule},
+		{"condition", d.Condition, wanted.Condition}, {"action", d.Action, wanted.Action},
+	} {
+		if !task.SameBody(part[1], part[2]) {
+			names = append(names, part[0])
+		}
+	}
+	return names
+}
+
+// DefineSQL creates the alert, or changes it in place, which keeps its grants. It never suspends itself: that would be
+// a silence that outlasts its cause.
+func DefineSQL(schema sqltext.Schema, d Definition) string {
+	warehouse := ""
+	if d.Warehouse != "" {
+		warehouse = "\n  WAREHOUSE = " + d.Warehouse.String()
+	}
+	return fmt.Sprintf("CREATE OR ALTER ALERT %s\n  SCHEDULE = %s%s\n  COMMENT = '%s'\n  SUSPEND_ALERT_AFTER_NUM_FAILURES = 0\nIF (EXISTS (\n%s\n))\nTHEN %s",
+		schema.Object(Name), sqltext.Literal(d.Schedule), warehouse, mark, d.Condition, d.Action)
+}
+
+// condition is what the template is filled from.
+type condition struct {
+	Schema    sqltext.Schema
+	Zone      string // as SQL
+	Archives  []watched
+	Schedules []settings.Cron
+}
+
+type watched struct {
+	Name, Task  sqltext.Ident
+	Cron, Pause string
+	PausedUntil int64 // in seconds from 1970
+}
+
+func (c *condition) add(a migration.Archive, chosen settings.Settings) {
+	w := watched{Name: a.Name, Task: a.Task(), Cron: chosen.Schedule.String()}
+	if pause := chosen.Pause; !pause.Until.IsZero() {
+		w.Pause, w.PausedUntil = pause.String(), pause.Until.Unix()
+	}
+	if c.Archives = append(c.Archives, w); !slices.Contains(c.Schedules, chosen.Schedule) {
+		c.Schedules = append(c.Schedules, chosen.Schedule)
+	}
+}
+
+// Local returns SQL for what the zone's clocks show at an instant. An alert cannot set its session's zone.
+func (c condition) Local(instant string) string {
+	return fmt.Sprintf("CAST(CONVERT_TIMEZONE(%s, %s) AS TIMESTAMP_NTZ)", c.Zone, instant)
+}
+
+func (c condition) sql() string {
+	var b strings.Builder
+	parsed := template.Must(template.New("").Funcs(template.FuncMap{"literal": sqltext.Literal, "fires": fires}).Parse(conditionSQL))
+	if err := parsed.Execute(&b, c); err != nil {
+		panic(err) // the template is embedded, and no value makes it fail
+	}
+	return strings.TrimSpace(b.String())
+}
+
+// fires returns the test of a row of the condition's calendar.
+func fires(c settings.Calendar) string {
+	among := func(column string, numbers []int, all int) string {
+		if len(numbers) == all {
+			return "TRUE"
+		}
+		var items []string
+		for _, n := range numbers {
+			items = append(items, strconv.Itoa(n))
+		}
+		return column + " IN (" + strings.Join(items, ", ") + ")"
+	}
+	byDay, byWeekday, joint := among("DAY_NUMBER", c.Days, 31), among("WEEKDAY_NUMBER", c.Weekdays, 7), "AND"
+	if c.LastDay {
+		byDay = "DAYS_LEFT = 0"
+	}
+	if c.LastWeekday {
+		byWeekday = "(" + byWeekday + " AND DAYS_LEFT < 7)"
+	}
+	if c.EitherDay {
+		joint = "OR"
+	}
+	return fmt.Sprintf("%s AND (%s %s %s)", among("MONTH_NUMBER", c.Months, 12), byDay, joint, byWeekday)
+}

@@ -1,0 +1,170 @@
+package chain
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"histmig/internal/days"
+	"histmig/internal/snowflake/sqltext"
+)
+
+// sourceYear is how long after a day the source can still account for a change to it.
+const sourceYear = 365 * days.Day
+
+// snapshotTime dates the versions in a snapshot, whose past no source can account for.
+const snapshotTime = "HISTMIG_SEEN_AT"
+
+// Sealed is what the chain says that a day holds.
+type Sealed struct {
+	Day
+	// Sequence and Kind are of the entry that says so.
+	Sequence int64
+	Kind     Kind
+	// Was is the seal that this one replaced, if any.
+	Was *Sealed
+}
+
+// ReplacedSince returns the day's seal as of an entry, if a later entry of the kind Seal has replaced it. s may be nil.
+func (s *Sealed) ReplacedSince(sequence int64) *Sealed {
+	again := false
+	for ; s != nil && s.Sequence > sequence; s = s.Was {
+		again = again || s.Kind == Seal
+	}
+	if !again {
+		return nil
+	}
+	return s
+}
+
+// Seals is what the chain says of one archive.
+type Seals struct {
+	DatedBy sqltext.Ident
+	// ExpiredBefore is the first day that has not expired, or zero.
+	ExpiredBefore days.Date
+
+	expiries []*Link
+	days     map[days.Date]*listing
+	empty    []emptySpan
+}
+
+// listing is a day in an entry. It copies nothing, since decades of them are held at once.
+type listing struct {
+	*Day
+	link    *Link
+	earlier *listing
+}
+
+type emptySpan struct {
+	Span
+	sequence int64
+}
+
+// Archives is the seals of each archive that the chain names.
+type Archives map[sqltext.Ident]*Seals
+
+// Of returns an archive's seals, which may be none.
+func (a Archives) Of(name sqltext.Ident) *Seals { return cmp.Or(a[name], &Seals{}) }
+
+// Seals works out what every day must hold, and takes each entry at its word.
+func (c Chain) Seals() Archives { return c.SealsUnder(c.Head()) }
+
+// SealsUnder is Seals for an audit against a head that the chain extends. Whoever owns the archive can add entries,
+// so those after the head change a sealed day only where histmig itself could have.
+func (c Chain) SealsUnder(head Head) Archives {
+	archives := Archives{}
+	var latest time.Time // an entry cannot go back in time to when the source still had a day
+	for i := range c {
+		link := &c[i]
+		if link.At.After(latest) {
+			latest = link.At
+		}
+		if link.Archive == "" || link.Kind == Export || link.Kind == Restore {
+			continue
+		}
+		if archives[link.Archive] == nil {
+			archives[link.Archive] = &Seals{DatedBy: link.DatedBy, days: map[days.Date]*listing{}}
+		}
+		s := archives[link.Archive]
+		for j, day := range link.Days {
+			if link.Sequence <= head.Sequence || s.allows(link, latest, s.Day(day.Date), day) {
+				s.days[day.Date] = &listing{Day: &link.Days[j], link: link, earlier: s.days[day.Date]}
+			}
+		}
+		for _, span := range link.Empty {
+			s.empty = append(s.empty, emptySpan{span, link.Sequence})
+		}
+		if link.Kind == Expire && link.Before > s.ExpiredBefore {
+			s.ExpiredBefore, s.expiries = link.Before, append(s.expiries, link)
+		}
+	}
+	return archives
+}
+
+func (s *Seals) allows(link *Link, at time.Time, was *Sealed, day Day) bool {
+	switch {
+	case was == nil:
+		return true
+	case link.Kind == Erase:
+		return day.Rows == was.Rows && day.Erased > 0 && day.Erased >= was.Erased
+	case link.Kind == Expire:
+		return day.Rows < was.Rows || day.Sum == was.Sum
+	}
+	return link.Reason == "" && s.DatedBy != snapshotTime && day.Rows >= was.Rows && at.Sub(day.Date.Time()) <= sourceYear
+}
+
+// Day returns a day's seal, or nil if it has none. An expired day has one: with no row, unless it keeps some.
+func (s *Seals) Day(date days.Date) *Sealed { return s.dayBefore(math.MaxInt64, date, s.days[date]) }
+
+// dayBefore returns the seal that a day had before an entry, given its last listing until then.
+func (s *Seals) dayBefore(sequence int64, date days.Date, listed *listing) (seal *Sealed) {
+	if listed != nil {
+		seal = &Sealed{Day: *listed.Day, Sequence: listed.link.Sequence, Kind: listed.link.Kind, Was: s.dayBefore(listed.link.Sequence, date, listed.earlier)}
+	} else if i := slices.IndexFunc(s.empty, func(e emptySpan) bool { return e.From <= date && date <= e.To }); i >= 0 && s.empty[i].sequence < sequence {
+		seal = &Sealed{Day: Day{Date: date, Complete: s.empty[i].Complete}, Sequence: s.empty[i].sequence, Kind: Seal}
+	}
+	if i := slices.IndexFunc(s.expiries, func(l *Link) bool { return date < l.Before }); i >= 0 {
+		if expiry := s.expiries[i].Sequence; expiry < sequence && (seal == nil || seal.Sequence < expiry) {
+			seal = &Sealed{Day: Day{Date: date}, Sequence: expiry, Kind: Expire, Was: seal}
+		}
+	}
+	return seal
+}
+
+// Expired reports whether a day has expired.
+func (s *Seals) Expired(date days.Date) bool { return date < s.ExpiredBefore }
+
+// WithRows returns the seals of the days that hold rows, in order.
+func (s *Seals) WithRows() []*Sealed {
+	var seals []*Sealed
+	for _, date := range slices.Sorted(maps.Keys(s.days)) {
+		if seal := s.Day(date); seal.Rows > 0 {
+			seals = append(seals, seal)
+		}
+	}
+	return seals
+}
+
+// Resealed returns the days with rows that were sealed again after a head. The chain alone cannot show that it was right.
+func (s *Seals) Resealed(head Head) (dates []days.Date) {
+	for _, seal := range s.WithRows() {
+		if seal.ReplacedSince(head.Sequence) != nil {
+			dates = append(dates, seal.Date)
+		}
+	}
+	return dates
+}
+
+// End returns the day after the last that is sealed, or zero.
+func (s *Seals) End() days.Date {
+	end := s.ExpiredBefore
+	for date := range s.days {
+		end = max(end, date+1)
+	}
+	for _, span := range s.empty {
+		end = max(end, span.To+1)
+	}
+	return end
+}

@@ -1,0 +1,90 @@
+package deploy
+
+import (
+	"slices"
+
+	"histmig/internal/account/action"
+	"histmig/internal/account/ledger"
+	"histmig/internal/migration"
+	"histmig/internal/settings"
+	"histmig/internal/snowflake/sqltext"
+)
+
+// Result is what an up or a down did, or with DryRun would do.
+type Result struct {
+	From       migration.Versions `json:"from"`
+	To         migration.Versions `json:"to"`
+	Down       bool               `json:"-"`
+	Changed    bool               `json:"changed"`
+	DryRun     bool               `json:"dry_run"`
+	Migrations []Applied          `json:"migrations"`
+	Settings   []settings.Change  `json:"settings"`
+	Archives   []Outcome          `json:"archives"`
+	// Kept holds the statements that would drop what a rollback kept.
+	Kept []string `json:"kept"`
+	// Dropped holds the statements that removed what an earlier rollback, or a force, had left.
+	Dropped []string `json:"dropped"`
+	SQL     string   `json:"sql,omitempty"`
+}
+
+// Applied is a file that ran to its end.
+type Applied struct {
+	Track migration.Track `json:"track"`
+	From  int             `json:"from"`
+	To    int             `json:"to"`
+	File  string          `json:"file"`
+}
+
+// Outcome is how an archive came out of a deploy.
+type Outcome struct {
+	Name       sqltext.Ident     `json:"name"`
+	Task       sqltext.Ident     `json:"task"`
+	TaskState  string            `json:"task_state"`
+	Changes    []settings.Change `json:"changes"`
+	RowsLoaded int64             `json:"rows_loaded"`
+	action.Proof
+	Error string `json:"error,omitempty"`
+}
+
+// result returns the plan as a result in which nothing has been done.
+func (p *Plan) result(dryRun bool) *Result {
+	result := &Result{From: p.From, To: p.To, Down: p.request.Down, DryRun: dryRun, Migrations: []Applied{}, Settings: []settings.Change{},
+		Archives: []Outcome{}, Kept: append([]string{}, p.kept...), Dropped: []string{}}
+	for _, j := range p.jobs {
+		if len(p.steps) == 0 {
+			result.Archives = append(result.Archives, j.outcome())
+		}
+	}
+	return result
+}
+
+// record notes the steps that the log shows to have run to their end.
+func (r *Result) record(steps []migration.Step, log ledger.Log) {
+	if r.To = log.Applied(); r.Down {
+		r.To = log.Touched()
+	}
+	steps = slices.DeleteFunc(slices.Clone(steps), func(step migration.Step) bool {
+		at := log.Position(step.Track)
+		return step.To > step.From && step.To > at.Low || step.To < step.From && step.To < at.High
+	})
+	for _, step := range steps {
+		r.Migrations = append(r.Migrations, Applied{Track: step.Track, From: step.From, To: step.To, File: step.File.Name})
+	}
+	r.Kept = append(migration.Withheld(steps), r.Kept...)
+}
+
+func (j job) outcome() Outcome {
+	return Outcome{Name: j.copy.Name, Task: j.name.Name, TaskState: j.Task.State(), Changes: j.changes, Proof: action.Proof{LastRun: j.History.Last}}
+}
+
+// note adds how the archive's lane ended.
+func (o *Outcome) note(j job, lane *action.Lane) {
+	switch {
+	case lane.Err != nil:
+		o.Error = lane.Err.Error()
+	case lane.Done && j.mustRun():
+		o.TaskState = "started"
+	case lane.Done:
+		o.TaskState = "suspended"
+	}
+}

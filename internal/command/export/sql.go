@@ -1,0 +1,127 @@
+package export
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"histmig/internal/audit/digest"
+	"histmig/internal/audit/manifest"
+	"histmig/internal/days"
+	"histmig/internal/snowflake/sqltext"
+)
+
+// transferTable is temporary, so it needs no privilege and ends with its session. Rows are checked there on their way
+// out or in, so that nothing can change them between the check and the copy.
+const transferTable sqltext.Ident = "HISTMIG_TRANSFER"
+
+// Snowflake unloads no TIMESTAMP_LTZ or _TZ, and only the milliseconds of an _NTZ. So times travel as text.
+const (
+	wallFormat  = `'YYYY-MM-DD"T"HH24:MI:SS.FF9'`
+	zonedFormat = `'YYYY-MM-DD"T"HH24:MI:SS.FF9TZH:TZM'`
+)
+
+// unloaded returns a column's value as a file holds it.
+func unloaded(c sqltext.Column) string {
+	name := c.Name.String()
+	switch c.Type.Name {
+	case "TIMESTAMP_LTZ":
+		return "TO_VARCHAR(CONVERT_TIMEZONE('UTC', " + name + "), " + zonedFormat + ") AS " + name
+	case "TIMESTAMP_TZ":
+		return "TO_VARCHAR(" + name + ", " + zonedFormat + ") AS " + name
+	case "TIMESTAMP_NTZ":
+		return "TO_VARCHAR(" + name + ", " + wallFormat + ") AS " + name
+	case "VARIANT", "OBJECT", "ARRAY":
+		return "TO_JSON(" + name + ") AS " + name
+	case "TIME", "BINARY":
+		return digest.AsText(c.Type, name) + " AS " + name
+	}
+	return name
+}
+
+// loaded is the inverse of unloaded, in the functions that a COPY may call.
+func loaded(c sqltext.Column) string {
+	field := `$1:"` + strings.ReplaceAll(string(c.Name), `"`, `""`) + `"`
+	switch text := field + "::VARCHAR"; c.Type.Name {
+	case "TIMESTAMP_LTZ", "TIMESTAMP_TZ":
+		return "TO_" + c.Type.Name + "(REPLACE(" + text + ", 'Z', '+00:00'), " + zonedFormat + ")"
+	case "TIMESTAMP_NTZ":
+		return "TO_TIMESTAMP_NTZ(" + text + ", " + wallFormat + ")"
+	case "VARIANT", "OBJECT", "ARRAY":
+		return "PARSE_JSON(" + text + ")::" + c.Type.Name
+	case "TIME":
+		return "TO_TIME(" + text + ", 'HH24:MI:SS.FF9')"
+	case "BINARY":
+		return "TO_BINARY(" + text + ", 'HEX')"
+	}
+	return field + "::" + c.Type.String()
+}
+
+func listOf[T any](items []T, separator string, text func(T) string) string {
+	parts := make([]string, len(items))
+	for i, item := range items {
+		parts[i] = text(item)
+	}
+	return strings.Join(parts, separator)
+}
+
+func namesOf(alias string, columns sqltext.Columns) string {
+	return listOf(columns, ", ", func(c sqltext.Column) string { return alias + c.Name.String() })
+}
+
+// inTransfer returns an archive's rows as they lie in the transfer table.
+func inTransfer(archive digest.Table) digest.Table {
+	archive.From = archive.Name.Schema.Object(transferTable).String()
+	return archive
+}
+
+func setAsideSQL(archive digest.Table, dates []days.Date) string {
+	return fmt.Sprintf("CREATE OR REPLACE TEMPORARY TABLE %s AS\nSELECT %s\nFROM %s\nWHERE %s",
+		inTransfer(archive).From, namesOf("", archive.Columns), archive.Name, archive.Within(days.Runs(dates)...))
+}
+
+// unloadSQL puts the query's id in each name, so it never meets a file that is there.
+func unloadSQL(archive digest.Table, dates []days.Date, to Stage) string {
+	return fmt.Sprintf("COPY INTO %s\nFROM (\n  SELECT\n    %s\n  FROM %s\n  WHERE %s\n)\n"+
+		"FILE_FORMAT = (TYPE = PARQUET COMPRESSION = SNAPPY) INCLUDE_QUERY_ID = TRUE DETAILED_OUTPUT = TRUE HEADER = TRUE",
+		to.at(manifest.FolderOf(archive.Name.Name, dates[0])), listOf(archive.Columns, ",\n    ", unloaded),
+		inTransfer(archive).From, archive.Within(days.Runs(dates)...))
+}
+
+// writeManifestSQL fails if the file is there.
+func writeManifestSQL(number int, text []byte, to Stage) string {
+	return fmt.Sprintf("COPY INTO %s\nFROM (SELECT PARSE_JSON(%s))\nFILE_FORMAT = (TYPE = JSON COMPRESSION = NONE) SINGLE = TRUE",
+		to.at(manifest.Folder+manifest.Name(number)), sqltext.Literal(string(text)))
+}
+
+// mostFilesNamed is Snowflake's limit for FILES.
+const mostFilesNamed = 1000
+
+// loadSQL returns the statements that fill a new transfer table from those files of a folder, and from no others.
+// Sent twice, a COPY skips what it has loaded.
+func loadSQL(schema sqltext.Schema, columns sqltext.Columns, values, folder, format string, names []string) []string {
+	table := schema.Object(transferTable)
+	definitions := listOf(columns, ", ", func(c sqltext.Column) string { return c.Name.String() + " " + c.Type.String() })
+	statements := []string{fmt.Sprintf("CREATE OR REPLACE TEMPORARY TABLE %s (%s) DEFAULT_DDL_COLLATION = ''", table, definitions)}
+	for some := range slices.Chunk(names, mostFilesNamed) {
+		statements = append(statements, fmt.Sprintf("COPY INTO %s\nFROM (\n  SELECT\n    %s\n  FROM %s\n)\nFILES = (%s)\n"+
+			"FILE_FORMAT = (TYPE = %s NULL_IF = ()) LOAD_UNCERTAIN_FILES = TRUE", table, values, folder, listOf(some, ", ", sqltext.Literal), format))
+	}
+	return statements
+}
+
+// addMissingSQL matches on the time too: another account's rows may have the same ids.
+func addMissingSQL(archive digest.Table, key []sqltext.Ident, dates []days.Date) string {
+	if !slices.Contains(key, archive.DatedBy) {
+		key = append(slices.Clip(key), archive.DatedBy)
+	}
+	same := listOf(key, "\n  AND ", func(name sqltext.Ident) string {
+		return fmt.Sprintf("(archived.%s IS NOT DISTINCT FROM exported.%[1]s)", name)
+	})
+	if dates[0] > digest.Undated { // a day wider than needed, to suit a time of any type
+		same += fmt.Sprintf("\n  AND archived.%s >= %s AND archived.%[1]s < %[3]s",
+			archive.DatedBy, sqltext.Timestamp((dates[0] - 1).Time()), sqltext.Timestamp((dates[len(dates)-1] + 2).Time()))
+	}
+	return fmt.Sprintf("MERGE INTO %s AS archived\nUSING (\n  SELECT * FROM %s\n  WHERE %s\n) AS exported\nON %s\nWHEN NOT MATCHED THEN INSERT (%s)\n  VALUES (%s)",
+		archive.Name, inTransfer(archive).From, archive.Within(days.Runs(dates)...), same, namesOf("", archive.Columns), namesOf("exported.", archive.Columns))
+}

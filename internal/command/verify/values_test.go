@@ -1,0 +1,160 @@
+package verify
+
+import (
+	"testing"
+
+	"histmig/internal/account/archive"
+	"histmig/internal/account/ledger"
+	"histmig/internal/audit/chain"
+	"histmig/internal/audit/digest"
+	"histmig/internal/migration"
+)
+
+func hash(text string) digest.Hash { return digest.Of([]byte(text)) }
+
+// sealedDay has two rows that the source has too, and a seal that a head pins.
+func sealedDay() Day {
+	sum, compared := digest.Sum{Rows: 2, Digest: hash("sealed")}, chain.Comparison{Values: 10, Uncompared: hash("names")}
+	return Day{Date: 20000, Values: digest.Day{Sum: sum}, whole: true, mode: migration.Append, pinned: 1,
+		Seal:   &chain.Sealed{Day: chain.Day{Date: 20000, Sum: sum, Complete: true, Comparison: compared}, Sequence: 1, Kind: chain.Seal},
+		source: archive.SourceDay{Rows: 2, Vouched: 2}, stored: archive.StoredDay{Rows: 2, Digest: "1"}, compared: &comparison{Comparison: compared}}
+}
+
+type event func(*Day)
+
+func edit(d *Day)   { d.Values.Digest = hash("edited") }
+func forget(d *Day) { d.whole, d.compared, d.source = false, nil, archive.SourceDay{} }
+func unseal(d *Day) { d.Seal = nil }
+func rename(d *Day) { edit(d); d.compared.Uncompared = hash("other names") }
+func fill(d *Day)   { edit(d); d.compared.Values++ }
+func alter(d *Day)  { edit(d); d.compared.Altered, d.compared.Own = 1, hash("altered") }
+func byHand(d *Day) { edit(d); d.Values.Marked, d.compared.Own = 1, hash("marker") }
+func revise(d *Day) { edit(d); d.mode, d.compared.Revisable = migration.Revise, hash("revised") }
+
+func grow(d *Day) {
+	rename(d)
+	d.Values.Rows, d.stored.Rows, d.compared.Values = d.Values.Rows+1, d.stored.Rows+1, d.compared.Values+5
+}
+
+func invent(d *Day) { grow(d); d.compared.Unsourced, d.compared.Own = 1, hash("invented") }
+
+func reseal(d *Day) {
+	d.Seal = &chain.Sealed{Day: d.Record(), Sequence: 2, Kind: chain.Seal, Was: d.Seal}
+}
+
+func pin(d *Day) { d.pinned = d.Seal.Sequence }
+
+func order(kind chain.Kind, sum digest.Sum) event {
+	return func(d *Day) {
+		d.Seal, d.expired = &chain.Sealed{Day: chain.Day{Sum: sum}, Sequence: 2, Kind: kind, Was: d.Seal}, kind == chain.Expire
+	}
+}
+
+func restore(d *Day) {
+	d.pinned, d.restored, d.source = 0, 5, archive.SourceDay{}
+	d.compared.Unsourced, d.compared.Own = 2, d.Seal.Digest
+}
+
+func TestEachHistoryOfADayGetsItsVerdict(t *testing.T) {
+	type history = []event
+	empty := func(d *Day) { d.Values, d.stored = digest.Day{}, archive.StoredDay{} }
+	for name, c := range map[string]struct {
+		history
+		state   State
+		verdict Verdict
+		fails   bool
+	}{
+		"untouched":                        {nil, Kept, MatchesSource, false},
+		"forgotten":                        {history{forget}, Kept, MatchesSeal, false},
+		"forgotten and never sealed":       {history{unseal, forget}, Unsealed, Unchecked, false},
+		"sealed after it was forgotten":    {history{unseal, forget, reseal}, Kept, Unchecked, false},
+		"edited when forgotten":            {history{forget, edit}, Broken, Changed, true},
+		"a late row":                       {history{grow}, Outgrown, MatchesSource, false},
+		"a late row, and then forgotten":   {history{grow, forget}, Broken, Changed, true},
+		"a filled column":                  {history{fill}, Outgrown, MatchesSource, false},
+		"a revision":                       {history{revise}, Outgrown, MatchesSource, false},
+		"a revision that the source lacks": {history{revise, func(d *Day) { d.source.Due = 1 }}, Broken, Changed, true},
+		"a stale row":                      {history{func(d *Day) { d.source.Stale = 1 }}, Kept, Differs, false},
+		"a shared key":                     {history{func(d *Day) { d.source.Shared = 1 }}, Kept, Differs, false},
+		"an altered value":                 {history{alter}, Broken, Changed, true},
+		"altered beside a late row":        {history{grow, alter}, Broken, Changed, true},
+		"an invented row":                  {history{invent}, Broken, Changed, true},
+		"a name that is not compared":      {history{rename}, Broken, Changed, true},
+		"that name beside a filled column": {history{rename, fill}, Broken, Changed, true},
+		"that name in a revised archive":   {history{rename, func(d *Day) { d.mode = migration.Revise }}, Broken, Changed, true},
+		"that name beside a revision":      {history{rename, revise}, Broken, Changed, true},
+		"a volatile value, revised":        {history{rename, revise, func(d *Day) { d.volatile = true }}, Outgrown, MatchesSource, false},
+		"erased by hand, and resealed so":  {history{byHand, reseal}, Broken, Changed, true},
+		"that, under a later head":         {history{byHand, reseal, pin}, Kept, MatchesSource, false},
+		"a name filled by --fix":           {history{func(d *Day) { d.beforeFix = new(*d.compared) }, rename, fill}, Outgrown, MatchesSource, false},
+		"a value set to NULL":              {history{edit, func(d *Day) { d.compared.Values-- }}, Broken, Changed, true},
+		"a row that the source lost too":   {history{fill, func(d *Day) { d.Values.Rows-- }}, Broken, Changed, true},
+		"erased by hand":                   {history{byHand}, Broken, Changed, true},
+		"erased by hand before any seal":   {history{unseal, byHand}, Unsealed, MatchesSource, false},
+		"altered before any seal":          {history{unseal, alter}, Unsealed, Changed, true},
+		"altered, and sealed after a head": {history{alter, reseal}, Kept, Changed, true},
+		"altered, and sealed under a head": {history{unseal, alter, reseal, pin}, Kept, Changed, false},
+		"an erasure not carried out":       {history{order(chain.Erase, digest.Sum{Rows: 2})}, Unfinished, Changed, true},
+		"an expiry not carried out":        {history{forget, order(chain.Expire, digest.Sum{})}, Unfinished, Changed, true},
+		"expired":                          {history{forget, order(chain.Expire, digest.Sum{}), empty}, Kept, Expired, false},
+		"a row on an expired day":          {history{forget, order(chain.Expire, digest.Sum{}), edit}, Broken, Changed, true},
+		"restored in another account":      {history{restore}, Kept, MatchesSeal, false},
+		"restored beside that one's rows":  {history{restore, grow, func(d *Day) { d.source.Rows = 1 }}, Outgrown, MatchesSource, false},
+		"a broken seal over keys":          {history{func(d *Day) { d.keySeal = &ledger.Seal{Rows: 2, Digest: "2"} }}, Kept, Differs, false},
+	} {
+		d := sealedDay()
+		for _, happen := range c.history {
+			happen(&d)
+		}
+		if d.State() != c.state || d.verdict() != c.verdict || d.failsAudit() != c.fails {
+			t.Errorf("%s: seal %s, verdict %s, fails the audit %v; want %s, %s, %v", name, d.State(), d.verdict(), d.failsAudit(), c.state, c.verdict, c.fails)
+		}
+		var due newSeals
+		due.consider(d, Request{Seal: true}, sealing{shown: true, first: true})
+		if sealed := len(due.days) > 0; sealed != (c.state == Outgrown || c.state == Unsealed) {
+			t.Errorf("%s: gets a new seal: %v", name, sealed)
+		}
+	}
+}
+
+func TestOnlyADayWithItsSealedValuesCountsAsIntact(t *testing.T) {
+	var found Archive
+	for _, history := range [][]event{
+		{forget},
+		{forget, edit},
+		{byHand, reseal},
+		{forget, order(chain.Expire, digest.Sum{}), func(d *Day) { d.Values, d.stored = digest.Day{}, archive.StoredDay{} }},
+	} {
+		d := sealedDay()
+		for _, happen := range history {
+			happen(&d)
+		}
+		found.add(d)
+	}
+	if found.DaysIntact != 1 {
+		t.Errorf("%d days count as intact, want the first alone", found.DaysIntact)
+	}
+}
+
+func TestNamesThatNothingCanCheckAreWarnedOf(t *testing.T) {
+	drift := func(d *Day) { d.compared.drifted = 1 }
+	for name, c := range map[string]struct {
+		history []event
+		warns   bool
+	}{
+		"a rename in the source":         {[]event{drift}, false},
+		"a late row":                     {[]event{grow}, false},
+		"a rename and a revision":        {[]event{drift, revise, reseal}, false},
+		"another name and a late row":    {[]event{drift, grow}, true},
+		"another name, resealed by hand": {[]event{drift, rename, reseal}, true},
+		"the same, under a later head":   {[]event{drift, rename, reseal, pin}, false},
+	} {
+		d := sealedDay()
+		for _, happen := range c.history {
+			happen(&d)
+		}
+		if d.namesUnproved() != c.warns {
+			t.Errorf("%s: warns: %v", name, !c.warns)
+		}
+	}
+}

@@ -1,0 +1,110 @@
+package verify
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"slices"
+
+	"histmig/internal/account/archive"
+	"histmig/internal/snowflake"
+	"histmig/internal/snowflake/sqltext"
+)
+
+// Witness is what a table function saw. A view may hide the rows of objects that the role cannot see, and then
+// the archive matches its view and is incomplete all the same.
+type Witness struct {
+	Archive sqltext.Ident `json:"archive"`
+	Table   string        `json:"table,omitempty"` // whose loads were listed
+	Listed  int64         `json:"listed"`
+	// Unseen counts those that are in neither the view nor the archive, though they have had time to appear.
+	Unseen  int64  `json:"unseen"`
+	Example string `json:"example,omitempty"`
+}
+
+// The view lags by 45 minutes, give or take. The function reaches back 7 days, and lists 10,000 runs at most.
+// A run has a query id once it starts, and that survives the renaming of its schema.
+const taskWitnessQuery = `WITH listed AS (
+  SELECT QUERY_ID, COALESCE(DATABASE_NAME, '?') || '.' || COALESCE(SCHEMA_NAME, '?') || '.' || NAME AS label
+  FROM TABLE(%[1]s.INFORMATION_SCHEMA.TASK_HISTORY(
+    SCHEDULED_TIME_RANGE_START => DATEADD(HOUR, -167, CURRENT_TIMESTAMP()),
+    SCHEDULED_TIME_RANGE_END => DATEADD(HOUR, -3, CURRENT_TIMESTAMP()),
+    RESULT_LIMIT => 10000))
+  WHERE QUERY_ID IS NOT NULL
+    AND COMPLETED_TIME < DATEADD(HOUR, -3, CURRENT_TIMESTAMP())
+), known AS (
+  SELECT QUERY_ID FROM %[2]s WHERE COMPLETED_TIME >= DATEADD(DAY, -8, CURRENT_TIMESTAMP())
+  UNION
+  SELECT QUERY_ID FROM %[3]s WHERE COMPLETED_TIME >= DATEADD(DAY, -8, CURRENT_TIMESTAMP())
+)
+SELECT
+  COUNT(*),
+  COUNT(*) - COUNT(known.QUERY_ID),
+  MIN(IFF(known.QUERY_ID IS NULL, listed.label || ', query ' || listed.QUERY_ID, NULL))
+FROM listed
+LEFT JOIN known ON known.QUERY_ID = listed.QUERY_ID`
+
+// The view lags by up to 2 days. The function reaches back 14, and keeps milliseconds where the view has microseconds.
+const loadWitnessQuery = `WITH listed AS (
+  SELECT DISTINCT FILE_NAME, DATE_PART(EPOCH_MILLISECOND, LAST_LOAD_TIME) AS millisecond
+  FROM TABLE(%[1]s.INFORMATION_SCHEMA.COPY_HISTORY(
+    TABLE_NAME => %[4]s,
+    START_TIME => DATEADD(HOUR, -335, CURRENT_TIMESTAMP())))
+  WHERE LAST_LOAD_TIME < DATEADD(DAY, -3, CURRENT_TIMESTAMP())
+    AND UPPER(STATUS) <> 'LOAD IN PROGRESS'
+), known AS (
+  SELECT FILE_NAME, DATE_PART(EPOCH_MILLISECOND, LAST_LOAD_TIME) AS millisecond
+  FROM %[2]s WHERE LAST_LOAD_TIME >= DATEADD(DAY, -15, CURRENT_TIMESTAMP()) AND %[5]s
+  UNION
+  SELECT FILE_NAME, DATE_PART(EPOCH_MILLISECOND, LAST_LOAD_TIME)
+  FROM %[3]s WHERE LAST_LOAD_TIME >= DATEADD(DAY, -15, CURRENT_TIMESTAMP()) AND %[5]s
+), matched AS (
+  SELECT listed.FILE_NAME, COUNT(known.FILE_NAME) AS twins
+  FROM listed
+  LEFT JOIN known
+    ON known.FILE_NAME = listed.FILE_NAME AND ABS(known.millisecond - listed.millisecond) <= 1
+  GROUP BY listed.FILE_NAME, listed.millisecond
+)
+SELECT COUNT(*), COALESCE(SUM(IFF(twins = 0, 1, 0)), 0), MIN(IFF(twins = 0, FILE_NAME, NULL))
+FROM matched`
+
+// witnesses asks the table functions, unless the days asked for ended before those reach.
+func (v *verifier) witnesses(ctx context.Context) ([]Witness, error) {
+	witnesses := []Witness{}
+	ask := func(w Witness, query string) error {
+		var example sql.NullString
+		err := v.Account.With(ctx, func(s *snowflake.Session) error { return s.QueryRow(ctx, query, &w.Listed, &w.Unseen, &example) })
+		if w.Example = example.String; err == nil {
+			witnesses = append(witnesses, w)
+		}
+		return err
+	}
+	recent := v.request.To.IsZero() || v.request.To.After(v.state.Now.AddDate(0, 0, -8))
+	if c, ok := v.usable("TASK_HISTORY"); ok && recent {
+		if err := ask(Witness{Archive: c.Name}, fmt.Sprintf(taskWitnessQuery, v.Schema.Database, c.Source, c.Table)); err != nil {
+			return witnesses, fmt.Errorf("cannot compare with the TASK_HISTORY function: %w", err)
+		}
+	}
+	for _, table := range v.request.LoadsOf {
+		c, ok := v.usable("COPY_HISTORY")
+		if !ok {
+			return witnesses, fmt.Errorf("--loads-of needs the archive COPY_HISTORY\nInstall it: %s", v.Suggest("up"))
+		}
+		isTable := fmt.Sprintf("TABLE_CATALOG_NAME = %s AND TABLE_SCHEMA_NAME = %s AND TABLE_NAME = %s",
+			table.Schema.Database.Literal(), table.Schema.Name.Literal(), table.Name.Literal())
+		query := fmt.Sprintf(loadWitnessQuery, table.Schema.Database, c.Source, c.Table, sqltext.Literal(table.String()), isTable)
+		if err := ask(Witness{Archive: c.Name, Table: table.String()}, query); err != nil {
+			return witnesses, fmt.Errorf("cannot list the loads of %s: %w\nCheck the name. The role needs USAGE on its database and schema, "+
+				"and any privilege on the table", table, err)
+		}
+	}
+	return witnesses, nil
+}
+
+func (v *verifier) usable(name sqltext.Ident) (archive.Copy, bool) {
+	i := slices.IndexFunc(v.checks, func(c *check) bool { return c.Name == name })
+	if i < 0 || !v.checks[i].HasSource() {
+		return archive.Copy{}, false
+	}
+	return v.checks[i].Copy, true
+}
