@@ -2,7 +2,7 @@ version: "2"
 
 run:
   tests: true
-  build-tags: [live, outside]
+  build-tags: [live, outside, bench]
   allow-serial-runners: true
 
 linters:

@@ -53,20 +53,19 @@ dist: ## Pack a static histmig for each of PLATFORMS into dist/, with checksums
 	cd dist && $(SHA256SUM) *.tar.gz > SHA256SUMS
 
 lint: ## Run go vet, golangci-lint and actionlint (from .tools/bin or PATH)
-	go vet -tags live,outside ./...
+	go vet -tags live,outside,bench ./...
 	$(TOOL_PATH) golangci-lint run ./...
 	$(TOOL_PATH) actionlint docs/examples/github-*.yml
 
 sweep: ## Cut each command that writes off at every statement; try every version, and every script in both result formats
-	go test ./internal/scenario ./internal/scenario/custody ./internal/command/adopt ./internal/account/archive ./internal/command/export ./internal/command/report ./internal/account/watch \
-		-sweep -count=1 -timeout 300m
+	go test ./internal/scenario -sweep -count=1 -timeout 300m
 
 race: ## Run the tests under the race detector
 	go test -race -timeout 60m ./...
 
 .PHONY: bench
 bench: ## Measure histmig beside its peers, in about 45 minutes; PART=weekly runs one part
-	go test ./internal/scenario/bench -run '^$$' -bench 'Targets/$(PART)' -benchtime 1x -timeout 60m
+	go test -tags bench ./internal/scenario/bench -run '^$$' -bench 'Targets/$(PART)' -benchtime 1x -timeout 60m
 
 # Left to itself, Go spends up to a minute shrinking each new input.
 fuzz: ## Run each fuzz target for FUZZTIME

@@ -1,4 +1,4 @@
-//go:build cgo
+//go:build cgo && bench
 
 // Package bench_test measures the real binary, and the tasks that it defines, beside their peers. Run it with
 // `make bench`; docs/performance.md has the method.

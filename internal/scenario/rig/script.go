@@ -14,8 +14,9 @@ import (
 	"histmig/internal/snowsim"
 )
 
-// Scripts runs the testscript files in dir with results in Arrow, as Snowflake gives them. One of those named in
-// inJSON, or with -sweep every file, runs with results in JSON too. Besides testscript's own commands they have these. In SQL on a
+// Scripts runs the testscript files in each folder of dir with results in Arrow, as Snowflake gives them. A Sample of
+// those named in inJSON as TOPIC/NAME, or with -sweep every file, runs with results in JSON too.
+// Besides testscript's own commands they have these. In SQL on a
 // command's line, a backquote stands for a single quote. $LATEST is the last embedded version.
 //
 //	snowsim [DAYS [standard]] start the account, with that much sample history, perhaps on Standard Edition
@@ -44,21 +45,34 @@ import (
 //	signal NAME TERM|KILL    send it a signal
 //	finish NAME CODE         wait for it, expect CODE, and take its stdout and stderr
 func Scripts(t *testing.T, dir string, inJSON ...string) {
-	t.Run("arrow", func(t *testing.T) {
-		t.Parallel()
-		testscript.Run(t, testscript.Params{Dir: dir, Setup: setUp, Cmds: verbs(true)})
-	})
-	t.Run("json", func(t *testing.T) {
-		t.Parallel()
-		params := testscript.Params{Dir: dir, Setup: setUp, Cmds: verbs(false)}
-		if !*sweep {
-			params.Dir = ""
-			for _, name := range Sample(inJSON, 1) {
-				params.Files = append(params.Files, filepath.Join(dir, name+".txtar"))
-			}
+	if strays, _ := filepath.Glob(filepath.Join(dir, "*.txtar")); len(strays) > 0 {
+		t.Errorf("%v would never run: move each into the folder of its topic", strays)
+	}
+	all, _ := filepath.Glob(filepath.Join(dir, "*", "*.txtar")) // the pattern is well formed
+	again := all
+	if !*sweep {
+		again = nil
+		for _, name := range Sample(inJSON, 7) {
+			again = append(again, filepath.Join(dir, name+".txtar"))
 		}
-		testscript.Run(t, params)
-	})
+	}
+	t.Run("arrow", func(t *testing.T) { runByTopic(t, all, true) })
+	t.Run("json", func(t *testing.T) { runByTopic(t, again, false) })
+}
+
+func runByTopic(t *testing.T, files []string, arrow bool) {
+	t.Parallel()
+	topics := map[string][]string{}
+	for _, file := range files {
+		topic := filepath.Base(filepath.Dir(file))
+		topics[topic] = append(topics[topic], file)
+	}
+	for topic, files := range topics {
+		t.Run(topic, func(t *testing.T) {
+			t.Parallel()
+			testscript.Run(t, testscript.Params{Files: files, Setup: setUp, Cmds: verbs(arrow)})
+		})
+	}
 }
 
 // script is the state of one file's run. It is also the T of its rig.

@@ -1,6 +1,6 @@
 //go:build cgo
 
-package report_test
+package scenario_test
 
 import (
 	"encoding/csv"
@@ -30,13 +30,13 @@ func find(t *testing.T, output, pattern string, rank int, text string) []string 
 // TestTheFormats shares one account, since installing it takes longer than the checks.
 func TestTheFormats(t *testing.T) {
 	t.Parallel()
-	a := install(t, "Asia/Tokyo", 15)
+	a := installReporter(t, "Asia/Tokyo", 15)
 	textFromTheAccountStaysText(t, a)
 	a.Script("DELETE FROM COPY_HISTORY")
 	thePageStandsAloneAndDrawsBarsToTheObjectivesScale(t, a)
 }
 
-func textFromTheAccountStaysText(t *testing.T, a account) {
+func textFromTheAccountStaysText(t *testing.T, a reporter) {
 	// In the order of their rank.
 	texts := []struct{ stored, table, csv, markdown, html string }{
 		{"=cmd()", "=cmd()", "'=cmd()", "=cmd()", "=cmd()"},
@@ -95,7 +95,7 @@ func textFromTheAccountStaysText(t *testing.T, a account) {
 	requireEqual(t, "columns at which the table's rates end", len(rateEnds), 1)
 }
 
-func thePageStandsAloneAndDrawsBarsToTheObjectivesScale(t *testing.T, a account) {
+func thePageStandsAloneAndDrawsBarsToTheObjectivesScale(t *testing.T, a reporter) {
 	a.load(4, "Loaded", 1)
 	a.load(2, "Loaded", 99)
 	a.load(2, "Load failed", 1)

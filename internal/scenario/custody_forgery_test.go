@@ -1,6 +1,6 @@
 //go:build cgo
 
-package custody_test
+package scenario_test
 
 import (
 	"fmt"

@@ -1,6 +1,6 @@
 //go:build cgo
 
-package archive_test
+package scenario_test
 
 import (
 	"fmt"
@@ -11,20 +11,14 @@ import (
 	"testing"
 	"time"
 
-	"histmig/internal/days"
 	"histmig/internal/scenario/rig"
 	"histmig/internal/snowsim"
 )
 
-const (
-	usage = "SNOWFLAKE.ACCOUNT_USAGE."
-	week  = 7 * days.Day
-)
+func instantInMillis(t time.Time) string { return t.UTC().Format("'2006-01-02 15:04:05.000 +00:00'") }
 
-func instant(t time.Time) string { return t.UTC().Format("'2006-01-02 15:04:05.000 +00:00'") }
-
-// only starts those tasks and suspends the rest, which would take time and show nothing.
-func only(r *rig.Rig, archives ...string) {
+// startOnly starts those tasks and suspends the rest, which would take time and show nothing.
+func startOnly(r *rig.Rig, archives ...string) {
 	for _, task := range r.Show("SHOW TASKS", "name") {
 		if slices.Contains(archives, strings.TrimPrefix(task, "BACKUP_")) {
 			r.Rows("ALTER TASK %s RESUME", task)
@@ -41,15 +35,15 @@ func requireRows(t *testing.T, r *rig.Rig, query string, want []string) {
 	}
 }
 
-// model is a view of credits and a view of grants, and what their archives should hold.
-type model struct {
+// revisedViews is a view of credits and a view of grants, and what their archives should hold.
+type revisedViews struct {
 	credits, archived map[string]int64 // by day, in billionths
 	grants, seen      map[int]string   // by number: held or revoked
 	versions          map[int][]string
 }
 
 // change lives through the week up to today. It revises days within the overlap, and now and then an older one.
-func (m *model) change(random *rand.Rand, today time.Time) {
+func (m *revisedViews) change(random *rand.Rand, today time.Time) {
 	revise := func(age int) { m.credits[today.AddDate(0, 0, -age).Format(time.DateOnly)] = random.Int64N(1e12) }
 	for age := range 8 { // the eighth was a partial day
 		revise(age)
@@ -67,7 +61,7 @@ func (m *model) change(random *rand.Rand, today time.Time) {
 	}
 }
 
-func (m *model) run() {
+func (m *revisedViews) run() {
 	from := ""
 	if len(m.archived) > 0 {
 		newest, _ := time.Parse(time.DateOnly, slices.Max(slices.Collect(maps.Keys(m.archived))))
@@ -93,14 +87,14 @@ func creditRows(credits map[string]int64, format string) (rows []string) {
 	return rows
 }
 
-func (m *model) stage(r *rig.Rig, granted time.Time) {
+func (m *revisedViews) stage(r *rig.Rig, granted time.Time) {
 	r.Rows("INSERT OVERWRITE INTO %sMETERING_DAILY_HISTORY (USAGE_DATE, CREDITS_USED) VALUES %s",
-		usage, strings.Join(creditRows(m.credits, "('%s', %d.%09d)"), ", "))
+		view, strings.Join(creditRows(m.credits, "('%s', %d.%09d)"), ", "))
 	var rows []string
 	for number, state := range m.grants {
-		rows = append(rows, fmt.Sprintf("('%d', %s, %s)", number, instant(granted), map[string]string{"held": "NULL", "revoked": instant(granted.Add(week))}[state]))
+		rows = append(rows, fmt.Sprintf("('%d', %s, %s)", number, instantInMillis(granted), map[string]string{"held": "NULL", "revoked": instantInMillis(granted.Add(week))}[state]))
 	}
-	r.Rows("INSERT OVERWRITE INTO %sGRANTS_TO_USERS (GRANTEE_NAME, CREATED_ON, DELETED_ON) VALUES %s", usage, strings.Join(rows, ", "))
+	r.Rows("INSERT OVERWRITE INTO %sGRANTS_TO_USERS (GRANTEE_NAME, CREATED_ON, DELETED_ON) VALUES %s", view, strings.Join(rows, ", "))
 }
 
 func TestAYearOfRevisionsAndRevocationsLosesAndDoublesNothing(t *testing.T) {
@@ -108,14 +102,14 @@ func TestAYearOfRevisionsAndRevocationsLosesAndDoublesNothing(t *testing.T) {
 	r := rig.New(t, snowsim.Options{Arrow: true})
 	r.Histmig("up", "--with", "security,cost", "--no-start")
 	random, start := rand.New(rand.NewPCG(11, 8)), r.Now()
-	m := &model{map[string]int64{}, map[string]int64{}, map[int]string{0: "held"}, nil, map[int][]string{}}
+	m := &revisedViews{map[string]int64{}, map[string]int64{}, map[int]string{0: "held"}, nil, map[int][]string{}}
 	const weeks, outage, credits = 48, 20, "SELECT USAGE_DATE, CREDITS_USED FROM METERING_DAILY_HISTORY ORDER BY 1"
 	for w := range weeks {
 		switch w {
 		case 0, outage + 3:
-			only(r, "METERING_DAILY_HISTORY", "GRANTS_TO_USERS")
+			startOnly(r, "METERING_DAILY_HISTORY", "GRANTS_TO_USERS")
 		case outage:
-			only(r)
+			startOnly(r)
 		}
 		m.change(random, r.Now())
 		m.stage(r, start)

@@ -1,6 +1,6 @@
 //go:build cgo
 
-package export_test
+package scenario_test
 
 import (
 	"path/filepath"
@@ -17,7 +17,7 @@ func TestEveryValueOutlivesTheAccount(t *testing.T) {
 	t.Parallel()
 	bucket, local := t.TempDir(), t.TempDir()
 	check(t, recipe.WriteOddities(local))
-	lost := newAccount(t, bucket, 0)
+	lost := newExporter(t, bucket, 0)
 	lost.Script(recipe.OdditiesView + recipe.OdditiesRows)
 	lost.Histmig("up", "--dir", local)
 	lost.Histmig("verify", "--dir", local, "--seal", "--write-head", "head.json")
@@ -27,14 +27,14 @@ func TestEveryValueOutlivesTheAccount(t *testing.T) {
 	}
 	lost.checkOffline(0, lost.folder(), "--head", lost.head())
 
-	next := newAccount(t, bucket, 0)
+	next := newExporter(t, bucket, 0)
 	next.Script(recipe.OdditiesView + "ALTER TABLE SNOWFLAKE.ACCOUNT_USAGE.ODDITIES ADD COLUMN LATER VARCHAR")
 	next.Histmig("up")
 	if r := next.transfer(3, "restore"); r.Rows != 0 || len(r.Faults) != 1 {
 		t.Errorf("without the archive, restore gave %+v", r)
 	}
-	write(t, filepath.Join(local, "000002_later.up.sql"), "ALTER TABLE {{.Schema}}.ODDITIES ADD COLUMN IF NOT EXISTS LATER VARCHAR;")
-	write(t, filepath.Join(local, "000002_later.down.sql"), "")
+	writeFile(t, filepath.Join(local, "000002_later.up.sql"), "ALTER TABLE {{.Schema}}.ODDITIES ADD COLUMN IF NOT EXISTS LATER VARCHAR;")
+	writeFile(t, filepath.Join(local, "000002_later.down.sql"), "")
 	next.Histmig("up", "--dir", local)
 	next.Script("ALTER ACCOUNT SET TIMEZONE = 'Asia/Kathmandu'")
 	if r := next.transfer(0, "restore", "--dir", local, "--head", lost.head()); r.Rows != exported.Rows {
@@ -60,7 +60,7 @@ func TestEveryValueOutlivesTheAccount(t *testing.T) {
 func TestEveryModeOutlivesTheAccount(t *testing.T) {
 	t.Parallel()
 	bucket := t.TempDir()
-	lost := newAccount(t, bucket, 3)
+	lost := newExporter(t, bucket, 3)
 	lost.Histmig("up", "--with", "security,cost")
 	lost.Pass(5 * days.Day)
 	for _, task := range lost.Show("SHOW TASKS", "name") {
@@ -71,7 +71,7 @@ func TestEveryModeOutlivesTheAccount(t *testing.T) {
 	lost.transfer(0, "export")
 	checked := lost.checkOffline(0, lost.folder(), "--head", lost.head(), "--strict")
 
-	next := newAccount(t, bucket, 0)
+	next := newExporter(t, bucket, 0)
 	next.Pass(6 * days.Day)
 	next.Histmig("up", "--with", "security,cost")
 	next.transfer(0, "restore", "--head", lost.head())

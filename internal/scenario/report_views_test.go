@@ -1,6 +1,6 @@
 //go:build cgo
 
-package report_test
+package scenario_test
 
 import (
 	"strings"

@@ -1,6 +1,6 @@
 //go:build cgo
 
-package watch_test
+package scenario_test
 
 import (
 	"fmt"

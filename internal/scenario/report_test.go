@@ -1,6 +1,6 @@
 //go:build cgo
 
-package report_test
+package scenario_test
 
 import (
 	"reflect"
@@ -12,15 +12,8 @@ import (
 	"histmig/internal/snowsim"
 )
 
-func TestMain(m *testing.M) { rig.Main(m) }
-
-func TestScripts(t *testing.T) {
-	t.Parallel()
-	rig.Scripts(t, "testdata", "ranking")
-}
-
-// result is the part of the JSON document that tests read. It is declared apart from the product's types on purpose.
-type result struct {
+// reportResult is the part of the JSON document that tests read. It is declared apart from the product's types on purpose.
+type reportResult struct {
 	Verdict      string
 	Loads, Tasks section
 }
@@ -46,33 +39,33 @@ type tally struct {
 	RowsInError int `json:"rows_in_error"`
 }
 
-// account is an installed archive whose clock stands at noon on a known day.
-type account struct {
+// reporter is an installed archive whose clock stands at noon on a known day.
+type reporter struct {
 	*rig.Rig
 	// thisMonth is the first instant of the month on that clock.
 	thisMonth time.Time
 }
 
-func install(t *testing.T, zoneName string, day int, flags ...string) account {
+func installReporter(t *testing.T, zoneName string, day int, flags ...string) reporter {
 	t.Helper()
 	zone, err := time.LoadLocation(zoneName)
 	if err != nil {
 		t.Fatal(err)
 	}
 	now := time.Now().In(zone)
-	a := account{rig.New(t, snowsim.Options{}), time.Date(now.Year(), now.Month()+1, 1, 0, 0, 0, 0, zone)}
+	a := reporter{rig.New(t, snowsim.Options{}), time.Date(now.Year(), now.Month()+1, 1, 0, 0, 0, 0, zone)}
 	a.Pass(time.Until(a.thisMonth.AddDate(0, 0, day-1).Add(12 * time.Hour)))
 	a.Histmig(append([]string{"up", "--timezone", zoneName, "--without", "login_history,query_history"}, flags...)...)
 	return a
 }
 
 // start returns the first instant of the month that many months ago.
-func (a account) start(monthsAgo int) time.Time { return a.thisMonth.AddDate(0, -monthsAgo, 0) }
+func (a reporter) start(monthsAgo int) time.Time { return a.thisMonth.AddDate(0, -monthsAgo, 0) }
 
-func (a account) name(monthsAgo int) string { return a.start(monthsAgo).Format("2006-01") }
+func (a reporter) name(monthsAgo int) string { return a.start(monthsAgo).Format("2006-01") }
 
 // load archives n files of one status an hour into a month.
-func (a account) load(monthsAgo int, status string, n int) {
+func (a reporter) load(monthsAgo int, status string, n int) {
 	a.Rows(`INSERT INTO COPY_HISTORY (TABLE_NAME, STATUS, LAST_LOAD_TIME) SELECT 'T', '%s', %s FROM TABLE(GENERATOR(ROWCOUNT => %d))`,
 		status, sqltext.Timestamp(a.start(monthsAgo).Add(time.Hour)), n)
 }

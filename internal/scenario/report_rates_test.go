@@ -1,6 +1,6 @@
 //go:build cgo
 
-package report_test
+package scenario_test
 
 import (
 	"fmt"
@@ -15,15 +15,15 @@ import (
 )
 
 // model stages random rows around the edges of months, and keeps its own count of them.
-type model struct {
+type ratesModel struct {
 	*rand.Rand
 	loads, tasks       map[string]*tally
 	loadRows, taskRows []string
 }
 
-func pick[T any](m *model, choices ...T) T { return choices[m.IntN(len(choices))] }
+func pick[T any](m *ratesModel, choices ...T) T { return choices[m.IntN(len(choices))] }
 
-func (m *model) near(edge time.Time) time.Time {
+func (m *ratesModel) near(edge time.Time) time.Time {
 	return edge.Add(pick(m, -9*time.Hour, -time.Hour, -30*time.Minute, -time.Millisecond, 0, 30*time.Minute, time.Hour, 9*time.Hour))
 }
 
@@ -36,7 +36,7 @@ func count(months map[string]*tally, at time.Time) *tally {
 	return months[name]
 }
 
-func (m *model) load(at time.Time) {
+func (m *ratesModel) load(at time.Time) {
 	t, rows, errors, status := count(m.loads, at), m.IntN(100), m.IntN(5), ""
 	t.RowsLoaded, t.RowsInError = t.RowsLoaded+rows, t.RowsInError+errors
 	switch m.IntN(6) {
@@ -55,7 +55,7 @@ func (m *model) load(at time.Time) {
 }
 
 // run stages a task's attempts in a run group. The earlier ones failed, each an hour before the next.
-func (m *model) run(group, task string, ended time.Time) {
+func (m *ratesModel) run(group, task string, ended time.Time) {
 	t, retries := count(m.tasks, ended), pick(m, 0, 0, 1, 2)
 	state := pick(m, "SUCCEEDED", "SUCCEEDED", "FAILED", "FAILED_AND_AUTO_SUSPENDED", "SKIPPED", "CANCELLED", "PAUSED")
 	t.Retries += retries
@@ -82,8 +82,8 @@ func TestRatesEqualAnIndependentCountAcrossTheEdgesOfMonths(t *testing.T) {
 	for _, zone := range []string{"Asia/Tokyo", "America/New_York", "Australia/Lord_Howe"} {
 		t.Run(zone, func(t *testing.T) {
 			t.Parallel()
-			a := install(t, zone, 15)
-			m := &model{Rand: rand.New(rand.NewPCG(1, uint64(len(zone)))), loads: map[string]*tally{}, tasks: map[string]*tally{}}
+			a := installReporter(t, zone, 15)
+			m := &ratesModel{Rand: rand.New(rand.NewPCG(1, uint64(len(zone)))), loads: map[string]*tally{}, tasks: map[string]*tally{}}
 			for i := range 15 * 16 { // over a year of edges, so both offsets of a zone are among them
 				edge := a.start(i % 15)
 				m.load(m.near(edge))
@@ -93,14 +93,14 @@ func TestRatesEqualAnIndependentCountAcrossTheEdgesOfMonths(t *testing.T) {
 			a.Script("INSERT INTO COPY_HISTORY (TABLE_NAME, STATUS, ROW_COUNT, ERROR_COUNT, LAST_LOAD_TIME) VALUES " + strings.Join(m.loadRows, ", "))
 			a.Script("INSERT INTO TASK_HISTORY (GRAPH_RUN_GROUP_ID, NAME, ATTEMPT_NUMBER, STATE, COMPLETED_TIME) VALUES " + strings.Join(m.taskRows, ", "))
 
-			got := rig.Result[result](a.Rig, 0, "report")
+			got := rig.Result[reportResult](a.Rig, 0, "report")
 			a.requireMonths(t, got.Loads.Months, m.loads)
 			a.requireMonths(t, got.Tasks.Months, m.tasks)
 		})
 	}
 }
 
-func (a account) requireMonths(t *testing.T, got []month, want map[string]*tally) {
+func (a reporter) requireMonths(t *testing.T, got []month, want map[string]*tally) {
 	t.Helper()
 	requireEqual(t, "months", len(got), 13)
 	rate := func(monthsAgo int) float64 {

@@ -1,6 +1,6 @@
 //go:build cgo
 
-package archive_test
+package scenario_test
 
 import (
 	"fmt"
@@ -23,7 +23,7 @@ func TestShortRunsStillCopyEveryLateRowWithinADayAndOnce(t *testing.T) {
 	r.Pass(r.Now().Truncate(days.Day).Add(days.Day + time.Hour).Sub(r.Now()))
 	random := rand.New(rand.NewPCG(13, 1))
 	add := func(id string, age time.Duration) {
-		r.Rows("INSERT INTO %sQUERY_HISTORY (QUERY_ID, END_TIME) VALUES ('%s', %s)", usage, id, instant(r.Now().Add(-age)))
+		r.Rows("INSERT INTO %sQUERY_HISTORY (QUERY_ID, END_TIME) VALUES ('%s', %s)", view, id, instantInMillis(r.Now().Add(-age)))
 	}
 	var due [steps + 9][]string
 	var want []string
@@ -31,9 +31,9 @@ func TestShortRunsStillCopyEveryLateRowWithinADayAndOnce(t *testing.T) {
 	for i := range steps {
 		down := i >= 14 && i < 17 || i >= 26 && i < 42
 		if down {
-			only(r)
+			startOnly(r)
 		} else {
-			only(r, "QUERY_HISTORY")
+			startOnly(r, "QUERY_HISTORY")
 		}
 		recent, late := fmt.Sprintf("r%02d", i), fmt.Sprintf("l%02d", i)
 		add(recent, time.Minute)

@@ -1,6 +1,6 @@
 //go:build cgo
 
-package export_test
+package scenario_test
 
 import (
 	"io/fs"
@@ -37,7 +37,7 @@ func cuts(statements []string) []rig.Cut {
 	return picked
 }
 
-func (a account) requireLogins() {
+func (a exporter) requireLogins() {
 	a.t.Helper()
 	const query = "SELECT EVENT_ID, EVENT_TIMESTAMP, USER_NAME FROM %sLOGIN_HISTORY ORDER BY 1"
 	if got, want := a.Rows(query, ""), a.Rows(query, "SNOWFLAKE.ACCOUNT_USAGE."); !slices.Equal(got, want) {
@@ -54,7 +54,7 @@ func TestCutOffExportConvergesOnRerun(t *testing.T) {
 	sent, strays := a.Statements(mark), 0
 	beforeManifest := rig.Cut{Statement: 1 + slices.IndexFunc(sent, func(sql string) bool { return strings.Contains(sql, "SINGLE") })}
 	for i, cut := range append(cuts(sent), beforeManifest) {
-		command, folder := []string{"export", "--stage", stage + strconv.Itoa(i)}, a.folder()+strconv.Itoa(i)
+		command, folder := []string{"export", "--stage", vault + strconv.Itoa(i)}, a.folder()+strconv.Itoa(i)
 		t.Logf("%s: %.100s", cut, a.CutOff(cut, command...))
 		left := files(t, folder)
 		rerun := a.Histmig(command...)
@@ -80,13 +80,13 @@ func TestCutOffRestoreConvergesOnRerun(t *testing.T) {
 	t.Parallel()
 	lost := sealedLogins(t)
 	lost.transfer(0, "export")
-	next := newAccount(t, lost.bucket, 0)
+	next := newExporter(t, lost.bucket, 0)
 	next.installLogins()
 	mark := len(next.Requests())
 	want := next.transfer(0, "restore").Head.Sequence
 	for _, cut := range cuts(next.Statements(mark)) {
 		next.Script("DROP TABLE HISTMIG_CHAIN; DELETE FROM LOGIN_HISTORY")
-		t.Logf("%s: %.100s", cut, next.CutOff(cut, "restore", "--stage", stage))
+		t.Logf("%s: %.100s", cut, next.CutOff(cut, "restore", "--stage", vault))
 		if got := next.transfer(0, "restore").Head.Sequence; got < want || got > want+1 {
 			t.Errorf("%s: the chain has %d entries, and %d after one whole run", cut, got, want)
 		}
@@ -96,7 +96,7 @@ func TestCutOffRestoreConvergesOnRerun(t *testing.T) {
 }
 
 // before runs something when histmig first sends a statement that starts so.
-func (a account) before(start string, interfere func()) {
+func (a exporter) before(start string, interfere func()) {
 	var once sync.Once
 	a.Intercept(func(request snowsim.Request) snowsim.Fault {
 		if strings.HasPrefix(request.SQL, start) {
@@ -112,7 +112,7 @@ func TestARowThatArrivesDuringAnExportStaysOutOfIt(t *testing.T) {
 	sealed := a.Count("SELECT COUNT(*) FROM LOGIN_HISTORY")
 	a.Script(`INSERT INTO SNOWFLAKE.ACCOUNT_USAGE.LOGIN_HISTORY (EVENT_ID, EVENT_TIMESTAMP) SELECT -1, MAX(EVENT_TIMESTAMP) FROM LOGIN_HISTORY`)
 	newest := days.DateOf(a.Now().Add(-240 * days.Day / 24)).Time().Format("2006-01")
-	a.before("COPY INTO '@"+stage+"/LOGIN_HISTORY/"+newest, func() { a.RunTask("BACKUP_LOGIN_HISTORY") })
+	a.before("COPY INTO '@"+vault+"/LOGIN_HISTORY/"+newest, func() { a.RunTask("BACKUP_LOGIN_HISTORY") })
 	exported := a.transfer(0, "export")
 	if now := a.Count("SELECT COUNT(*) FROM LOGIN_HISTORY"); exported.Rows != int64(sealed) || now != sealed+1 {
 		t.Errorf("%d rows were sealed, %d exported, and %d are there now", sealed, exported.Rows, now)
@@ -134,7 +134,7 @@ func TestExportsAndRestoresAndDeploysAtOnceTakeTurns(t *testing.T) {
 	t.Parallel()
 	a := sealedLogins(t)
 	race := func(command string) {
-		processes := []*rig.Process{a.Start(command, "--stage", stage), a.Start("up", "1"), a.Start(command, "--stage", stage)}
+		processes := []*rig.Process{a.Start(command, "--stage", vault), a.Start("up", "1"), a.Start(command, "--stage", vault)}
 		for _, p := range processes {
 			if out := p.Wait(); out.Code != 0 {
 				t.Fatalf("exit %d in a race of %s:\n%s", out.Code, command, out.Stderr)
@@ -154,10 +154,10 @@ func TestExportsAndRestoresAndDeploysAtOnceTakeTurns(t *testing.T) {
 func TestThePreviewsShowWhatIsSent(t *testing.T) {
 	t.Parallel()
 	lost := sealedLogins(t)
-	lost.RequirePreviewedBut(`HISTMIG_CHAIN|/manifests/`, "export", "--stage", stage)
-	next := newAccount(t, lost.bucket, 0)
+	lost.RequirePreviewedBut(`HISTMIG_CHAIN|/manifests/`, "export", "--stage", vault)
+	next := newExporter(t, lost.bucket, 0)
 	next.installLogins()
-	script := next.Histmig("restore", "--stage", stage, "--dry-run").Stdout
+	script := next.Histmig("restore", "--stage", vault, "--dry-run").Stdout
 	if n := next.Count("SELECT COUNT(*) FROM LOGIN_HISTORY"); n > 0 || slices.Contains(next.Show("SHOW TABLES", "name"), "HISTMIG_CHAIN") {
 		t.Fatalf("the preview added %d rows, or the chain", n)
 	}

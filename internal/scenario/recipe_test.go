@@ -1,6 +1,6 @@
 //go:build cgo
 
-package recipe_test
+package scenario_test
 
 import (
 	"slices"

@@ -1,6 +1,6 @@
 //go:build cgo
 
-package export_test
+package scenario_test
 
 import (
 	"os"
@@ -17,39 +17,32 @@ import (
 	"histmig/internal/snowsim"
 )
 
-func TestMain(m *testing.M) { rig.Main(m) }
+const vault = "AUDIT.PUBLIC.VAULT/prod"
 
-func TestScripts(t *testing.T) {
-	t.Parallel()
-	rig.Scripts(t, "testdata", "month_after_month")
-}
-
-const stage = "AUDIT.PUBLIC.VAULT/prod"
-
-// account has a stage, whose files lie in a bucket that another may share.
-type account struct {
+// exporter has a stage, whose files lie in a bucket that another may share.
+type exporter struct {
 	*rig.Rig
 	t      *testing.T
 	bucket string
 }
 
-func newAccount(t *testing.T, bucket string, sampleDays int) account {
+func newExporter(t *testing.T, bucket string, sampleDays int) exporter {
 	t.Helper()
 	r := rig.New(t, snowsim.Options{Days: sampleDays, QueriesPerDay: 30, Arrow: true, Stages: bucket})
 	r.Script("CREATE STAGE AUDIT.PUBLIC.VAULT URL = 's3://vault/histmig/'")
-	return account{r, t, bucket}
+	return exporter{r, t, bucket}
 }
 
 // installLogins installs one archive, which is quick.
-func (a account) installLogins() {
+func (a exporter) installLogins() {
 	a.t.Helper()
 	a.Histmig("up", "1")
 }
 
 // sealedLogins returns an account with a few sealed days, and their head in head.json.
-func sealedLogins(t *testing.T) account {
+func sealedLogins(t *testing.T) exporter {
 	t.Helper()
-	a := newAccount(t, t.TempDir(), 0)
+	a := newExporter(t, t.TempDir(), 0)
 	a.Script(`INSERT INTO SNOWFLAKE.ACCOUNT_USAGE.LOGIN_HISTORY (EVENT_ID, EVENT_TIMESTAMP, USER_NAME)
 		SELECT SEQ4(), DATEADD(HOUR, -240 - 4 * SEQ4(), CURRENT_TIMESTAMP()), 'USER_' || SEQ4() % 7 FROM TABLE(GENERATOR(ROWCOUNT => 220))`)
 	a.installLogins()
@@ -57,16 +50,16 @@ func sealedLogins(t *testing.T) account {
 	return a
 }
 
-func (a account) folder() string { return filepath.Join(a.bucket, filepath.FromSlash(stage)) }
-func (a account) head() string   { return filepath.Join(a.Dir, "head.json") }
+func (a exporter) folder() string { return filepath.Join(a.bucket, filepath.FromSlash(vault)) }
+func (a exporter) head() string   { return filepath.Join(a.Dir, "head.json") }
 
-func (a account) transfer(code int, command string, more ...string) export.Result {
+func (a exporter) transfer(code int, command string, more ...string) export.Result {
 	a.t.Helper()
-	return rig.Result[export.Result](a.Rig, code, append([]string{command, "--stage", stage}, more...)...)
+	return rig.Result[export.Result](a.Rig, code, append([]string{command, "--stage", vault}, more...)...)
 }
 
 // checkOffline runs verify --export with no connection settings at all.
-func (a account) checkOffline(code int, folder string, more ...string) offline.Result {
+func (a exporter) checkOffline(code int, folder string, more ...string) offline.Result {
 	a.t.Helper()
 	bare := *a.Rig
 	bare.Vars = slices.DeleteFunc(slices.Clone(a.Vars), func(v string) bool {
@@ -76,7 +69,7 @@ func (a account) checkOffline(code int, folder string, more ...string) offline.R
 }
 
 // requireSame compares every value of the rows that the other account's archive has before a day.
-func (a account) requireSame(other account, archive, datedBy string, before days.Date) {
+func (a exporter) requireSame(other exporter, archive, datedBy string, before days.Date) {
 	a.t.Helper()
 	var columns []sqltext.Ident
 	for _, name := range other.Columns(archive) {
@@ -96,7 +89,7 @@ func check(t *testing.T, err error) {
 	}
 }
 
-func write(t *testing.T, path, text string) {
+func writeFile(t *testing.T, path, text string) {
 	t.Helper()
 	check(t, os.MkdirAll(filepath.Dir(path), 0o755))
 	check(t, os.WriteFile(path, []byte(text), 0o600))

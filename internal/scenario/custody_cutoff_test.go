@@ -1,6 +1,6 @@
 //go:build cgo
 
-package custody_test
+package scenario_test
 
 import (
 	"slices"
@@ -45,7 +45,7 @@ func outcome(r *rig.Rig) []string {
 
 // requireConvergence kills the command, runs it again, and compares with a run that nothing disturbed. The sample
 // always holds the moment after the chain has been written.
-func requireConvergence(t *testing.T, prepare func(*testing.T) *rig.Rig, command []string) {
+func requireSameCustody(t *testing.T, prepare func(*testing.T) *rig.Rig, command []string) {
 	t.Parallel()
 	undisturbed := prepare(t)
 	mark := len(undisturbed.Requests())
@@ -71,16 +71,16 @@ func requireConvergence(t *testing.T, prepare func(*testing.T) *rig.Rig, command
 }
 
 func TestCutOffSealConvergesOnRerun(t *testing.T) {
-	requireConvergence(t, func(t *testing.T) *rig.Rig {
+	requireSameCustody(t, func(t *testing.T) *rig.Rig {
 		r := staged(t)
 		r.Script("DELETE FROM LOGIN_HISTORY WHERE EVENT_ID = 1; UPDATE QUERY_HISTORY SET QUERY_TEXT = NULL")
 		return r
 	}, seal)
 }
 
-func TestCutOffEraseConvergesOnRerun(t *testing.T) { requireConvergence(t, sealed, erase) }
+func TestCutOffEraseConvergesOnRerun(t *testing.T) { requireSameCustody(t, sealed, erase) }
 
-func TestCutOffExpireConvergesOnRerun(t *testing.T) { requireConvergence(t, aged, expire) }
+func TestCutOffExpireConvergesOnRerun(t *testing.T) { requireSameCustody(t, aged, expire) }
 
 func TestCommandsStartedTogetherWithUpTakeTurns(t *testing.T) {
 	t.Parallel()

@@ -1,7 +1,6 @@
 //go:build cgo
 
-// Package custody_test tries the seals, the audit, erase and expire with the real binary.
-package custody_test
+package scenario_test
 
 import (
 	"testing"
@@ -9,13 +8,6 @@ import (
 	"histmig/internal/scenario/rig"
 	"histmig/internal/snowsim"
 )
-
-func TestMain(m *testing.M) { rig.Main(m) }
-
-func TestScripts(t *testing.T) {
-	t.Parallel()
-	rig.Scripts(t, "testdata", "counts")
-}
 
 const view = "SNOWFLAKE.ACCOUNT_USAGE."
 

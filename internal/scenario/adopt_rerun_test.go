@@ -1,6 +1,6 @@
 //go:build cgo
 
-package adopt_test
+package scenario_test
 
 import (
 	"slices"
@@ -13,10 +13,10 @@ import (
 )
 
 // handMade returns an account with the whole recipe started, grants on it, and rows that only one side has.
-func handMade(t *testing.T) account {
+func handMade(t *testing.T) recipeAccount {
 	t.Helper()
 	parts := recipe.Whole("ORDERS", "ITEMS")
-	a := newAccount(t, parts...)
+	a := newRecipeAccount(t, parts...)
 	for _, part := range parts {
 		a.Script(part.CreateTask(snowsim.Warehouse, "") + "; ALTER TASK " + part.Task + " RESUME")
 	}
@@ -32,7 +32,7 @@ func handMade(t *testing.T) account {
 }
 
 // contents returns the archives' rows and the saved tasks, without their times.
-func contents(a account) []string {
+func contents(a recipeAccount) []string {
 	return slices.Concat(
 		a.Rows("SELECT EVENT_ID FROM LOGIN_HISTORY ORDER BY 1"),
 		a.Rows("SELECT QUERY_ID FROM QUERY_HISTORY ORDER BY 1"),
@@ -41,7 +41,7 @@ func contents(a account) []string {
 		a.Rows("SELECT TASK_NAME, DEFINITION, GRANTS FROM HISTMIG_OLD_TASKS ORDER BY 1"))
 }
 
-func expectContents(t *testing.T, a account, want []string) {
+func expectContents(t *testing.T, a recipeAccount, want []string) {
 	t.Helper()
 	if got := contents(a); !slices.Equal(got, want) {
 		t.Errorf(" got %q\nwant %q", got, want)

@@ -1,6 +1,6 @@
 //go:build cgo
 
-package adopt_test
+package scenario_test
 
 import (
 	"fmt"
@@ -15,45 +15,38 @@ import (
 	"histmig/internal/snowsim"
 )
 
-func TestMain(m *testing.M) { rig.Main(m) }
-
-func TestScripts(t *testing.T) {
-	t.Parallel()
-	rig.Scripts(t, "testdata", "part_of_the_recipe")
-}
-
-const view = "SNOWFLAKE.ACCOUNT_USAGE."
-
-// account has the recipe's tables, and stages rows by their age.
-type account struct {
+// recipeAccount has the recipe's tables, and stages rows by their age.
+type recipeAccount struct {
 	*rig.Rig
 	start time.Time
 }
 
-func newAccount(t *testing.T, parts ...recipe.Part) account {
+func newRecipeAccount(t *testing.T, parts ...recipe.Part) recipeAccount {
 	t.Helper()
 	r := rig.New(t, snowsim.Options{Arrow: true})
 	for _, part := range parts {
 		r.Rows(part.CreateTable())
 	}
-	return account{r, r.Now().Truncate(time.Second)}
+	return recipeAccount{r, r.Now().Truncate(time.Second)}
 }
 
-func instant(t time.Time) string { return t.UTC().Format("'2006-01-02 15:04:05.000000 +00:00'") }
+func instantInMicros(t time.Time) string {
+	return t.UTC().Format("'2006-01-02 15:04:05.000000 +00:00'")
+}
 
 var age = regexp.MustCompile(`@\S+?s\b|@\d+d`)
 
 // stage runs statements in which @5d stands for five days before the start, and @5d+400us for a moment after that.
-func (a account) stage(sql string) {
+func (a recipeAccount) stage(sql string) {
 	a.Script(age.ReplaceAllStringFunc(sql, func(text string) string {
 		days, later := 0, "0s"
 		_, _ = fmt.Sscanf(text, "@%dd+%s", &days, &later) // the second part is optional
 		offset, _ := time.ParseDuration(later)
-		return instant(a.start.UTC().AddDate(0, 0, -days).Add(offset))
+		return instantInMicros(a.start.UTC().AddDate(0, 0, -days).Add(offset))
 	}))
 }
 
-func (a account) adopt(args ...string) adopt.Result {
+func (a recipeAccount) adopt(args ...string) adopt.Result {
 	return rig.Result[adopt.Result](a.Rig, 0, append([]string{"adopt"}, args...)...)
 }
 

@@ -1,6 +1,6 @@
 //go:build cgo
 
-package export_test
+package scenario_test
 
 import (
 	"os"
@@ -16,7 +16,7 @@ func TestDamageIsFoundAndNeverRestored(t *testing.T) {
 	t.Parallel()
 	a := sealedLogins(t)
 	exported := a.transfer(0, "export")
-	next := newAccount(t, a.bucket, 0)
+	next := newExporter(t, a.bucket, 0)
 	next.installLogins()
 	whole := filepath.Join(t.TempDir(), "whole")
 	check(t, os.CopyFS(whole, os.DirFS(a.folder())))
@@ -28,7 +28,7 @@ func TestDamageIsFoundAndNeverRestored(t *testing.T) {
 		if !strings.Contains(string(text), old) {
 			t.Fatalf("%s has no %q", path, old)
 		}
-		write(t, path, strings.Replace(string(text), old, with, 1))
+		writeFile(t, path, strings.Replace(string(text), old, with, 1))
 	}
 	link := func(path, to string) {
 		check(t, os.Remove(path))
@@ -56,7 +56,7 @@ func TestDamageIsFoundAndNeverRestored(t *testing.T) {
 		}
 		if c.restore != "" {
 			next.Script("DELETE FROM LOGIN_HISTORY")
-			out := next.Exits(3, "restore", "--stage", stage)
+			out := next.Exits(3, "restore", "--stage", vault)
 			rows, forged := next.Count("SELECT COUNT(*) FROM LOGIN_HISTORY"), next.Count("SELECT COUNT(*) FROM LOGIN_HISTORY WHERE USER_NAME NOT LIKE 'USER%'")
 			if !strings.Contains(out.Stderr, c.restore) || rows >= int(exported.Rows) || forged > 0 {
 				t.Errorf("%s: restore left %d rows, %d of them forged, and said:\n%s", c.name, rows, forged, out.Stderr)
@@ -72,7 +72,7 @@ func TestDamageIsFoundAndNeverRestored(t *testing.T) {
 		t.Errorf("export wrote %d of %d rows again", again.Rows, exported.Rows)
 	}
 	a.checkOffline(0, a.folder(), "--head", a.head(), "--strict")
-	if out := next.Exits(3, "restore", "--stage", stage); !strings.Contains(out.Stderr, "has gone on since") {
+	if out := next.Exits(3, "restore", "--stage", vault); !strings.Contains(out.Stderr, "has gone on since") {
 		t.Errorf("into a schema that was restored before, restore said:\n%s", out.Stderr)
 	}
 	next.Script("ALTER TABLE HISTMIG_CHAIN RENAME TO CHAIN_BEFORE_RESTORE")
@@ -80,7 +80,7 @@ func TestDamageIsFoundAndNeverRestored(t *testing.T) {
 	next.requireSame(a, "LOGIN_HISTORY", "EVENT_TIMESTAMP", days.DateOf(next.Now()))
 
 	edit(first, `"histmig_export":1`, `"histmig_export":2`)
-	for _, args := range [][]string{{"verify", "--export", a.folder()}, {"export", "--stage", stage}} {
+	for _, args := range [][]string{{"verify", "--export", a.folder()}, {"export", "--stage", vault}} {
 		if out := a.Exits(1, args...); !strings.Contains(out.Stderr, "Upgrade histmig") {
 			t.Errorf("of a later format, %s said:\n%s", args[0], out.Stderr)
 		}

@@ -1,6 +1,6 @@
 //go:build cgo
 
-package report_test
+package scenario_test
 
 import (
 	"fmt"
@@ -27,40 +27,40 @@ func completeness(s section) []string {
 
 func TestOneMonthGatesOnTheLastCompleteMonthEvenEarlyInAMonth(t *testing.T) {
 	t.Parallel()
-	a := install(t, "Asia/Tokyo", 3, "--schedule", "0 6 1 * *")
+	a := installReporter(t, "Asia/Tokyo", 3, "--schedule", "0 6 1 * *")
 	a.load(4, "Load failed", 1)
 	a.load(3, "Load failed", 1)
 	a.load(2, "Loaded", 1)
 	a.load(1, "Load failed", 1)
 	gate := []string{"report", "--months", "1", "--objective", "99.5"}
 
-	got := rig.Result[result](a.Rig, 0, gate...)
+	got := rig.Result[reportResult](a.Rig, 0, gate...)
 	requireEqual(t, "on the 3rd", completeness(got.Loads), []string{a.name(2), a.name(1) + "?", a.name(0) + "?"})
 	requireEqual(t, "verdict", got.Verdict, "met")
 
 	a.Pass(11 * time.Hour)
 	a.RunTask("BACKUP_COPY_HISTORY")
 	a.Pass(5 * days.Day)
-	requireEqual(t, "after a run an hour too early", completeness(rig.Result[result](a.Rig, 0, gate...).Loads), completeness(got.Loads))
+	requireEqual(t, "after a run an hour too early", completeness(rig.Result[reportResult](a.Rig, 0, gate...).Loads), completeness(got.Loads))
 
 	a.RunTask("BACKUP_COPY_HISTORY")
-	got = rig.Result[result](a.Rig, 3, gate...)
+	got = rig.Result[reportResult](a.Rig, 3, gate...)
 	requireEqual(t, "after a later run", completeness(got.Loads), []string{a.name(1), a.name(0) + "?"})
 
-	got = rig.Result[result](a.Rig, 3, "report", "--objective", "99.5")
+	got = rig.Result[reportResult](a.Rig, 3, "report", "--objective", "99.5")
 	requireEqual(t, "from the oldest row", completeness(got.Loads), []string{a.name(4) + "?", a.name(3), a.name(2), a.name(1), a.name(0) + "?"})
 }
 
 func TestAStalledTaskLeavesItsMonthsIncompleteAndIsNamed(t *testing.T) {
 	t.Parallel()
-	a := install(t, "UTC", 15)
+	a := installReporter(t, "UTC", 15)
 	a.load(2, "Loaded", 1)
 	a.load(1, "Loaded", 1)
 	a.load(0, "Load failed", 1)
 	a.Script("ALTER TASK BACKUP_COPY_HISTORY SUSPEND")
 	a.Pass(62 * days.Day)
 
-	got := rig.Result[result](a.Rig, 0, "report", "--months", "1", "--max-errors", "0")
+	got := rig.Result[reportResult](a.Rig, 0, "report", "--months", "1", "--max-errors", "0")
 	requireEqual(t, "loads", completeness(got.Loads), []string{a.name(1), a.name(0) + "?", a.name(-1) + "?", a.name(-2) + "?"})
 	out := a.Histmig("report")
 	if want := "BACKUP_COPY_HISTORY last succeeded on " + a.name(0) + "-15"; !strings.Contains(out.Stderr, want) || strings.Contains(out.Stderr, "BACKUP_TASK") {
@@ -68,12 +68,12 @@ func TestAStalledTaskLeavesItsMonthsIncompleteAndIsNamed(t *testing.T) {
 	}
 
 	a.Script("DROP TASK BACKUP_COPY_HISTORY")
-	requireEqual(t, "with no task", rig.Result[result](a.Rig, 0, "report", "--max-errors", "0").Verdict, "nothing_to_judge")
+	requireEqual(t, "with no task", rig.Result[reportResult](a.Rig, 0, "report", "--max-errors", "0").Verdict, "nothing_to_judge")
 }
 
 func TestARangeAndAnObjectiveForEachKind(t *testing.T) {
 	t.Parallel()
-	a := install(t, "UTC", 15)
+	a := installReporter(t, "UTC", 15)
 	for ago := range 16 {
 		a.load(ago, "Loaded", 999)
 		a.Rows(`INSERT INTO TASK_HISTORY (NAME, STATE, COMPLETED_TIME) SELECT 'JOB', column1, %s FROM VALUES ('SUCCEEDED'), ('FAILED')`,
@@ -102,7 +102,7 @@ func TestARangeAndAnObjectiveForEachKind(t *testing.T) {
 		"99.9% successful for loads, and 50% successful for tasks", fmt.Sprintf("Met in 2 complete months, %s to %s", a.name(3), a.name(2)))
 	says(run(3, "--to @ --months 1 --load-objective 100 --task-objective 51 --format html", 2).Stderr,
 		"100% successful was missed by loads in "+a.name(2)+", and the objective of 51% successful was missed by tasks in "+a.name(2)+"\n")
-	got := rig.Result[result](a.Rig, 0, "report", "--from", a.name(1), "--load-objective", "100", "--strict")
+	got := rig.Result[reportResult](a.Rig, 0, "report", "--from", a.name(1), "--load-objective", "100", "--strict")
 	requireEqual(t, "an open end", completeness(got.Loads), []string{a.name(1), a.name(0) + "?"})
 	requireEqual(t, "verdicts", []string{got.Loads.Verdict, got.Tasks.Verdict}, []string{"met", ""})
 
@@ -111,7 +111,7 @@ func TestARangeAndAnObjectiveForEachKind(t *testing.T) {
 	says(run(0, "--to 2001-01 --by object").Stdout, "No table had a failure, 2001-01.")
 
 	// Rows from before Snowflake's year can only have come from another archive.
-	got = rig.Result[result](a.Rig, 0, "report", "--from", a.name(12), "--to", a.name(11))
+	got = rig.Result[reportResult](a.Rig, 0, "report", "--from", a.name(12), "--to", a.name(11))
 	requireEqual(t, "unchecked", []bool{got.Tasks.Months[0].Unchecked, got.Tasks.Months[1].Unchecked}, []bool{true, false})
 	says(run(3, "--months 20 --objective 50 --strict").Stdout, "met, unchecked",
 		fmt.Sprintf("Never checked against the source: %s to %s.", a.name(14), a.name(12)))

@@ -1,6 +1,6 @@
 //go:build cgo
 
-package adopt_test
+package scenario_test
 
 import (
 	"slices"
@@ -24,7 +24,7 @@ type trial struct {
 func (tr trial) run(t *testing.T) {
 	t.Parallel()
 	for _, size := range []string{"1", "1000"} {
-		a := newAccount(t, tr.part)
+		a := newRecipeAccount(t, tr.part)
 		a.stage(tr.stage)
 		old := a.Rows("SELECT * FROM " + tr.part.Table)
 		if got := figures(a.adopt(append(tr.flags, "--slice-rows", size)...).Archives[0]); got != tr.figures {
@@ -175,7 +175,7 @@ func TestRunsEndUpOnceWithTheirQueryIDExcluded(t *testing.T) {
 
 func TestNewRowsWaitForTheViewAndARerunBetweenTwoTaskRunsDoublesNothing(t *testing.T) {
 	t.Parallel()
-	a := newAccount(t, recipe.Loads("ORDERS"), recipe.Runs())
+	a := newRecipeAccount(t, recipe.Loads("ORDERS"), recipe.Runs())
 	a.stage(`INSERT INTO COPY_HISTORY (COPY_HISTORY_ID, FILE_NAME, LAST_LOAD_TIME) VALUES ('a_1', 'slow', @1d), ('b_1', 'hidden', @1d);
 		INSERT INTO SNOWSIM.PENDING.COPY_HISTORY (FILE_NAME, LAST_LOAD_TIME, VISIBLE_AT) VALUES ('slow', @1d, @0d+3600s);
 		INSERT INTO TASK_HISTORY (TASK_HISTORY_ID, QUERY_ID, NAME, STATE, QUERY_START_TIME) VALUES ('LONG_1', 'r1', 'LONG', 'EXECUTING', @4d)`)
@@ -193,7 +193,7 @@ func TestNewRowsWaitForTheViewAndARerunBetweenTwoTaskRunsDoublesNothing(t *testi
 
 func TestACarriedRowKeepsEveryValueButTheExcluded(t *testing.T) {
 	t.Parallel()
-	a := newAccount(t, recipe.Queries())
+	a := newRecipeAccount(t, recipe.Queries())
 	a.stage(`ALTER TABLE QUERY_HISTORY ADD COLUMN ROLE_TYPE VARCHAR, BIND_VALUES VARIANT;
 		INSERT INTO QUERY_HISTORY (QUERY_ID, END_TIME, QUERY_TEXT, USER_NAME, CREDITS_USED_CLOUD_SERVICES, ROLE_TYPE, BIND_VALUES)
 		SELECT 'q1', @400d+7us, 'secret', 'ANN', 0.25, 'ROLE', PARSE_JSON('{"1": "secret"}')`)

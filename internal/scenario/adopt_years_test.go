@@ -1,6 +1,6 @@
 //go:build cgo
 
-package adopt_test
+package scenario_test
 
 import (
 	"fmt"
@@ -46,7 +46,7 @@ func (h *history) add(archive, values string, at, visible time.Time) (label int)
 }
 
 func (h *history) repeat(archive, values string, label int, at, visible time.Time) {
-	h.staged[archive] = append(h.staged[archive], "("+fmt.Sprintf(values, label, instant(at))+", "+instant(visible)+")")
+	h.staged[archive] = append(h.staged[archive], "("+fmt.Sprintf(values, label, instantInMicros(at))+", "+instantInMicros(visible)+")")
 }
 
 func (h *history) flush(archive, columns string) {
@@ -134,7 +134,7 @@ func TestAfterTwoYearsOfTheRecipeEveryRowThatEitherSideHadIsThereOnce(t *testing
 	const recipeRuns = "SELECT QUERY_ID FROM %s WHERE NAME <> 'LOAD' AND STARTSWITH(QUERY_TEXT, 'INSERT')"
 	wantRecipeRuns := distinct(h.Rows(recipeRuns, "TASK_HISTORY"), h.Rows(recipeRuns, view+"TASK_HISTORY"))
 
-	adopted := account{Rig: h.Rig}.adopt("--slice-rows", "500").Archives
+	adopted := recipeAccount{Rig: h.Rig}.adopt("--slice-rows", "500").Archives
 	for _, a := range adopted[:3] { // the recipe's own runs would blur the figures of the fourth
 		name, lost := string(a.Name), 0
 		for label, at := range h.times[name] {
@@ -152,7 +152,7 @@ func TestAfterTwoYearsOfTheRecipeEveryRowThatEitherSideHadIsThereOnce(t *testing
 
 	h.Pass(2 * week)
 	h.Histmig("verify", "--fix")
-	if again := (account{Rig: h.Rig}).adopt(); again.Changed {
+	if again := (recipeAccount{Rig: h.Rig}).adopt(); again.Changed {
 		t.Errorf("a rerun changed something: %+v", again.Archives)
 	}
 	for archive, query := range labels() {
