@@ -6,8 +6,8 @@ import "time"
 // Day is 24 hours.
 const Day = 24 * time.Hour
 
-// Dawn is where a range starts when nothing bounds it. Unfinished queries are dated before it.
-func Dawn() time.Time { return time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC) }
+// Earliest is where a range starts when nothing bounds it. Unfinished queries are dated before it.
+func Earliest() time.Time { return time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC) }
 
 // Range is the time from From up to, but not including, To.
 type Range struct {

@@ -31,7 +31,7 @@ func (s *script) Do(_ context.Context, actions ...Action) error {
 	return s.err
 }
 
-func (s *script) Look(_ context.Context, expected *inspect.Snapshot) (*inspect.Snapshot, error) {
+func (s *script) Look(_ context.Context, expected *inspect.State) (*inspect.State, error) {
 	return expected, nil
 }
 
@@ -66,7 +66,7 @@ func sessionSetUp(schema sqltext.Schema) []string {
 }
 
 // preview returns an empty script if work does nothing.
-func (w Writer) preview(ctx context.Context, seen *inspect.Snapshot, title string, work Work) (string, error) {
+func (w Writer) preview(ctx context.Context, seen *inspect.State, title string, work Work) (string, error) {
 	s := &script{Writer: w}
 	s.comment("%s. Run it as the role that deploys, with a warehouse, while no deploy is under way.", title)
 	s.add(sessionSetUp(w.Schema)...)

@@ -29,17 +29,17 @@ type Doer interface {
 	// Ledger writes the SQL for guarded actions.
 	Ledger() ledger.Statements
 	// Look returns the account after what has been done. A preview has done nothing, and returns expected.
-	Look(ctx context.Context, expected *inspect.Snapshot) (*inspect.Snapshot, error)
+	Look(ctx context.Context, expected *inspect.State) (*inspect.State, error)
 	// Holds reports whether this process still has the lock, and so may put things back after a failure.
 	Holds(context.Context) bool
 }
 
 // Work plans from a snapshot, and hands its actions to the doer.
-type Work func(context.Context, Doer, *inspect.Snapshot) error
+type Work func(context.Context, Doer, *inspect.State) error
 
 // Write makes the ledger's tables if they are missing, takes the lock, looks again, and runs work. seen is an earlier
 // look. In a dry run it gives work that look instead, and returns the script, which is empty if there is nothing to do.
-func (w Writer) Write(ctx context.Context, seen *inspect.Snapshot, title string, work Work) (string, error) {
+func (w Writer) Write(ctx context.Context, seen *inspect.State, title string, work Work) (string, error) {
 	if w.DryRun {
 		return w.preview(ctx, seen, title, work)
 	}
@@ -86,7 +86,7 @@ func (r *runner) Do(ctx context.Context, actions ...Action) error {
 }
 
 // Look uses new sessions, which are sure to see what others have written.
-func (r *runner) Look(ctx context.Context, _ *inspect.Snapshot) (*inspect.Snapshot, error) {
+func (r *runner) Look(ctx context.Context, _ *inspect.State) (*inspect.State, error) {
 	r.Account.Renew()
 	return r.LookAgain(ctx)
 }

@@ -73,7 +73,7 @@ func NewCopy(a migration.Archive, schema sqltext.Schema, view sqltext.Columns, c
 }
 
 func isFrequent(schedule settings.Cron) bool {
-	first := schedule.Next(days.Dawn().Add(-time.Minute), time.UTC)
+	first := schedule.Next(days.Earliest().Add(-time.Minute), time.UTC)
 	return !first.IsZero() && schedule.Next(first, time.UTC).Truncate(days.Day).Equal(first.Truncate(days.Day))
 }
 

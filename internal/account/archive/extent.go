@@ -31,7 +31,7 @@ func (c Copy) Extent(ctx context.Context, s *snowflake.Session) (Extent, time.Ti
 	var e Extent
 	var oldest, newest sql.NullTime
 	var now time.Time
-	if err := s.QueryRow(ctx, fmt.Sprintf(extentQuery, c.Table, statement{Copy: c}.At(""), sqltext.Timestamp(days.Dawn())), &e.Rows, &oldest, &newest, &now); err != nil {
+	if err := s.QueryRow(ctx, fmt.Sprintf(extentQuery, c.Table, statement{Copy: c}.At(""), sqltext.Timestamp(days.Earliest())), &e.Rows, &oldest, &newest, &now); err != nil {
 		return e, now, fmt.Errorf("cannot measure %s: %w", c.Table, err)
 	}
 	e.Oldest, e.Newest = oldest.Time.UTC(), newest.Time.UTC()
@@ -44,7 +44,7 @@ func (c Copy) OldestUncopied(ctx context.Context, s *snowflake.Session, e Extent
 	if c.Mode == migration.Snapshot {
 		return c.oldestUnseen(ctx, s, e)
 	}
-	from := days.Dawn()
+	from := days.Earliest()
 	if !e.Newest.IsZero() {
 		from = e.Newest
 	}

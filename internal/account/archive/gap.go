@@ -12,7 +12,7 @@ import (
 // nextRunStart returns where the task's next whole read would start.
 func (c Copy) nextRunStart(e Extent, now time.Time) time.Time {
 	if now.Sub(e.Newest) > Retention {
-		return days.Dawn()
+		return days.Earliest()
 	}
 	if c.frequent {
 		return e.Newest.Truncate(days.Day).Add(-c.Overlap)

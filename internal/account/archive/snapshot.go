@@ -24,7 +24,7 @@ func (p Present) Emptied() bool { return p.Rows > 0 && p.Kept == 0 }
 func (p Present) Hidden() bool { return p.Rows == 0 && p.Kept > 0 }
 
 // Present compares a snapshot with its view.
-func (c Copy) Present(ctx context.Context, s *snowflake.Session) (p Present, err error) {
+func (c Copy) Present(ctx context.Context, s snowflake.Reader) (p Present, err error) {
 	if err := s.QueryRow(ctx, statement{Copy: c}.render("present"), &p.Rows, &p.Kept, &p.Waiting); err != nil {
 		return p, fmt.Errorf("cannot compare %s with %s: %w", c.Table, c.Source, err)
 	}
@@ -32,7 +32,7 @@ func (c Copy) Present(ctx context.Context, s *snowflake.Session) (p Present, err
 }
 
 // wholeView returns a snapshot's one slice, unless the view is empty.
-func (c Copy) wholeView(ctx context.Context, s *snowflake.Session, r days.Range) ([]Slice, error) {
+func (c Copy) wholeView(ctx context.Context, s snowflake.Reader, r days.Range) ([]Slice, error) {
 	whole := Slice{Range: r}
 	if err := s.QueryRow(ctx, "SELECT COUNT(*) FROM "+c.Source.String(), &whole.Rows); err != nil {
 		return nil, fmt.Errorf("cannot count the rows of %s: %w", c.Source, err)
@@ -43,11 +43,11 @@ func (c Copy) wholeView(ctx context.Context, s *snowflake.Session, r days.Range)
 }
 
 // oldestUnseen dates what an empty snapshot lacks. A change to a row has no date, so no other snapshot can be said to lag.
-func (c Copy) oldestUnseen(ctx context.Context, s *snowflake.Session, e Extent) (time.Time, error) {
+func (c Copy) oldestUnseen(ctx context.Context, s snowflake.Reader, e Extent) (time.Time, error) {
 	if e.Rows > 0 {
 		return time.Time{}, nil
 	}
-	since := statement{}.Dawn()
+	since := statement{}.Earliest()
 	if c.Time != "" {
 		since = fmt.Sprintf("COALESCE(%s::TIMESTAMP_LTZ, %s)", c.Time, since)
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 // Usable fails unless an archive can be copied to: its view is readable, and its table has every column.
-func (s *Snapshot) Usable(c archive.Copy) error {
+func (s *State) Usable(c archive.Copy) error {
 	if err := cmp.Or(s.Archives[c.Name].ViewErr, c.Check(), s.LostTable(c.Name)); err != nil {
 		return err
 	}
@@ -21,7 +21,7 @@ func (s *Snapshot) Usable(c archive.Copy) error {
 }
 
 // LostTable fails if the look did not find an archive's table.
-func (s *Snapshot) LostTable(name sqltext.Ident) error {
+func (s *State) LostTable(name sqltext.Ident) error {
 	if s.Archives[name].Table != nil {
 		return nil
 	}
@@ -30,7 +30,7 @@ func (s *Snapshot) LostTable(name sqltext.Ident) error {
 }
 
 // lostColumns gives the statements themselves: a replayed CREATE TABLE IF NOT EXISTS would add nothing.
-func (s *Snapshot) lostColumns(c archive.Copy) error {
+func (s *State) lostColumns(c archive.Copy) error {
 	var lost []sqltext.Ident
 	statements := ""
 	for _, field := range c.Fields {
@@ -52,7 +52,7 @@ func (s *Snapshot) lostColumns(c archive.Copy) error {
 }
 
 // Unadopted fails if adopt has renamed old tables aside, and has yet to carry over all of their rows.
-func (s *Snapshot) Unadopted() error {
+func (s *State) Unadopted() error {
 	switch ledger.AdoptionIn(s.Relations) {
 	case ledger.AdoptionUnfinished:
 		return fmt.Errorf("an adopt was started and not finished, so older history may be only in the _BEFORE_HISTMIG tables\n"+
@@ -66,7 +66,7 @@ func (s *Snapshot) Unadopted() error {
 }
 
 // replayAll returns the commands that run every migration again, which creates whatever was dropped by hand.
-func (s *Snapshot) replayAll() string {
+func (s *State) replayAll() string {
 	commands := ""
 	for _, track := range s.Log.Touched().Tracks() {
 		commands += s.Suggest("force 0%s", track.Flag()) + " && "
@@ -76,13 +76,13 @@ func (s *Snapshot) replayAll() string {
 
 // EditionDoubt is the warning for an archive that needs Enterprise Edition and has found no row. On Standard Edition
 // the view is there and empty, and Snowflake has no function that names the edition.
-func (s *Snapshot) EditionDoubt(a migration.Archive) string {
+func (s *State) EditionDoubt(a migration.Archive) string {
 	return fmt.Sprintf("%s has no rows, which is so on Standard Edition: the view needs Enterprise Edition\n"+
 		"If this account is Standard, stop that archive: %s", a.Source, s.Suggest("up --without %s", a.Name))
 }
 
 // Uncopied describes each column of an archive's view that no migration, applied or pending, takes in.
-func (s *Snapshot) Uncopied(name sqltext.Ident, chosen settings.Settings) []string {
+func (s *State) Uncopied(name sqltext.Ident, chosen settings.Settings) []string {
 	a, _ := s.Declared().Archive(name)
 	c := s.Copy(a, chosen)
 	command := s.Suggest("new NAME --from-drift")
@@ -100,7 +100,7 @@ func (s *Snapshot) Uncopied(name sqltext.Ident, chosen settings.Settings) []stri
 
 // Additions returns the columns that a new migration would add to take in all that the views hold, and a warning for
 // each that it cannot.
-func (s *Snapshot) Additions() (additions []migration.Addition, warnings []string, err error) {
+func (s *State) Additions() (additions []migration.Addition, warnings []string, err error) {
 	chosen, err := s.Settings()
 	if err := cmp.Or(s.Ahead(), err); err != nil {
 		return nil, nil, err

@@ -28,7 +28,7 @@ func (l *look) noteEmptied(ctx context.Context, account *snowflake.Account, empt
 		switch {
 		case l.Archives[a.Name].ViewErr != nil || c.Check() != nil:
 		case a.Mode != migration.Snapshot:
-			queries = append(queries, fmt.Sprintf(hadRowsSQL, a.Source, c.Dated(""), sqltext.Timestamp(days.Dawn()), sqltext.Timestamp(copied)))
+			queries = append(queries, fmt.Sprintf(hadRowsSQL, a.Source, c.Dated(""), sqltext.Timestamp(days.Earliest()), sqltext.Timestamp(copied)))
 			into = append(into, &had[i])
 		case l.Usable(c) == nil:
 			jobs = append(jobs, func(ctx context.Context, s *snowflake.Session) error {

@@ -29,7 +29,7 @@ type AccessError struct{ error }
 func (e AccessError) Unwrap() error { return e.error }
 
 // Look signs in, says where, and reads the account. It writes nothing.
-func (site Site) Look(ctx context.Context) (*Snapshot, error) {
+func (site Site) Look(ctx context.Context) (*State, error) {
 	s, err := site.LookAgain(ctx)
 	if s.Warehouse != "" {
 		site.Progress.Printf("Account %s, role %s, warehouse %s, schema %s", s.Account, s.Role, s.Warehouse, s.Schema)
@@ -37,41 +37,41 @@ func (site Site) Look(ctx context.Context) (*Snapshot, error) {
 	return s, err
 }
 
-// look holds what is read on the way to a snapshot.
+// look holds what is read on the way to a State.
 type look struct {
-	*Snapshot
+	*State
 	tables, sources snowflake.Shapes
 	histories       task.Histories
 }
 
 // LookAgain is Look without the saying. It returns the identity also when it fails after signing in.
-func (site Site) LookAgain(ctx context.Context) (*Snapshot, error) {
-	l := &look{Snapshot: &Snapshot{Scope: site.Scope, Archives: map[sqltext.Ident]Seen{}}}
+func (site Site) LookAgain(ctx context.Context) (*State, error) {
+	l := &look{State: &State{Scope: site.Scope, Archives: map[sqltext.Ident]ArchiveState{}}}
 	if err := site.Account.SignIn(ctx); err != nil {
-		return l.Snapshot, err
+		return l.State, err
 	}
 	err := site.Account.Together(ctx, l.listings()...)
 	switch {
 	case l.Account != "" && l.Warehouse == "":
-		return l.Snapshot, AccessError{l.noWarehouse()}
+		return l.State, AccessError{l.noWarehouse()}
 	case snowflake.IsHidden(err):
-		return l.Snapshot, AccessError{fmt.Errorf("schema %s does not exist, or role %s may not use it: %w\n"+
+		return l.State, AccessError{fmt.Errorf("schema %s does not exist, or role %s may not use it: %w\n"+
 			"Check --database and --schema. An administrator creates and opens it with the script from: histmig grants", l.Schema, l.Role, err)}
 	case err != nil:
-		return l.Snapshot, err
+		return l.State, err
 	}
 	if err := ledger.Check(l.Schema, l.Relations); err != nil {
-		return l.Snapshot, err
+		return l.State, err
 	}
 	if err := site.Account.Together(ctx, l.details()...); snowflake.IsHidden(err) {
-		return l.Snapshot, fmt.Errorf("role %s cannot read all that histmig keeps in %s: %w\nUse a role from: histmig grants", l.Role, l.Schema, err)
+		return l.State, fmt.Errorf("role %s cannot read all that histmig keeps in %s: %w\nUse a role from: histmig grants", l.Role, l.Schema, err)
 	} else if err != nil {
-		return l.Snapshot, err
+		return l.State, err
 	}
 	if err := l.UseTracks(); err != nil {
-		return l.Snapshot, err
+		return l.State, err
 	}
-	return l.Snapshot, l.archives(ctx, site.Account)
+	return l.State, l.archives(ctx, site.Account)
 }
 
 func (l *look) noWarehouse() error {
@@ -176,7 +176,7 @@ func (l *look) checkIntegration(ctx context.Context, s *snowflake.Session) error
 // archives puts together what is known of each archive, and asks for what the listings left open.
 func (l *look) archives(ctx context.Context, account *snowflake.Account) error {
 	declared := l.Declared().Archives
-	found := make([]Seen, len(declared))
+	found := make([]ArchiveState, len(declared))
 	var jobs []snowflake.Job
 	var empty []migration.Archive
 	for i, a := range declared {
@@ -207,7 +207,7 @@ func (l *look) archives(ctx context.Context, account *snowflake.Account) error {
 	return l.noteEmptied(ctx, account, empty)
 }
 
-func (l *look) complete(ctx context.Context, s *snowflake.Session, a migration.Archive, seen *Seen, hasTable bool) (err error) {
+func (l *look) complete(ctx context.Context, s *snowflake.Session, a migration.Archive, seen *ArchiveState, hasTable bool) (err error) {
 	if seen.View == nil {
 		if seen.View, err = s.ViewColumns(ctx, a.Source); snowflake.IsHidden(err) {
 			seen.ViewErr = l.hiddenView(a, err)

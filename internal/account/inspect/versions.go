@@ -9,7 +9,7 @@ import (
 )
 
 // Ahead fails if the account has migrations that this run does not know. Acting then would stop columns being copied.
-func (s *Snapshot) Ahead() error {
+func (s *State) Ahead() error {
 	account, known := s.Log.Touched(), s.Migrations.Latest()
 	for _, track := range account.Tracks() {
 		switch {
@@ -31,7 +31,7 @@ func (s *Snapshot) Ahead() error {
 }
 
 // BeyondPin fails if the account has migrations that the settings hold back.
-func (s *Snapshot) BeyondPin(chosen settings.Settings) error {
+func (s *State) BeyondPin(chosen settings.Settings) error {
 	for _, track := range s.Migrations.Tracks() {
 		if pin, at := Pin(chosen, track), s.Log.Touched()[track]; pin != nil && at > *pin {
 			return fmt.Errorf("the %s track of %s is at version %d, beyond its pin of %d\nRaise the pin in histmig.toml, or roll back: %s",
@@ -42,7 +42,7 @@ func (s *Snapshot) BeyondPin(chosen settings.Settings) error {
 }
 
 // Unfinished fails if a migration was started and not finished, on one of those tracks.
-func (s *Snapshot) Unfinished(tracks ...migration.Track) error {
+func (s *State) Unfinished(tracks ...migration.Track) error {
 	for _, track := range tracks {
 		if at := s.Log.Position(track); at.Dirty != nil {
 			return fmt.Errorf("%s was started and not finished, so the version is dirty\nTo go forward: %s\nTo go back: %s",
@@ -53,7 +53,7 @@ func (s *Snapshot) Unfinished(tracks ...migration.Track) error {
 }
 
 // Edited returns an error for each applied migration whose file has changed since.
-func (s *Snapshot) Edited() []error {
+func (s *State) Edited() []error {
 	var errs []error
 	for _, edit := range s.Log.Edits(s.Migrations) {
 		m := edit.Migration
@@ -71,7 +71,7 @@ func (s *Snapshot) Edited() []error {
 }
 
 // Foreign fails if something that histmig did not create has the name of one of the catalog's objects.
-func (s *Snapshot) Foreign(catalog migration.Catalog) error {
+func (s *State) Foreign(catalog migration.Catalog) error {
 	var found []string
 	for _, object := range catalog.Objects {
 		name := s.Schema.Object(object.Name)

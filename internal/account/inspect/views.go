@@ -13,7 +13,7 @@ type BrokenView struct {
 }
 
 // BrokenViews returns those of a version's views that the look did not find as their migrations made them.
-func (s *Snapshot) BrokenViews(at migration.Versions) []BrokenView {
+func (s *State) BrokenViews(at migration.Versions) []BrokenView {
 	var broken []BrokenView
 	for _, view := range s.Migrations.Views(at, s.Schema) {
 		live, exists := s.Relations[view.Name]
@@ -25,7 +25,7 @@ func (s *Snapshot) BrokenViews(at migration.Versions) []BrokenView {
 }
 
 // ViewError says what is wrong with a view.
-func (s *Snapshot) ViewError(view BrokenView) error {
+func (s *State) ViewError(view BrokenView) error {
 	name := s.Schema.Object(view.Name)
 	if view.Gone {
 		return fmt.Errorf("the view %s is gone, or role %s cannot see it\nUse a role from: histmig grants\nTo create it again: %s", name, s.Role, s.Suggest("up"))

@@ -97,7 +97,7 @@ func Run(ctx context.Context, w action.Writer, overrides settings.Overrides) (*R
 }
 
 // plan surveys the account, and plans the deploy that follows the clearing away.
-func (a *adoption) plan(ctx context.Context, state *inspect.Snapshot) (*site, *deploy.Plan, error) {
+func (a *adoption) plan(ctx context.Context, state *inspect.State) (*site, *deploy.Plan, error) {
 	found, err := survey(ctx, a.Account, state)
 	if err != nil {
 		return nil, nil, err
@@ -115,7 +115,7 @@ func (a *adoption) replan(ctx context.Context, before *site) (*site, *deploy.Pla
 	return a.plan(ctx, state)
 }
 
-func (a *adoption) adopt(ctx context.Context, doer action.Doer, state *inspect.Snapshot) error {
+func (a *adoption) adopt(ctx context.Context, doer action.Doer, state *inspect.State) error {
 	a.doer = doer
 	found, plan, err := a.plan(ctx, state)
 	if err == nil && a.DryRun { // a run has made its trial before it wrote anything

@@ -30,7 +30,7 @@ type carrier struct {
 	now       time.Time
 }
 
-func newCarrier(w action.Writer, state *inspect.Snapshot, chosen settings.Settings, table oldTable) *carrier {
+func newCarrier(w action.Writer, state *inspect.State, chosen settings.Settings, table oldTable) *carrier {
 	a, _ := state.Declared().Archive(table.name)
 	c := &carrier{Writer: w, kind: table.kind, old: table.at, copy: state.Copy(a, chosen), installed: state.Archives[a.Name].Table != nil, now: state.Now}
 	if live := state.Archives[a.Name].Task; live != nil {

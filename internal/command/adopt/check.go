@@ -23,7 +23,7 @@ import (
 const trialTask sqltext.Ident = "HISTMIG_TRIAL"
 
 // checkOwnNames refuses what is in the way of adopt's own table and task.
-func checkOwnNames(state *inspect.Snapshot) error {
+func checkOwnNames(state *inspect.State) error {
 	if live := state.Tasks[trialTask]; live != nil && !migration.IsMarked(live.Comment) {
 		return fmt.Errorf("task %s was not created by histmig, which needs the name\nDrop it, or create it under another name", live.Name)
 	}

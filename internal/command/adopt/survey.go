@@ -36,7 +36,7 @@ func (o oldTable) renameSQL() string {
 
 // site is what there is of a hand-made archive at one look.
 type site struct {
-	state  *inspect.Snapshot
+	state  *inspect.State
 	tables []oldTable
 	tasks  []*task.Task // those that follow no other come first, since a graph is suspended at its root
 }
@@ -53,7 +53,7 @@ func successor(name sqltext.Ident) sqltext.Ident {
 }
 
 // survey finds the hand-made archive, and fails with all that stands in the way of adopting it.
-func survey(ctx context.Context, account *snowflake.Account, state *inspect.Snapshot) (*site, error) {
+func survey(ctx context.Context, account *snowflake.Account, state *inspect.State) (*site, error) {
 	found := &site{state: state}
 	for _, name := range slices.Sorted(maps.Keys(state.Tasks)) {
 		if live := state.Tasks[name]; successor(name) != "" && !migration.IsMarked(live.Comment) {
@@ -80,7 +80,7 @@ func survey(ctx context.Context, account *snowflake.Account, state *inspect.Snap
 }
 
 // findTable returns nil if the recipe's table of that kind is under neither of its names.
-func findTable(ctx context.Context, account *snowflake.Account, state *inspect.Snapshot, k kind) (*oldTable, error) {
+func findTable(ctx context.Context, account *snowflake.Account, state *inspect.State, k kind) (*oldTable, error) {
 	relation, exists := state.Relations[k.name]
 	_, installed := state.Migrations.Catalog(state.Log.Applied()).Archive(k.name)
 	switch inPlace := exists && !migration.IsMarked(relation.Comment); {
@@ -154,7 +154,7 @@ func (s *site) inPlace() []oldTable {
 func (s *site) isCleared() bool { return len(s.tasks)+len(s.inPlace()) == 0 }
 
 // cleared returns the account as it will be by then.
-func (s *site) cleared() *inspect.Snapshot {
+func (s *site) cleared() *inspect.State {
 	state := s.state.Clone()
 	for _, table := range s.inPlace() {
 		delete(state.Relations, table.name)

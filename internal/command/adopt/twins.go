@@ -61,7 +61,7 @@ func (s statement) Compared() string   { return sqltext.JoinIdents(s.c.kind.comp
 func (s statement) DetailsKey() string { return archive.Hash(s.c.copy.Archive, s.c.kind.details) }
 func (s statement) Frozen() string     { return "IFF(" + s.c.kind.frozen + ", 1, 0)" }
 func (s statement) Superseded() string { return cmp.Or(s.c.kind.superseded, "FALSE") }
-func (s statement) Dawn() string       { return sqltext.Timestamp(days.Dawn()) }
+func (s statement) Earliest() string       { return sqltext.Timestamp(days.Earliest()) }
 func (s statement) Now() string        { return sqltext.Timestamp(s.c.now) }
 func (s statement) ViewStart() string  { return sqltext.Timestamp(s.c.now.Add(-archive.Retention)) }
 func (s statement) SliceRows() int64   { return s.c.SliceRows }
@@ -81,7 +81,7 @@ func (s statement) RowKey() string {
 }
 
 func (s statement) RowTime() string {
-	return fmt.Sprintf("IFF(%s >= %s, %[1]s, %[3]s)::TIMESTAMP_LTZ", s.c.copy.Time, sqltext.Timestamp(days.Dawn()), s.c.kind.fallbackTime)
+	return fmt.Sprintf("IFF(%s >= %s, %[1]s, %[3]s)::TIMESTAMP_LTZ", s.c.copy.Time, sqltext.Timestamp(days.Earliest()), s.c.kind.fallbackTime)
 }
 
 func (s statement) InRange() string {
@@ -97,5 +97,5 @@ func (s statement) window(margin time.Duration) string {
 		return "TRUE"
 	}
 	return fmt.Sprintf("(%s IS NULL\n      OR %[1]s < %[2]s\n      OR %[1]s >= %[3]s\n        AND %[1]s < %[4]s)", s.c.copy.Time,
-		sqltext.Timestamp(days.Dawn()), sqltext.Timestamp(s.r.From.Add(-margin)), sqltext.Timestamp(s.r.To.Add(margin)))
+		sqltext.Timestamp(days.Earliest()), sqltext.Timestamp(s.r.From.Add(-margin)), sqltext.Timestamp(s.r.To.Add(margin)))
 }

@@ -85,7 +85,7 @@ func (p *Plan) quiesce() action.Together {
 	var lanes action.Together
 	remaining := p.seen.Migrations.Catalog(p.To)
 	for _, a := range p.seen.Migrations.Catalog(p.From).Archives {
-		j := job{Seen: p.seen.Archives[a.Name], name: p.seen.Schema.Object(a.Task()), chosen: p.Settings.For(a.Name)}
+		j := job{ArchiveState: p.seen.Archives[a.Name], name: p.seen.Schema.Object(a.Task()), chosen: p.Settings.For(a.Name)}
 		if kept, _ := remaining.Archive(a.Name); p.request.DropData && j.Task != nil && len(kept.Columns) != len(a.Columns) {
 			lanes = append(lanes, &action.Lane{Actions: j.stop()})
 		}
@@ -94,7 +94,7 @@ func (p *Plan) quiesce() action.Together {
 }
 
 // mendViews makes the views again that were dropped or edited by hand.
-func (p *Plan) mendViews(now *inspect.Snapshot) *action.Lane {
+func (p *Plan) mendViews(now *inspect.State) *action.Lane {
 	lane := &action.Lane{}
 	for _, view := range now.BrokenViews(p.To) {
 		lane.Actions = append(lane.Actions, action.Warningf("the view %s was dropped or edited, and is made again", view.Name),
@@ -146,7 +146,7 @@ func (p *Plan) converge(j job, stored stores, outcome *Outcome) *action.Lane {
 }
 
 // expected returns the account as the migrations should leave it.
-func (p *Plan) expected(log ledger.Log) *inspect.Snapshot {
+func (p *Plan) expected(log ledger.Log) *inspect.State {
 	s := p.seen.Clone()
 	s.Log = log
 	before := s.Migrations.Catalog(p.From)

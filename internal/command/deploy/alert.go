@@ -16,7 +16,7 @@ import (
 
 // alertJob is the alert's share of a plan. It comes after the tasks', so that it finds them mended.
 type alertJob struct {
-	seen    *inspect.Snapshot
+	seen    *inspect.State
 	live    *watch.Alert      // nil unless histmig's is there
 	wanted  *watch.Definition // nil if there is to be none
 	noStart bool

@@ -107,7 +107,7 @@ func (c *carrying) run(ctx context.Context) error {
 }
 
 // migrate runs the files, and returns the account as they left it.
-func (c *carrying) migrate(ctx context.Context) (*inspect.Snapshot, error) {
+func (c *carrying) migrate(ctx context.Context) (*inspect.State, error) {
 	if len(c.steps) == 0 {
 		return c.seen, nil
 	}
@@ -144,11 +144,11 @@ func (c *carrying) readBacklogs(ctx context.Context, jobs []job) error {
 		switch j := &jobs[i]; {
 		case j.err != nil || !j.mustRun():
 		case c.w.Account == nil: // histmig sql
-			j.backlog = []archive.Slice{{Range: days.Range{From: days.Dawn()}}}
+			j.backlog = []archive.Slice{{Range: days.Range{From: days.Earliest()}}}
 		default:
 			reads = append(reads, func(ctx context.Context, s *snowflake.Session) error {
 				if c.seen.Archives[j.copy.Name].Table == nil {
-					j.backlog, j.err = j.copy.Slices(ctx, s, days.Range{From: days.Dawn(), To: c.seen.Now}, c.w.SliceRows)
+					j.backlog, j.err = j.copy.Slices(ctx, s, days.Range{From: days.Earliest(), To: c.seen.Now}, c.w.SliceRows)
 				} else {
 					j.backlog, j.err = j.copy.Backlog(ctx, s, c.w.SliceRows)
 				}

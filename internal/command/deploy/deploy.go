@@ -40,7 +40,7 @@ func Run(ctx context.Context, w action.Writer, r Request) (*Result, error) {
 	return runFrom(ctx, w, seen, r)
 }
 
-func runFrom(ctx context.Context, w action.Writer, seen *inspect.Snapshot, r Request) (*Result, error) {
+func runFrom(ctx context.Context, w action.Writer, seen *inspect.State, r Request) (*Result, error) {
 	plan, err := NewPlan(seen, r)
 	if err != nil {
 		return nil, err
@@ -59,7 +59,7 @@ func runFrom(ctx context.Context, w action.Writer, seen *inspect.Snapshot, r Req
 	}
 	var result *Result
 	title := fmt.Sprintf("Takes %s from version %s to %s", w.Schema, plan.From, plan.To)
-	script, err := w.Write(ctx, seen, title, func(ctx context.Context, doer action.Doer, now *inspect.Snapshot) error {
+	script, err := w.Write(ctx, seen, title, func(ctx context.Context, doer action.Doer, now *inspect.State) error {
 		fresh, err := plan.again(now)
 		if err == nil {
 			w.Progress.WarnAll(fresh.Warnings)
@@ -80,7 +80,7 @@ func runFrom(ctx context.Context, w action.Writer, seen *inspect.Snapshot, r Req
 }
 
 // again plans under the lock. A rollback does no more than its user saw, whatever another process did meanwhile.
-func (p *Plan) again(now *inspect.Snapshot) (*Plan, error) {
+func (p *Plan) again(now *inspect.State) (*Plan, error) {
 	r := p.request
 	if !r.Down {
 		return NewPlan(now, r)
@@ -118,7 +118,7 @@ const firstInstallOnly = `-- For a first install only: this script has not seen 
 
 // Install returns the script of a first deploy, without connecting. It takes the views to be as declared.
 func Install(ctx context.Context, w action.Writer, r Request, warehouse sqltext.Ident) (*Result, error) {
-	seen := &inspect.Snapshot{Scope: w.Scope, Identity: snowflake.Identity{Warehouse: warehouse}}
+	seen := &inspect.State{Scope: w.Scope, Identity: snowflake.Identity{Warehouse: warehouse}}
 	if err := seen.UseTracks(); err != nil {
 		return nil, err
 	}

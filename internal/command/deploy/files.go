@@ -48,7 +48,7 @@ func (p *Plan) keepFiles(st ledger.Statements) []action.Action {
 
 // withKeptFiles returns the migrations with the ledger's copy of each applied local one that the folder lacks, or has
 // another in the place of. It returns nil if there is no such migration.
-func withKeptFiles(ctx context.Context, w action.Writer, s *inspect.Snapshot) (*migration.Set, error) {
+func withKeptFiles(ctx context.Context, w action.Writer, s *inspect.State) (*migration.Set, error) {
 	var files []migration.File
 	folder, restored := s.Migrations.Track(migration.Local), false
 	err := w.Account.With(ctx, func(session *snowflake.Session) error {

@@ -15,7 +15,7 @@ import (
 
 // job is one archive's share of a plan, after the migrations.
 type job struct {
-	inspect.Seen
+	inspect.ArchiveState
 	chosen  settings.Settings
 	copy    archive.Copy
 	name    sqltext.Object // of the task
@@ -29,13 +29,13 @@ type job struct {
 	backlog []archive.Slice
 }
 
-func (p *Plan) jobsIn(s *inspect.Snapshot) []job {
+func (p *Plan) jobsIn(s *inspect.State) []job {
 	var jobs []job
 	for _, a := range s.Migrations.Catalog(p.To).Archives {
 		if only := p.request.Only; only != nil && !slices.Contains(only, a.Name) {
 			continue
 		}
-		j := job{Seen: s.Archives[a.Name], chosen: p.Settings.For(a.Name), copy: s.Copy(a, p.Settings), name: s.Schema.Object(a.Task()),
+		j := job{ArchiveState: s.Archives[a.Name], chosen: p.Settings.For(a.Name), copy: s.Copy(a, p.Settings), name: s.Schema.Object(a.Task()),
 			wanted: s.WantedTask(a, p.Settings), changes: []settings.Change{}, stopped: p.Settings.Stops(a.Name, p.seen.Now), noStart: p.request.NoStart}
 		if j.Task != nil {
 			j.changes = j.Task.Definition.Changes(j.wanted)

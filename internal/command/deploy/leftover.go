@@ -47,7 +47,7 @@ func (p *Plan) noteLeftovers() {
 }
 
 // keptColumns returns the statements that would drop what earlier rollbacks kept of the archives that remain.
-func keptColumns(s *inspect.Snapshot, installed, remaining, latest migration.Catalog) []string {
+func keptColumns(s *inspect.State, installed, remaining, latest migration.Catalog) []string {
 	var statements []string
 	for _, staying := range remaining.Archives {
 		a, _ := latest.Archive(staying.Name)

@@ -62,7 +62,7 @@ func pauseRequest(command string, names []sqltext.Ident, pause settings.Pause) R
 }
 
 // lookAt checks that the named archives are installed and not stopped for good. With none, it returns all that are.
-func lookAt(ctx context.Context, w action.Writer, names []sqltext.Ident) (*inspect.Snapshot, []sqltext.Ident, error) {
+func lookAt(ctx context.Context, w action.Writer, names []sqltext.Ident) (*inspect.State, []sqltext.Ident, error) {
 	seen, err := w.Look(ctx)
 	if err != nil {
 		return nil, nil, err

@@ -43,7 +43,7 @@ type Plan struct {
 	Settings settings.Settings
 	Warnings []string
 
-	seen      *inspect.Snapshot
+	seen      *inspect.State
 	request   Request
 	steps     []migration.Step
 	leftovers []leftover
@@ -53,7 +53,7 @@ type Plan struct {
 }
 
 // NewPlan works out a request, or refuses it. It asks nothing of the account.
-func NewPlan(s *inspect.Snapshot, r Request) (*Plan, error) {
+func NewPlan(s *inspect.State, r Request) (*Plan, error) {
 	chosen, err := r.Overrides.Resolve(s.Stored, s.Warehouse)
 	if err := cmp.Or(s.Ahead(), err); err != nil {
 		return nil, err

@@ -28,7 +28,7 @@ func sets(name, value string) settings.Overrides {
 	return asks(settings.Layer{Set: []settings.Setting{{Name: name, Value: value}}})
 }
 
-func withLogins(edit func(*inspect.Seen)) *inspect.Snapshot {
+func withLogins(edit func(*inspect.ArchiveState)) *inspect.State {
 	return inspecttest.Change(inspecttest.Deployed(), logins, edit)
 }
 
@@ -40,7 +40,7 @@ func pausedUntil(until string) settings.Setting {
 var gist = regexp.MustCompile(`(?m)^(?:ALTER TASK.* \S+\.BACKUP_(\w+) (SUSPEND|RESUME)|(CREATE OR ALTER|EXECUTE|DROP) TASK.* \S+\.BACKUP_(\w+)|` +
 	`MERGE INTO \S+HISTMIG_(SETTINGS)|ALTER TABLE \S+ SET COMMENT = '.*(format 2)|CREATE OR REPLACE (VIEW))`)
 
-func gistOf(t *testing.T, seen *inspect.Snapshot, r Request) (string, error) {
+func gistOf(t *testing.T, seen *inspect.State, r Request) (string, error) {
 	t.Helper()
 	site := inspect.Site{Scope: seen.Scope, Progress: terminal.NewProgress(io.Discard, false, func(text string) string { return text })}
 	result, err := runFrom(t.Context(), action.Writer{Site: site, DryRun: true}, seen, r)
@@ -62,19 +62,19 @@ func TestAPlanDoesJustWhatTheAccountNeeds(t *testing.T) {
 	viewless := inspecttest.Deployed()
 	delete(viewless.Relations, "COPY_ERRORS_MONTHLY")
 	for name, c := range map[string]struct {
-		seen    *inspect.Snapshot
+		seen    *inspect.State
 		request Request
 		want    string
 	}{
 		"a healthy account":  {inspecttest.Deployed(), Request{}, ""},
-		"a suspended task":   {withLogins(func(s *inspect.Seen) { s.Task.Started = false }), Request{}, restart},
-		"a failed run":       {withLogins(func(s *inspect.Seen) { s.History.Last = &task.Run{State: "FAILED"} }), Request{}, restart},
-		"an emptied archive": {withLogins(func(s *inspect.Seen) { s.Emptied = true }), Request{}, restart},
-		"a run in flight":    {withLogins(func(s *inspect.Seen) { s.History.InFlight = &task.Run{} }), Request{}, "RESUME LOGIN"},
-		"a dropped task":     {withLogins(func(s *inspect.Seen) { s.Task = nil }), Request{}, "CREATE OR ALTER LOGIN, " + restart},
-		"an edited task":     {withLogins(func(s *inspect.Seen) { s.Task.Definition.Body = "SELECT 1" }), Request{}, redefine},
+		"a suspended task":   {withLogins(func(s *inspect.ArchiveState) { s.Task.Started = false }), Request{}, restart},
+		"a failed run":       {withLogins(func(s *inspect.ArchiveState) { s.History.Last = &task.Run{State: "FAILED"} }), Request{}, restart},
+		"an emptied archive": {withLogins(func(s *inspect.ArchiveState) { s.Emptied = true }), Request{}, restart},
+		"a run in flight":    {withLogins(func(s *inspect.ArchiveState) { s.History.InFlight = &task.Run{} }), Request{}, "RESUME LOGIN"},
+		"a dropped task":     {withLogins(func(s *inspect.ArchiveState) { s.Task = nil }), Request{}, "CREATE OR ALTER LOGIN, " + restart},
+		"an edited task":     {withLogins(func(s *inspect.ArchiveState) { s.Task.Definition.Body = "SELECT 1" }), Request{}, redefine},
 		"a dropped view":     {viewless, Request{}, "VIEW"},
-		"--no-start": {withLogins(func(s *inspect.Seen) { s.Task.Definition.Body = "SELECT 1" }), Request{NoStart: true},
+		"--no-start": {withLogins(func(s *inspect.ArchiveState) { s.Task.Definition.Body = "SELECT 1" }), Request{NoStart: true},
 			"SUSPEND LOGIN, CREATE OR ALTER LOGIN"},
 		"one archive's setting is stored after its run": {inspecttest.Deployed(), Request{Overrides: sets(settings.Own(logins, "overlap"), "5d")},
 			"format 2, " + redefine + ", SETTINGS"},
@@ -96,20 +96,20 @@ func TestAPlanDoesJustWhatTheAccountNeeds(t *testing.T) {
 }
 
 func TestAPlanIsRefused(t *testing.T) {
-	edit := func(change func(*inspect.Snapshot)) *inspect.Snapshot {
+	edit := func(change func(*inspect.State)) *inspect.State {
 		s := inspecttest.Deployed()
 		change(s)
 		return s
 	}
 	for _, c := range []struct {
-		seen    *inspect.Snapshot
+		seen    *inspect.State
 		request Request
 		want    string
 	}{
-		{edit(func(s *inspect.Snapshot) { s.Log[len(s.Log)-1].To = 999 }), Request{}, "ahead of this histmig"},
-		{edit(func(s *inspect.Snapshot) { s.Log[0].Checksum = "other" }), Request{}, "was edited after it was applied"},
-		{edit(func(s *inspect.Snapshot) { s.Tasks["BACKUP_"+logins].Comment = "" }), Request{}, "did not create task"},
-		{withLogins(func(s *inspect.Seen) { s.Table = nil }), Request{}, "is gone"},
+		{edit(func(s *inspect.State) { s.Log[len(s.Log)-1].To = 999 }), Request{}, "ahead of this histmig"},
+		{edit(func(s *inspect.State) { s.Log[0].Checksum = "other" }), Request{}, "was edited after it was applied"},
+		{edit(func(s *inspect.State) { s.Tasks["BACKUP_"+logins].Comment = "" }), Request{}, "did not create task"},
+		{withLogins(func(s *inspect.ArchiveState) { s.Table = nil }), Request{}, "is gone"},
 		{inspecttest.Deployed(), Request{Overrides: sets(settings.Version, "3")}, "histmig down --to 3"},
 		{inspecttest.Deployed(), Request{Down: true, Count: 999}, "cannot roll back 999"},
 		{inspecttest.Deployed(settings.Setting{Name: settings.Hold, Value: "a case"}), Request{Down: true, Count: 1, DropData: true}, "legal hold"},
@@ -126,7 +126,7 @@ func TestAPlanEndsAtTheVersionsAskedFor(t *testing.T) {
 	both, latest := inspecttest.Deployed(settings.Setting{Name: settings.With, Value: cost}), inspecttest.Empty(cost).Migrations.Latest()
 	with := asks(settings.Layer{With: []settings.Choice{{Track: cost}}})
 	for name, c := range map[string]struct {
-		seen    *inspect.Snapshot
+		seen    *inspect.State
 		request Request
 		want    migration.Versions
 	}{

@@ -25,7 +25,7 @@ func Force(ctx context.Context, w action.Writer, track migration.Track, version 
 		return nil, err
 	}
 	forced := &Forced{Track: track, To: version}
-	forced.SQL, err = w.Write(ctx, seen, "Records a version of "+w.Schema.String(), func(ctx context.Context, doer action.Doer, now *inspect.Snapshot) error {
+	forced.SQL, err = w.Write(ctx, seen, "Records a version of "+w.Schema.String(), func(ctx context.Context, doer action.Doer, now *inspect.State) error {
 		forced.From = now.Log.Position(track).High
 		var actions []action.Action
 		if track.IsOptional() && !ledger.IsRaised(now.Relations) {

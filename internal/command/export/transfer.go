@@ -64,7 +64,7 @@ type transfer struct {
 	*Result
 	stage Stage
 	doer  action.Doer
-	state *inspect.Snapshot
+	state *inspect.State
 
 	stored chain.Chain
 	set    *manifest.Set
@@ -85,7 +85,7 @@ func run(ctx context.Context, w action.Writer, stage Stage, title string, work f
 		return nil, fmt.Errorf("%s has no archive\nInstall them: %s", w.Schema, seen.Suggest("up"))
 	}
 	t := &transfer{Writer: w, stage: stage}
-	script, err := w.Write(ctx, seen, title, func(ctx context.Context, doer action.Doer, state *inspect.Snapshot) error {
+	script, err := w.Write(ctx, seen, title, func(ctx context.Context, doer action.Doer, state *inspect.State) error {
 		t.doer, t.state = doer, state
 		if err := t.read(ctx); err != nil {
 			return err

@@ -100,7 +100,7 @@ func stillShown(ctx context.Context, s *snowflake.Session, p *part, old days.Ran
 		return nil
 	}
 	var oldest sql.NullTime
-	query := fmt.Sprintf("SELECT MIN(%s) FROM %s WHERE %[1]s >= %[3]s AND %[1]s < %[4]s", p.Dated(""), p.Source, sqltext.Timestamp(days.Dawn()), sqltext.Timestamp(old.To))
+	query := fmt.Sprintf("SELECT MIN(%s) FROM %s WHERE %[1]s >= %[3]s AND %[1]s < %[4]s", p.Dated(""), p.Source, sqltext.Timestamp(days.Earliest()), sqltext.Timestamp(old.To))
 	if err := s.QueryRow(ctx, query, &oldest); err != nil {
 		return fmt.Errorf("cannot read %s: %w", p.Source, err)
 	} else if oldest.Valid {

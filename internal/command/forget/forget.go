@@ -38,7 +38,7 @@ type job struct {
 	action.Writer
 	Order
 	doer    action.Doer
-	state   *inspect.Snapshot
+	state   *inspect.State
 	chosen  settings.Settings
 	chain   chain.Chain
 	parts   []*part
@@ -65,7 +65,7 @@ func run(ctx context.Context, w action.Writer, kind chain.Kind, order Order, tit
 		return nil, err
 	}
 	j := &job{Writer: w, Order: order}
-	script, err := w.Write(ctx, seen, title+" in "+w.Schema.String(), func(ctx context.Context, doer action.Doer, state *inspect.Snapshot) error {
+	script, err := w.Write(ctx, seen, title+" in "+w.Schema.String(), func(ctx context.Context, doer action.Doer, state *inspect.State) error {
 		j.doer, j.state = doer, state
 		j.receipt = &Receipt{Kind: kind, Account: state.Account, Schema: w.Schema.String(), At: state.Now, Reason: order.Reason, DryRun: w.DryRun}
 		if err := j.prepare(ctx); err != nil {
@@ -82,7 +82,7 @@ func run(ctx context.Context, w action.Writer, kind chain.Kind, order Order, tit
 	return j.receipt, nil
 }
 
-func (o Order) permitted(state *inspect.Snapshot) (settings.Settings, error) {
+func (o Order) permitted(state *inspect.State) (settings.Settings, error) {
 	chosen, err := state.Settings()
 	asked, _ := o.Asked.Resolve(state.Stored, state.Warehouse) // only its hold matters here
 	switch err := cmp.Or(err, state.Ahead(), state.Foreign(state.Declared())); {

@@ -52,7 +52,7 @@ func Read(ctx context.Context, t inspect.Site, request Request) (*Report, error)
 }
 
 type reader struct {
-	state    *inspect.Snapshot
+	state    *inspect.State
 	progress *terminal.Progress
 	chosen   settings.Settings
 	request  Request

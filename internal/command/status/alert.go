@@ -15,7 +15,7 @@ type Alert struct {
 	LastRun *watch.Run `json:"last_run"` // nil too if the role may not see it
 }
 
-func alertIn(state *inspect.Snapshot, chosen settings.Settings) *Alert {
+func alertIn(state *inspect.State, chosen settings.Settings) *Alert {
 	if live := state.Alert; live.IsOwn() {
 		return &Alert{State: live.State(), LastRun: live.Last}
 	} else if chosen.Notify != "" {
@@ -24,7 +24,7 @@ func alertIn(state *inspect.Snapshot, chosen settings.Settings) *Alert {
 	return nil
 }
 
-func alertFindings(state *inspect.Snapshot, chosen settings.Settings) (findings []Finding) {
+func alertFindings(state *inspect.State, chosen settings.Settings) (findings []Finding) {
 	add := func(severity Severity, code, format string, args ...any) {
 		findings = append(findings, newFinding(severity, code, "alert "+watch.Name.String()+" "+fmt.Sprintf(format, args...)))
 	}

@@ -19,8 +19,8 @@ import (
 
 // checker measures one archive, and judges it.
 type checker struct {
-	inspect.Seen
-	state  *inspect.Snapshot
+	inspect.ArchiveState
+	state  *inspect.State
 	chosen settings.Settings
 	copy   archive.Copy
 
@@ -29,8 +29,8 @@ type checker struct {
 	findings []Finding
 }
 
-func newChecker(state *inspect.Snapshot, a migration.Archive, chosen settings.Settings, installed bool) *checker {
-	c := &checker{state: state, chosen: chosen.For(a.Name), Seen: state.Archives[a.Name], copy: state.Copy(a, chosen)}
+func newChecker(state *inspect.State, a migration.Archive, chosen settings.Settings, installed bool) *checker {
+	c := &checker{state: state, chosen: chosen.For(a.Name), ArchiveState: state.Archives[a.Name], copy: state.Copy(a, chosen)}
 	c.archive = Archive{Name: c.copy.Name, Installed: installed, Task: c.copy.Task(), TaskState: c.Task.State(),
 		Running: c.History.InFlight != nil, LastRun: c.History.Last}
 	if run := c.History.LastSuccess; run != nil {

@@ -17,7 +17,7 @@ func TestAnArchiveIsJudgedByItsTaskAndByWhatWaits(t *testing.T) {
 	pause := settings.Setting{Name: settings.Own(logins, settings.PausedUntil), Value: "2026-03-05T00:00:00Z"}
 	for name, c := range map[string]struct {
 		stored        settings.Setting
-		edit          func(*inspect.Seen)
+		edit          func(*inspect.ArchiveState)
 		later, waited time.Duration
 		want          string
 	}{
@@ -26,14 +26,14 @@ func TestAnArchiveIsJudgedByItsTaskAndByWhatWaits(t *testing.T) {
 		"rows wait too long":   {waited: 11 * days.Day, want: "problem archive_lagging"},
 		"its own schedule":     {stored: settings.Setting{Name: settings.Own(logins, settings.Schedule), Value: "0 * * * *"}, later: 3 * time.Hour, want: "problem task_overdue"},
 		"a missed Monday":      {later: 6 * days.Day, want: "problem task_overdue"},
-		"suspended":            {edit: func(s *inspect.Seen) { s.Task.Started = false }, want: "problem task_suspended"},
-		"dropped":              {edit: func(s *inspect.Seen) { s.Task = nil }, want: "problem task_missing"},
-		"failing":              {edit: func(s *inspect.Seen) { s.History.Last = &task.Run{State: "FAILED"} }, want: "problem task_failing"},
-		"edited":               {edit: func(s *inspect.Seen) { s.Task.Definition.Body += " x" }, want: "warning task_differs"},
-		"emptied":              {edit: func(s *inspect.Seen) { s.Emptied = true }, want: "problem archive_lagging"},
-		"a lost column":        {edit: func(s *inspect.Seen) { s.Table = s.Table[:3] }, want: "problem archive_unusable"},
+		"suspended":            {edit: func(s *inspect.ArchiveState) { s.Task.Started = false }, want: "problem task_suspended"},
+		"dropped":              {edit: func(s *inspect.ArchiveState) { s.Task = nil }, want: "problem task_missing"},
+		"failing":              {edit: func(s *inspect.ArchiveState) { s.History.Last = &task.Run{State: "FAILED"} }, want: "problem task_failing"},
+		"edited":               {edit: func(s *inspect.ArchiveState) { s.Task.Definition.Body += " x" }, want: "warning task_differs"},
+		"emptied":              {edit: func(s *inspect.ArchiveState) { s.Emptied = true }, want: "problem archive_lagging"},
+		"a lost column":        {edit: func(s *inspect.ArchiveState) { s.Table = s.Table[:3] }, want: "problem archive_unusable"},
 		"paused":               {stored: pause, want: "warning task_paused"},
-		"paused and started":   {stored: pause, edit: func(s *inspect.Seen) { s.Task.Started = true }, want: "warning task_paused, warning task_differs"},
+		"paused and started":   {stored: pause, edit: func(s *inspect.ArchiveState) { s.Task.Started = true }, want: "warning task_paused, warning task_differs"},
 		"the pause is over":    {stored: pause, later: days.Day, want: "problem task_suspended"},
 		"stopped for good":     {stored: settings.Setting{Name: settings.Without, Value: logins}, later: 400 * days.Day},
 	} {

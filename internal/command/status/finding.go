@@ -35,7 +35,7 @@ func newFinding(severity Severity, code, text string) Finding {
 	return Finding{Severity: severity, Code: code, Message: message, Remedy: remedy}
 }
 
-func migrationFindings(state *inspect.Snapshot, wanted settings.Settings, pending int) []Finding {
+func migrationFindings(state *inspect.State, wanted settings.Settings, pending int) []Finding {
 	findings := []Finding{}
 	add := func(code string, err error) {
 		if err != nil {
@@ -61,7 +61,7 @@ func migrationFindings(state *inspect.Snapshot, wanted settings.Settings, pendin
 }
 
 // schemaFindings returns what a check finds outside the archives.
-func schemaFindings(state *inspect.Snapshot, wanted settings.Settings) []Finding {
+func schemaFindings(state *inspect.State, wanted settings.Settings) []Finding {
 	var findings []Finding
 	for _, view := range state.BrokenViews(state.Log.Applied()) {
 		if text := state.ViewError(view).Error(); view.Gone { // no history is lost, and nothing counts wrongly

@@ -117,7 +117,7 @@ func Read(ctx context.Context, site inspect.Site, file settings.Overrides, check
 	return status, nil
 }
 
-func summarize(state *inspect.Snapshot, chosen, wanted settings.Settings) *Status {
+func summarize(state *inspect.State, chosen, wanted settings.Settings) *Status {
 	status := &Status{
 		Schema:   state.Schema.String(),
 		Now:      state.Now,

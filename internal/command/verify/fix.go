@@ -41,7 +41,7 @@ func (c *check) planFix(ctx context.Context, s *snowflake.Session, sliceRows int
 
 // Waiting returns the slices that hold every row which the view has and the archive lacks.
 func (b *Subject) Waiting(ctx context.Context, s *snowflake.Session, sliceRows int64) ([]archive.Slice, error) {
-	source, err := b.SourceDays(ctx, s, days.Range{From: days.Dawn(), To: b.now})
+	source, err := b.SourceDays(ctx, s, days.Range{From: days.Earliest(), To: b.now})
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +53,7 @@ func (b *Subject) waiting(ctx context.Context, s *snowflake.Session, source sour
 		if present, err := b.Present(ctx, s); err != nil || present.Waiting == 0 {
 			return nil, err
 		}
-		return b.Slices(ctx, s, days.Range{From: days.Dawn(), To: b.now}, sliceRows)
+		return b.Slices(ctx, s, days.Range{From: days.Earliest(), To: b.now}, sliceRows)
 	}
 	missing := pick(source, func(date days.Date, d archive.SourceDay) bool { return d.Missing > 0 && !b.hasExpired(date) })
 	toCopy, err := b.slices(ctx, s, missing, sliceRows)

@@ -34,7 +34,7 @@ type Subject struct {
 }
 
 // NewSubject takes an archive as the look found it, and leaves out the source if that cannot speak for it.
-func NewSubject(state *inspect.Snapshot, a migration.Archive, chosen settings.Settings, seals chain.Archives) *Subject {
+func NewSubject(state *inspect.State, a migration.Archive, chosen settings.Settings, seals chain.Archives) *Subject {
 	seen := state.Archives[a.Name]
 	b := &Subject{Copy: state.Copy(a, chosen), Seals: seals.Of(a.Name), now: state.Now, keySeals: state.Relations.Has(ledger.SealsTable)}
 	b.Values = digest.Table{Name: b.Table, Columns: seen.Table, DatedBy: a.DatedBy()}
@@ -54,7 +54,7 @@ func NewSubject(state *inspect.Snapshot, a migration.Archive, chosen settings.Se
 }
 
 // sealedOnly takes an archive of which only the chain speaks.
-func sealedOnly(state *inspect.Snapshot, name sqltext.Ident, seals *chain.Seals) *Subject {
+func sealedOnly(state *inspect.State, name sqltext.Ident, seals *chain.Seals) *Subject {
 	c := archive.Copy{Archive: migration.Archive{Name: name, Time: seals.DatedBy}, Table: state.Schema.Object(name)}
 	return &Subject{Copy: c, Values: digest.Table{Name: c.Table, DatedBy: seals.DatedBy}, Seals: seals, now: state.Now}
 }

@@ -49,7 +49,7 @@ func Run(ctx context.Context, w action.Writer, r Request) (result *Result, err e
 	if err := unfit(state); err != nil {
 		return nil, err
 	}
-	script, err := w.Write(ctx, state, "Mends or seals the archives in "+w.Schema.String(), func(ctx context.Context, doer action.Doer, state *inspect.Snapshot) (err error) {
+	script, err := w.Write(ctx, state, "Mends or seals the archives in "+w.Schema.String(), func(ctx context.Context, doer action.Doer, state *inspect.State) (err error) {
 		result, err = (&verifier{Writer: w, request: r, state: state, doer: doer}).run(ctx)
 		return err
 	})
@@ -62,7 +62,7 @@ func Run(ctx context.Context, w action.Writer, r Request) (result *Result, err e
 type verifier struct {
 	action.Writer
 	request Request
-	state   *inspect.Snapshot
+	state   *inspect.State
 	doer    action.Doer // nil unless it writes
 	chosen  settings.Settings
 	custody custody
@@ -70,7 +70,7 @@ type verifier struct {
 }
 
 // unfit fails if the migrations at hand do not describe the schema.
-func unfit(state *inspect.Snapshot) error {
+func unfit(state *inspect.State) error {
 	if err := cmp.Or(state.Ahead(), state.Foreign(state.Declared())); err != nil || len(state.Installed().Archives) > 0 {
 		return err
 	}

@@ -83,7 +83,7 @@ func rowsHaveTimes(s *scratch) finding {
 			continue
 		}
 		var rows, timeless int64
-		if err := s.ask(fmt.Sprintf(query, a.Time, sqltext.Timestamp(days.Dawn()), a.Source, finished(a)), &rows, &timeless); !snowflake.IsHidden(err) {
+		if err := s.ask(fmt.Sprintf(query, a.Time, sqltext.Timestamp(days.Earliest()), a.Source, finished(a)), &rows, &timeless); !snowflake.IsHidden(err) {
 			s.must(err)
 		}
 		if timeless > 0 {
@@ -110,7 +110,7 @@ const repeatsQuery = `SELECT COUNT(*), COALESCE(MAX(GAP), 0) FROM (
 // repeatsAreClose holds the view to the narrower margin, that of a task that runs several times a day.
 func repeatsAreClose(s *scratch) finding {
 	var repeated, seconds int64
-	s.must(s.ask(fmt.Sprintf(repeatsQuery, sqltext.Timestamp(days.Dawn())), &repeated, &seconds))
+	s.must(s.ask(fmt.Sprintf(repeatsQuery, sqltext.Timestamp(days.Earliest())), &repeated, &seconds))
 	gap, result := time.Duration(seconds)*time.Second, confirmed
 	if repeated == 0 {
 		return untold.because("the view repeats no query")

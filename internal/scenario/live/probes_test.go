@@ -139,5 +139,5 @@ func (s *scratch) archivedLogins(c archive.Copy) string {
 
 // everything is a range that holds all the rows that a probe stages in the past.
 func (s *scratch) everything() days.Range {
-	return days.Range{From: days.Dawn(), To: s.ago(0)}
+	return days.Range{From: days.Earliest(), To: s.ago(0)}
 }

@@ -1,4 +1,4 @@
-// Package inspecttest makes snapshots for the tests of planners, with no account.
+// Package inspecttest makes states for the tests of planners, with no account.
 package inspecttest
 
 import (
@@ -16,9 +16,9 @@ import (
 )
 
 // Empty returns a schema in which nothing is installed, at noon on a Wednesday.
-func Empty(tracks ...migration.Track) *inspect.Snapshot {
+func Empty(tracks ...migration.Track) *inspect.State {
 	set, err := migration.Read(migrations.Files, nil)
-	s := (&inspect.Snapshot{
+	s := (&inspect.State{
 		Scope:    inspect.Scope{Schema: sqltext.Schema{Database: "AUDIT", Name: "HISTORY"}, Migrations: set, Tracks: tracks},
 		Identity: snowflake.Identity{Role: "DEPLOYER", Warehouse: "WH", Now: time.Date(2026, time.March, 4, 12, 0, 0, 0, time.UTC)},
 	}).Clone()
@@ -29,7 +29,7 @@ func Empty(tracks ...migration.Track) *inspect.Snapshot {
 }
 
 // Deployed returns a schema as a successful up with those settings left it an hour ago.
-func Deployed(given ...settings.Setting) *inspect.Snapshot {
+func Deployed(given ...settings.Setting) *inspect.State {
 	var tracks []migration.Track
 	for _, name := range settings.Tracks(given) {
 		tracks = append(tracks, migration.Track(name))
@@ -54,7 +54,7 @@ func Deployed(given ...settings.Setting) *inspect.Snapshot {
 	ran := &task.Run{State: "SUCCEEDED", Scheduled: s.Now.Add(-time.Hour), Completed: s.Now.Add(-time.Hour)}
 	for _, a := range s.Installed().Archives {
 		live := &task.Task{Name: s.Schema.Object(a.Task()), Comment: migration.ArchiveMark, Started: !chosen.Stops(a.Name, s.Now), Definition: s.WantedTask(a, chosen)}
-		seen := inspect.Seen{Task: live, History: task.History{Last: ran, LastSuccess: ran}}
+		seen := inspect.ArchiveState{Task: live, History: task.History{Last: ran, LastSuccess: ran}}
 		for _, column := range a.Columns {
 			seen.Table = append(seen.Table, sqltext.Column{Name: column.Name, Type: column.Type})
 		}
@@ -64,7 +64,7 @@ func Deployed(given ...settings.Setting) *inspect.Snapshot {
 }
 
 // Change edits what was seen of one archive.
-func Change(s *inspect.Snapshot, archive sqltext.Ident, edit func(*inspect.Seen)) *inspect.Snapshot {
+func Change(s *inspect.State, archive sqltext.Ident, edit func(*inspect.ArchiveState)) *inspect.State {
 	seen := s.Archives[archive]
 	edit(&seen)
 	s.Archives[archive] = seen

@@ -35,8 +35,8 @@ func (s Scope) Suggest(format string, args ...any) string {
 	return "histmig " + fmt.Sprintf(format, args...) + s.Flags
 }
 
-// Snapshot is what the account held at one look. Its Migrations have the tracks in use turned on.
-type Snapshot struct {
+// State is what the account held at one look. Its Migrations have the tracks in use turned on.
+type State struct {
 	Scope
 	snowflake.Identity
 	Relations snowflake.Relations
@@ -46,11 +46,11 @@ type Snapshot struct {
 	Log       ledger.Log
 	Stored    []settings.Setting
 	Files     ledger.Files
-	Archives  map[sqltext.Ident]Seen
+	Archives  map[sqltext.Ident]ArchiveState
 }
 
-// Seen is what a look found of one archive.
-type Seen struct {
+// ArchiveState is what a look found of one archive.
+type ArchiveState struct {
 	View    sqltext.Columns // nil if it cannot be read
 	ViewErr error
 	Table   sqltext.Columns // nil unless histmig's table is there
@@ -61,9 +61,9 @@ type Seen struct {
 }
 
 // Clone returns a copy whose maps may be changed.
-func (s *Snapshot) Clone() *Snapshot {
+func (s *State) Clone() *State {
 	c := *s
-	c.Relations, c.Views, c.Tasks, c.Archives = snowflake.Relations{}, map[sqltext.Ident]string{}, task.Tasks{}, map[sqltext.Ident]Seen{}
+	c.Relations, c.Views, c.Tasks, c.Archives = snowflake.Relations{}, map[sqltext.Ident]string{}, task.Tasks{}, map[sqltext.Ident]ArchiveState{}
 	maps.Copy(c.Relations, s.Relations)
 	maps.Copy(c.Views, s.Views)
 	maps.Copy(c.Tasks, s.Tasks)
@@ -72,21 +72,21 @@ func (s *Snapshot) Clone() *Snapshot {
 }
 
 // Settings returns the stored settings, with defaults for those not stored.
-func (s *Snapshot) Settings() (settings.Settings, error) {
+func (s *State) Settings() (settings.Settings, error) {
 	return settings.Overrides{}.Resolve(s.Stored, s.Warehouse)
 }
 
 // Deployed reports whether a deploy has stored its settings.
-func (s *Snapshot) Deployed() bool { return settings.Deployed(s.Stored) }
+func (s *State) Deployed() bool { return settings.Deployed(s.Stored) }
 
 // Installed returns what the applied migrations declare.
-func (s *Snapshot) Installed() migration.Catalog { return s.Migrations.Catalog(s.Log.Applied()) }
+func (s *State) Installed() migration.Catalog { return s.Migrations.Catalog(s.Log.Applied()) }
 
 // Declared returns what all migrations of the tracks in use declare, applied or not.
-func (s *Snapshot) Declared() migration.Catalog { return s.Migrations.Catalog(s.Migrations.Latest()) }
+func (s *State) Declared() migration.Catalog { return s.Migrations.Catalog(s.Migrations.Latest()) }
 
 // Goal returns where up leads: to the end of each track that is on, or to its pin.
-func (s *Snapshot) Goal(chosen settings.Settings) migration.Versions {
+func (s *State) Goal(chosen settings.Settings) migration.Versions {
 	goal := s.Migrations.Latest()
 	for track := range goal {
 		if pin := Pin(chosen, track); pin != nil {
@@ -104,13 +104,13 @@ func Pin(chosen settings.Settings, track migration.Track) *int {
 }
 
 // OtherOwner returns the role that deployed the schema, if there is one and it is not the session's.
-func (s *Snapshot) OtherOwner() (sqltext.Ident, bool) {
+func (s *State) OtherOwner() (sqltext.Ident, bool) {
 	owner := s.Relations[ledger.LogTable].Owner
 	return owner, owner != "" && owner != s.Role
 }
 
 // Copy returns how this account's view fills an archive.
-func (s *Snapshot) Copy(a migration.Archive, chosen settings.Settings) archive.Copy {
+func (s *State) Copy(a migration.Archive, chosen settings.Settings) archive.Copy {
 	seen := s.Archives[a.Name]
 	a.Columns = slices.Clone(a.Columns)
 	for i, declared := range a.Columns {
@@ -126,12 +126,12 @@ func (s *Snapshot) Copy(a migration.Archive, chosen settings.Settings) archive.C
 }
 
 // WantedTask returns the definition that an archive's task should have.
-func (s *Snapshot) WantedTask(a migration.Archive, chosen settings.Settings) task.Definition {
+func (s *State) WantedTask(a migration.Archive, chosen settings.Settings) task.Definition {
 	return task.Wanted(chosen.For(a.Name), s.Copy(a, chosen).TaskBody())
 }
 
 // UseTracks turns on the optional tracks that are named, stored or in the log.
-func (s *Snapshot) UseTracks() (err error) {
+func (s *State) UseTracks() (err error) {
 	tracks := slices.AppendSeq(slices.Clone(s.Tracks), maps.Keys(s.Log.Touched()))
 	for _, name := range settings.Tracks(s.Stored) {
 		tracks = append(tracks, migration.Track(name))
@@ -141,7 +141,7 @@ func (s *Snapshot) UseTracks() (err error) {
 }
 
 // UseDeployRole returns the advice for a role that may not write here. It never widens the role.
-func (s *Snapshot) UseDeployRole() string {
+func (s *State) UseDeployRole() string {
 	if owner, ok := s.OtherOwner(); ok {
 		return fmt.Sprintf("Use the deploy role: --role %s", owner)
 	}
@@ -149,7 +149,7 @@ func (s *Snapshot) UseDeployRole() string {
 }
 
 // HeldError is the refusal to destroy anything under a legal hold.
-func (s *Snapshot) HeldError(hold string) error {
+func (s *State) HeldError(hold string) error {
 	return fmt.Errorf("%s is under a legal hold, so nothing may be destroyed: %s\nWhen the hold has ended, lift it: %s",
 		s.Schema, terminal.Inline(hold), s.Suggest("up --hold none"))
 }
