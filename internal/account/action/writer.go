@@ -8,6 +8,7 @@ import (
 
 	"histmig/internal/account/inspect"
 	"histmig/internal/account/ledger"
+	"histmig/internal/account/run"
 	"histmig/internal/snowflake"
 )
 
@@ -121,4 +122,10 @@ func (l *lane) with(ctx context.Context, work func(*snowflake.Session) error) er
 // Interrupted reports whether work stopped for a signal or the loss of the lock, and not for a fault of its own.
 func Interrupted(ctx context.Context, err error) bool {
 	return ctx.Err() != nil || errors.Is(err, ledger.ErrLockLost)
+}
+
+// Runner returns the runner that takes this package's place.
+func (w Writer) Runner() *run.Runner {
+	options := run.Options{Actor: w.Actor, LockTimeout: w.LockTimeout, Wait: w.Wait, SliceRows: w.SliceRows, DryRun: w.DryRun}
+	return run.New(w.Scope, options, w.Account, w.Progress)
 }

@@ -34,7 +34,7 @@ type StoredDay struct {
 
 // SourceDays compares the view's rows in a range with the archive. Days with no row are left out, as are all days
 // of a snapshot: see Present.
-func (c Copy) SourceDays(ctx context.Context, s *snowflake.Session, r days.Range) (map[time.Time]SourceDay, error) {
+func (c Copy) SourceDays(ctx context.Context, s snowflake.Reader, r days.Range) (map[time.Time]SourceDay, error) {
 	days, query := map[time.Time]SourceDay{}, c.over(r)
 	switch query.Reach = query.To; c.Mode {
 	case migration.Append:
@@ -61,7 +61,7 @@ func (c Copy) SourceDays(ctx context.Context, s *snowflake.Session, r days.Range
 }
 
 // StoredDays sums up the archive's rows in a range. Days with no row are left out.
-func (c Copy) StoredDays(ctx context.Context, s *snowflake.Session, r days.Range) (map[time.Time]StoredDay, error) {
+func (c Copy) StoredDays(ctx context.Context, s snowflake.Reader, r days.Range) (map[time.Time]StoredDay, error) {
 	days := map[time.Time]StoredDay{}
 	err := s.Query(ctx, c.over(r).render("storedDays"), func(row snowflake.Row) error {
 		var date time.Time
@@ -87,7 +87,7 @@ type SharedKey struct {
 }
 
 // SharedKeys returns the first few in a range.
-func (c Copy) SharedKeys(ctx context.Context, s *snowflake.Session, r days.Range) ([]SharedKey, error) {
+func (c Copy) SharedKeys(ctx context.Context, s snowflake.Reader, r days.Range) ([]SharedKey, error) {
 	var keys []SharedKey
 	err := s.Query(ctx, c.over(r).render("sharedKeys"), func(row snowflake.Row) error {
 		var key SharedKey

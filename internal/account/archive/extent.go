@@ -27,7 +27,7 @@ const extentQuery = `SELECT
   CURRENT_TIMESTAMP()`
 
 // Extent measures the archive, and returns Snowflake's time as well.
-func (c Copy) Extent(ctx context.Context, s *snowflake.Session) (Extent, time.Time, error) {
+func (c Copy) Extent(ctx context.Context, s snowflake.Reader) (Extent, time.Time, error) {
 	var e Extent
 	var oldest, newest sql.NullTime
 	var now time.Time
@@ -40,7 +40,7 @@ func (c Copy) Extent(ctx context.Context, s *snowflake.Session) (Extent, time.Ti
 
 // OldestUncopied returns the time of the first row that the view has after the archive's newest. It is zero if the
 // archive is up to date.
-func (c Copy) OldestUncopied(ctx context.Context, s *snowflake.Session, e Extent, now time.Time) (time.Time, error) {
+func (c Copy) OldestUncopied(ctx context.Context, s snowflake.Reader, e Extent, now time.Time) (time.Time, error) {
 	if c.Mode == migration.Snapshot {
 		return c.oldestUnseen(ctx, s, e)
 	}

@@ -22,7 +22,7 @@ func (c Copy) nextRunStart(e Extent, now time.Time) time.Time {
 
 // Gapless returns slices that are safe to load in place of those wanted. The task goes on from the archive's newest
 // row, so a load that moves that row must also bring all that the task would have brought before it.
-func (c Copy) Gapless(ctx context.Context, s *snowflake.Session, wanted []Slice, size int64) ([]Slice, error) {
+func (c Copy) Gapless(ctx context.Context, s snowflake.Reader, wanted []Slice, size int64) ([]Slice, error) {
 	if len(wanted) == 0 || c.Mode == migration.Snapshot {
 		return wanted, nil
 	}

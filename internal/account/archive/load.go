@@ -26,7 +26,7 @@ ORDER BY 1`
 
 // Slices cuts a range at whole hours into slices of at most size rows each, oldest first, with no gap between them.
 // An hour that holds more is a slice of its own. A range with no rows has no slices. A snapshot is never cut.
-func (c Copy) Slices(ctx context.Context, s *snowflake.Session, r days.Range, size int64) ([]Slice, error) {
+func (c Copy) Slices(ctx context.Context, s snowflake.Reader, r days.Range, size int64) ([]Slice, error) {
 	if c.Mode == migration.Snapshot {
 		return c.wholeView(ctx, s, r)
 	}
@@ -57,7 +57,7 @@ func (c Copy) Slices(ctx context.Context, s *snowflake.Session, r days.Range, si
 
 // Backlog returns the slices of what the next task run would read, if that is more than a run should carry:
 // the first year, or the catching up after an outage.
-func (c Copy) Backlog(ctx context.Context, s *snowflake.Session, size int64) ([]Slice, error) {
+func (c Copy) Backlog(ctx context.Context, s snowflake.Reader, size int64) ([]Slice, error) {
 	e, now, err := c.Extent(ctx, s)
 	if err != nil || c.Mode == migration.Snapshot && e.Rows > 0 {
 		return nil, err

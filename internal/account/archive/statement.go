@@ -49,7 +49,7 @@ func (s statement) render(name string) string {
 	return b.String()
 }
 
-func (statement) Earliest() string           { return sqltext.Timestamp(days.Earliest()) }
+func (statement) Earliest() string       { return sqltext.Timestamp(days.Earliest()) }
 func (statement) RetentionDays() int     { return int(Retention / days.Day) }
 func (s statement) OverlapSeconds() int  { return int(s.Overlap / time.Second) }
 func (s statement) Partition() string    { return sqltext.JoinIdents(s.Identity(), ", ") }

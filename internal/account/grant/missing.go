@@ -14,7 +14,7 @@ const mostRoles = 50
 
 // Missing returns the needs that neither the role nor any role below it has. It counts no secondary role, since a
 // task runs without them. Where it cannot see the whole hierarchy it returns none, and Snowflake has the last word.
-func Missing(ctx context.Context, s *snowflake.Session, role sqltext.Ident, needs []Privilege) []Privilege {
+func Missing(ctx context.Context, s snowflake.Reader, role sqltext.Ident, needs []Privilege) []Privilege {
 	missing := slices.Clone(needs)
 	grantees := []string{"ROLE " + role.String(), "ROLE PUBLIC"}
 	for i := 0; i < len(grantees) && len(missing) > 0; i++ {

@@ -1,12 +1,16 @@
 package inspect
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
 	"histmig/internal/migration"
 	"histmig/internal/settings"
 )
+
+// Fit fails unless the migrations at hand describe the schema, so that a command may rely on them.
+func (s *State) Fit() error { return cmp.Or(s.Ahead(), s.Foreign(s.Declared())) }
 
 // Ahead fails if the account has migrations that this run does not know. Acting then would stop columns being copied.
 func (s *State) Ahead() error {

@@ -69,7 +69,7 @@ type StoredChain struct {
 
 // ReadChain reads the chain, which is empty if the schema has no such table. The entries' texts are more than half
 // of its memory, so they are kept only if asked for.
-func ReadChain(ctx context.Context, s *snowflake.Session, schema sqltext.Schema, relations snowflake.Relations, keepTexts bool) (StoredChain, error) {
+func ReadChain(ctx context.Context, s snowflake.Reader, schema sqltext.Schema, relations snowflake.Relations, keepTexts bool) (StoredChain, error) {
 	var stored StoredChain
 	if !relations.Has(ChainTable) {
 		return stored, nil

@@ -78,7 +78,7 @@ func (st Statements) StoreFile(slot Slot, file migration.File) []string {
 }
 
 // ReadFiles lists the kept files, without their text.
-func ReadFiles(ctx context.Context, s *snowflake.Session, schema sqltext.Schema) (Files, error) {
+func ReadFiles(ctx context.Context, s snowflake.Reader, schema sqltext.Schema) (Files, error) {
 	files := Files{}
 	err := s.Query(ctx, fmt.Sprintf(storedFilesSQL, schema.Object(FilesTable)), func(row snowflake.Row) error {
 		var slot Slot
@@ -91,7 +91,7 @@ func ReadFiles(ctx context.Context, s *snowflake.Session, schema sqltext.Schema)
 }
 
 // Read returns a kept file. It fails if the text is not the one that was stored.
-func (f Files) Read(ctx context.Context, s *snowflake.Session, schema sqltext.Schema, slot Slot) (migration.File, error) {
+func (f Files) Read(ctx context.Context, s snowflake.Reader, schema sqltext.Schema, slot Slot) (migration.File, error) {
 	var text strings.Builder
 	table := schema.Object(FilesTable)
 	err := s.Query(ctx, fmt.Sprintf(fileTextSQL, table, slot.Version, slot.Direction, sqltext.Literal(f[slot].Checksum)), func(row snowflake.Row) error {

@@ -69,7 +69,7 @@ func (h *Holder) String() string {
 }
 
 // ReadHolder returns who has the lock, or nil if it is free.
-func ReadHolder(ctx context.Context, s *snowflake.Session, schema sqltext.Schema) (*Holder, error) {
+func ReadHolder(ctx context.Context, s snowflake.Reader, schema sqltext.Schema) (*Holder, error) {
 	var token, name sql.NullString
 	var since, expires sql.NullTime
 	table := schema.Object(LockTable)

@@ -204,7 +204,7 @@ FROM %s
 ORDER BY SEQUENCE_NUMBER`
 
 // ReadLog returns the whole log.
-func ReadLog(ctx context.Context, s *snowflake.Session, schema sqltext.Schema) (Log, error) {
+func ReadLog(ctx context.Context, s snowflake.Reader, schema sqltext.Schema) (Log, error) {
 	var log Log
 	err := s.Query(ctx, fmt.Sprintf(readLogSQL, schema.Object(LogTable)), func(row snowflake.Row) error {
 		var e Entry

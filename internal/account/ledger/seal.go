@@ -59,7 +59,7 @@ func (st Statements) AddSeals(archive sqltext.Ident, seals []Seal) string {
 }
 
 // ReadSeals returns the seal that counts for each sealed day of an archive, from one day up to another.
-func ReadSeals(ctx context.Context, s *snowflake.Session, schema sqltext.Schema, archive sqltext.Ident, from, to time.Time) (map[time.Time]Seal, error) {
+func ReadSeals(ctx context.Context, s snowflake.Reader, schema sqltext.Schema, archive sqltext.Ident, from, to time.Time) (map[time.Time]Seal, error) {
 	seals := map[time.Time]Seal{}
 	query := fmt.Sprintf(readSealsSQL, schema.Object(SealsTable), archive.Literal(), from.Format(time.DateOnly), to.Format(time.DateOnly))
 	err := s.Query(ctx, query, func(row snowflake.Row) error {

@@ -47,7 +47,7 @@ func IsRaised(relations snowflake.Relations) bool {
 }
 
 // ReadSettings returns what the last deploy stored.
-func ReadSettings(ctx context.Context, s *snowflake.Session, schema sqltext.Schema) ([]settings.Setting, error) {
+func ReadSettings(ctx context.Context, s snowflake.Reader, schema sqltext.Schema) ([]settings.Setting, error) {
 	var chosen []settings.Setting
 	err := s.Query(ctx, "SELECT NAME, VALUE FROM "+schema.Object(SettingsTable).String(), func(row snowflake.Row) error {
 		var setting settings.Setting

@@ -78,7 +78,7 @@ const runColumns = `NAME, STATE, QUERY_ID, ERROR_CODE, ERROR_MESSAGE, SCHEDULED_
 type Histories map[sqltext.Ident]History
 
 // Histories reads the tasks' runs. The table function reaches back 7 days; the view, which lags, serves beyond that.
-func (tasks Tasks) Histories(ctx context.Context, s *snowflake.Session) (Histories, error) {
+func (tasks Tasks) Histories(ctx context.Context, s snowflake.Reader) (Histories, error) {
 	found, err := tasks.recent(ctx, s)
 	var ids []string
 	for _, name := range slices.Sorted(maps.Keys(tasks)) {
@@ -95,7 +95,7 @@ func (tasks Tasks) Histories(ctx context.Context, s *snowflake.Session) (Histori
 	return found, nil
 }
 
-func (tasks Tasks) recent(ctx context.Context, s *snowflake.Session) (Histories, error) {
+func (tasks Tasks) recent(ctx context.Context, s snowflake.Reader) (Histories, error) {
 	var parts []string
 	for _, name := range slices.Sorted(maps.Keys(tasks)) {
 		schema := tasks[name].Name.Schema
@@ -106,7 +106,7 @@ func (tasks Tasks) recent(ctx context.Context, s *snowflake.Session) (Histories,
 }
 
 // readRuns fills in what found lacks, from runs that come newest first.
-func (tasks Tasks) readRuns(ctx context.Context, s *snowflake.Session, query string, found Histories) error {
+func (tasks Tasks) readRuns(ctx context.Context, s snowflake.Reader, query string, found Histories) error {
 	err := s.Query(ctx, query, func(row snowflake.Row) error {
 		run, err := scanRun(row)
 		if err != nil || tasks[run.task] == nil {

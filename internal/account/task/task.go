@@ -26,7 +26,7 @@ type Task struct {
 type Tasks map[sqltext.Ident]*Task
 
 // List returns the tasks that the role can see in a schema.
-func List(ctx context.Context, s *snowflake.Session, schema sqltext.Schema) (Tasks, error) {
+func List(ctx context.Context, s snowflake.Reader, schema sqltext.Schema) (Tasks, error) {
 	tasks := Tasks{}
 	err := s.Show(ctx, "SHOW TASKS IN SCHEMA "+schema.String(), func(r snowflake.Record) error {
 		name := sqltext.Ident(r.Text("name"))
@@ -44,7 +44,7 @@ func List(ctx context.Context, s *snowflake.Session, schema sqltext.Schema) (Tas
 }
 
 // Find returns one task, which must exist.
-func Find(ctx context.Context, s *snowflake.Session, name sqltext.Object) (*Task, error) {
+func Find(ctx context.Context, s snowflake.Reader, name sqltext.Object) (*Task, error) {
 	tasks, err := List(ctx, s, name.Schema)
 	if err == nil && tasks[name.Name] == nil {
 		err = fmt.Errorf("SHOW TASKS does not list %s: it was dropped, or another role owns it", name)
@@ -90,7 +90,7 @@ func jsonList(text string) string {
 var bareValue = regexp.MustCompile(`(?i)^(true|false|[0-9]+)$`)
 
 // ReadParameters adds the parameters set on the task itself to its definition. SHOW TASKS leaves them out.
-func (t *Task) ReadParameters(ctx context.Context, s *snowflake.Session) error {
+func (t *Task) ReadParameters(ctx context.Context, s snowflake.Reader) error {
 	return s.Show(ctx, "SHOW PARAMETERS IN TASK "+t.Name.String(), func(r snowflake.Record) error {
 		p := Property{r.Text("key"), sqltext.Literal(r.Text("value"))}
 		if r.Text("type") != "STRING" && bareValue.MatchString(r.Text("value")) {

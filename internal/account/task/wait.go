@@ -52,7 +52,7 @@ func (e *RunError) Error() string {
 func (e *RunError) TimedOut() bool { return e.Run.ErrorCode == "000630" || e.Run.ErrorCode == "630" }
 
 // AwaitIdle waits until no run is in flight, and returns the recent history. waiting is called once if it has to wait.
-func (t *Task) AwaitIdle(ctx context.Context, s *snowflake.Session, wait time.Duration, waiting func()) (History, error) {
+func (t *Task) AwaitIdle(ctx context.Context, s snowflake.Reader, wait time.Duration, waiting func()) (History, error) {
 	told := false
 	return t.poll(ctx, s, wait, func(h History) bool {
 		if h.InFlight != nil && !told {
@@ -65,7 +65,7 @@ func (t *Task) AwaitIdle(ctx context.Context, s *snowflake.Session, wait time.Du
 
 // AwaitExecuted waits for the very run that EXECUTE TASK made: the first since before, which came from
 // AwaitIdle. Snowflake returns no id for it. A run that does not succeed is a *RunError.
-func (t *Task) AwaitExecuted(ctx context.Context, s *snowflake.Session, before History, wait time.Duration) (*Run, error) {
+func (t *Task) AwaitExecuted(ctx context.Context, s snowflake.Reader, before History, wait time.Duration) (*Run, error) {
 	h, err := t.poll(ctx, s, wait, func(h History) bool {
 		run := h.lastManual
 		return run != nil && !run.unfinished() && (before.lastManual == nil || run.Scheduled.After(before.lastManual.Scheduled))
@@ -81,7 +81,7 @@ func (t *Task) AwaitExecuted(ctx context.Context, s *snowflake.Session, before H
 }
 
 // lastAttempt follows a failed run through its automatic retries, which a task inherits from its schema, database or account.
-func (t *Task) lastAttempt(ctx context.Context, s *snowflake.Session, run *Run, wait time.Duration) (*Run, error) {
+func (t *Task) lastAttempt(ctx context.Context, s snowflake.Reader, run *Run, wait time.Duration) (*Run, error) {
 	if run.State != "FAILED" {
 		return run, nil
 	}
@@ -107,7 +107,7 @@ func (t *Task) lastAttempt(ctx context.Context, s *snowflake.Session, run *Run, 
 	return run, err
 }
 
-func (t *Task) poll(ctx context.Context, s *snowflake.Session, wait time.Duration, done func(History) bool) (h History, err error) {
+func (t *Task) poll(ctx context.Context, s snowflake.Reader, wait time.Duration, done func(History) bool) (h History, err error) {
 	ended, err := Poll(ctx, wait, func() (bool, error) {
 		found, err := Tasks{t.Name.Name: t}.recent(ctx, s)
 		h = found[t.Name.Name]

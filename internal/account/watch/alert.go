@@ -30,7 +30,7 @@ type Alert struct {
 }
 
 // Find returns the alert, without its runs. It is nil if the role sees none.
-func Find(ctx context.Context, s *snowflake.Session, schema sqltext.Schema) (found *Alert, err error) {
+func Find(ctx context.Context, s snowflake.Reader, schema sqltext.Schema) (found *Alert, err error) {
 	err = s.Show(ctx, fmt.Sprintf("SHOW ALERTS LIKE %s IN SCHEMA %s", Name.Literal(), schema), func(r snowflake.Record) error {
 		if sqltext.Ident(r.Text("name")) != Name {
 			return nil
@@ -111,7 +111,7 @@ WHERE DATABASE_NAME = %s AND SCHEMA_NAME = %s
 ORDER BY SCHEDULED_TIME DESC`
 
 // ReadRuns reads the alert's history.
-func ReadRuns(ctx context.Context, s *snowflake.Session, schema sqltext.Schema) (runs Runs, err error) {
+func ReadRuns(ctx context.Context, s snowflake.Reader, schema sqltext.Schema) (runs Runs, err error) {
 	query := fmt.Sprintf(runsQuery, schema.Database, Name.Literal(), schema.Database.Literal(), schema.Name.Literal())
 	err = s.Query(ctx, query, func(row snowflake.Row) error {
 		var run Run

@@ -14,7 +14,7 @@ type UnsendableError struct{ error }
 
 // CheckIntegration fails with an UnsendableError for what can be seen without sending a message, which a healthy
 // archive must not do.
-func CheckIntegration(ctx context.Context, s *snowflake.Session, name, role sqltext.Ident) error {
+func CheckIntegration(ctx context.Context, s snowflake.Reader, name, role sqltext.Ident) error {
 	var disabled, queue, unaddressed bool
 	err := s.Show(ctx, "DESCRIBE NOTIFICATION INTEGRATION "+name.String(), func(r snowflake.Record) error {
 		switch value := r.Text("property_value"); r.Text("property") {

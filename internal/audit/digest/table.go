@@ -73,7 +73,7 @@ func (t Table) Within(ranges ...days.Range) string {
 }
 
 // Read sums up the days of some ranges. Days with no row are left out.
-func (t Table) Read(ctx context.Context, s *snowflake.Session, ranges ...days.Range) (map[days.Date]Day, error) {
+func (t Table) Read(ctx context.Context, s snowflake.Reader, ranges ...days.Range) (map[days.Date]Day, error) {
 	found := map[days.Date]Day{}
 	if err := Check(t.Name, t.Columns); err != nil || len(ranges) == 0 {
 		return found, err
