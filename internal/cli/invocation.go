@@ -18,6 +18,7 @@ import (
 	"histmig/internal/account/action"
 	"histmig/internal/account/inspect"
 	"histmig/internal/account/ledger"
+	"histmig/internal/account/run"
 	"histmig/internal/days"
 	"histmig/internal/migration"
 	"histmig/internal/settings"
@@ -226,4 +227,23 @@ func (in *invocation) exitCode(err error) int {
 		return exitUsage
 	}
 	return exitFailed
+}
+
+// inSchema is the prologue of every command that works on a schema. Its Runner has no account until logIn.
+func inSchema(command func(*invocation, *run.Runner) (output, error)) func(*invocation) (output, error) {
+	return func(in *invocation) (output, error) {
+		t, err := in.target()
+		if err != nil {
+			return output{}, err
+		}
+		return command(in, t.Runner())
+	}
+}
+
+// logIn fails with the first mistake in the flags, so call it after reading them all. It then loads the credentials
+// and gives the Runner its account. The first statement signs in.
+func (in *invocation) logIn(r *run.Runner) error {
+	err := in.connect(&action.Writer{})
+	r.Connect(in.account)
+	return err
 }

@@ -45,6 +45,9 @@ func New(scope inspect.Scope, options Options, account *snowflake.Account, progr
 	return &Runner{Scope: scope, Options: options, Progress: progress, account: account, wrote: new(atomic.Bool)}
 }
 
+// Connect gives a Runner that was made without one its account.
+func (r *Runner) Connect(account *snowflake.Account) { r.account = account }
+
 // Connected reports whether there is an account to read.
 func (r *Runner) Connected() bool { return r.account != nil }
 
