@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"histmig/internal/account/task"
-	"histmig/internal/account/watch"
 	"histmig/internal/days"
 	"histmig/internal/migration"
 	"histmig/internal/scenario/rig"
@@ -43,7 +42,7 @@ func TestOnAnyScheduleTheAlertIsSilentUntilARunIsMissedAndThenTellsWithinTwoDays
 		t.Fatal(err)
 	}
 	r.Script(createIntegration)
-	r.Script(watch.DefineSQL(schema, *watch.Wanted(schema, archives, chosen)))
+	r.Script(task.DefineAlertSQL(schema, *task.WantedAlert(schema, archives, chosen)))
 	each := func(statement func(sqltext.Object) string) {
 		for _, a := range archives {
 			r.Script(statement(schema.Object(a.Task())))

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 
-	"histmig/internal/account/watch"
+	"histmig/internal/account/task"
 	"histmig/internal/snowflake"
 	"histmig/internal/snowflake/sqltext"
 )
@@ -12,27 +12,27 @@ import (
 // ProveAlert has the alert make one run that works.
 type ProveAlert struct {
 	// Before is its last run, if it has one.
-	Before *watch.Run
+	Before *task.AlertRun
 }
 
 func (a ProveAlert) run(ctx context.Context, l *lane) error {
-	l.Progress.Printf("%s: executing", watch.Name)
+	l.Progress.Printf("%s: executing", task.AlertName)
 	return l.with(ctx, func(s *snowflake.Session) error {
-		run, err := watch.Execute(ctx, s, l.Schema, cmp.Or(l.Wait, waitMargin))
+		run, err := task.ExecuteAlert(ctx, s, l.Schema, cmp.Or(l.Wait, waitMargin))
 		switch {
 		case err != nil:
 		case run.Sent():
-			l.Progress.Warnf("alert %s found a failed or missed run, and has sent its message\nTo see which: %s", watch.Name, l.Suggest("status --check"))
+			l.Progress.Warnf("alert %s found a failed or missed run, and has sent its message\nTo see which: %s", task.AlertName, l.Suggest("status --check"))
 		case a.Before.Unsent():
 			l.Progress.Warnf("alert %s could not send its last message, and now has none to try with: %s\n"+
-				"If that cause is still there, put it right", watch.Name, a.Before.Error)
+				"If that cause is still there, put it right", task.AlertName, a.Before.Error)
 		}
 		return err
 	})
 }
 
 func (ProveAlert) print(s *script) {
-	s.add(watch.ExecuteSQL(s.Schema))
+	s.add(task.ExecuteAlertSQL(s.Schema))
 	s.comment("histmig would wait for that run to end as CONDITION_FALSE or TRIGGERED, in ALERT_HISTORY()")
 }
 
@@ -40,7 +40,7 @@ func (ProveAlert) print(s *script) {
 type CheckIntegration struct{ Name, Role sqltext.Ident }
 
 func (a CheckIntegration) run(ctx context.Context, l *lane) error {
-	return l.with(ctx, func(s *snowflake.Session) error { return watch.CheckIntegration(ctx, s, a.Name, a.Role) })
+	return l.with(ctx, func(s *snowflake.Session) error { return task.CheckIntegration(ctx, s, a.Name, a.Role) })
 }
 
 func (a CheckIntegration) print(s *script) {

@@ -9,7 +9,6 @@ import (
 	"histmig/internal/account/grant"
 	"histmig/internal/account/ledger"
 	"histmig/internal/account/task"
-	"histmig/internal/account/watch"
 	"histmig/internal/migration"
 	"histmig/internal/snowflake"
 	"histmig/internal/snowflake/sqltext"
@@ -99,7 +98,7 @@ func (l *look) listings() []snowflake.Job {
 			return err
 		},
 		func(ctx context.Context, s *snowflake.Session) (err error) {
-			l.Alert, err = watch.Find(ctx, s, l.Schema)
+			l.Alert, err = task.FindAlert(ctx, s, l.Schema)
 			return err
 		},
 		func(ctx context.Context, s *snowflake.Session) (err error) {
@@ -145,7 +144,7 @@ func (l *look) details() []snowflake.Job {
 		return l.checkIntegration(ctx, s)
 	})
 	add(l.Alert.IsOwn(), func(ctx context.Context, s *snowflake.Session) (err error) {
-		l.Alert.Runs, err = watch.ReadRuns(ctx, s, l.Schema)
+		l.Alert.AlertRuns, err = task.ReadAlertRuns(ctx, s, l.Schema)
 		return err
 	})
 	add(l.Relations.Has(ledger.FilesTable), func(ctx context.Context, s *snowflake.Session) (err error) {
@@ -166,8 +165,8 @@ func (l *look) checkIntegration(ctx context.Context, s *snowflake.Session) error
 	if !l.Alert.IsOwn() || chosen.Notify == "" {
 		return nil
 	}
-	err := watch.CheckIntegration(ctx, s, chosen.Notify, l.Role)
-	if errors.As(err, new(watch.UnsendableError)) {
+	err := task.CheckIntegration(ctx, s, chosen.Notify, l.Role)
+	if errors.As(err, new(task.UnsendableError)) {
 		l.Alert.Unsendable, err = err, nil
 	}
 	return err

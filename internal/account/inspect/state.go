@@ -9,7 +9,6 @@ import (
 	"histmig/internal/account/archive"
 	"histmig/internal/account/ledger"
 	"histmig/internal/account/task"
-	"histmig/internal/account/watch"
 	"histmig/internal/migration"
 	"histmig/internal/settings"
 	"histmig/internal/snowflake"
@@ -42,7 +41,7 @@ type State struct {
 	Relations snowflake.Relations
 	Views     map[sqltext.Ident]string // the statement that made each
 	Tasks     task.Tasks
-	Alert     *watch.Alert // nil if the role sees none
+	Alert     *task.Alert // nil if the role sees none
 	Log       ledger.Log
 	Stored    []settings.Setting
 	Files     ledger.Files

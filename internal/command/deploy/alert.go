@@ -10,21 +10,21 @@ import (
 	"histmig/internal/account/action"
 	"histmig/internal/account/inspect"
 	"histmig/internal/account/ledger"
-	"histmig/internal/account/watch"
+	"histmig/internal/account/task"
 	"histmig/internal/settings"
 )
 
 // alertJob is the alert's share of a plan. It comes after the tasks', so that it finds them mended.
 type alertJob struct {
 	seen    *inspect.State
-	live    *watch.Alert      // nil unless histmig's is there
-	wanted  *watch.Definition // nil if there is to be none
+	live    *task.Alert           // nil unless histmig's is there
+	wanted  *task.AlertDefinition // nil if there is to be none
 	noStart bool
 }
 
 func (p *Plan) alertJob(chosen settings.Settings) alertJob {
 	s := p.seen
-	j := alertJob{seen: s, wanted: watch.Wanted(s.Schema, s.Migrations.Catalog(p.To).Archives, chosen), noStart: p.request.NoStart}
+	j := alertJob{seen: s, wanted: task.WantedAlert(s.Schema, s.Migrations.Catalog(p.To).Archives, chosen), noStart: p.request.NoStart}
 	if s.Alert.IsOwn() {
 		j.live = s.Alert
 	}
@@ -51,34 +51,34 @@ func (j alertJob) idle() bool {
 }
 
 func (j alertJob) alter(verb string) action.SQL {
-	name := j.seen.Schema.Object(watch.Name)
+	name := j.seen.Schema.Object(task.AlertName)
 	return action.SQL{Text: fmt.Sprintf("ALTER ALERT %s %s", name, verb), Failure: fmt.Sprintf("cannot %s alert %s", strings.ToLower(verb), name)}
 }
 
-func (j alertJob) define(d watch.Definition) action.SQL {
-	return action.SQL{Text: watch.DefineSQL(j.seen.Schema, d), Failure: "cannot define alert " + j.seen.Schema.Object(watch.Name).String(),
+func (j alertJob) define(d task.AlertDefinition) action.SQL {
+	return action.SQL{Text: task.DefineAlertSQL(j.seen.Schema, d), Failure: "cannot define alert " + j.seen.Schema.Object(task.AlertName).String(),
 		Advice: "If a privilege is missing, histmig grants prints them all, when it is given --notify"}
 }
 
 // converge returns what brings the alert to its wanted state.
 func (j alertJob) converge() (actions []action.Action) {
-	switch name := j.seen.Schema.Object(watch.Name).String(); {
+	switch name := j.seen.Schema.Object(task.AlertName).String(); {
 	case j.wanted == nil:
-		return []action.Action{action.SQL{Text: "DROP ALERT IF EXISTS " + name, Failure: "cannot drop alert " + name}, action.Notef("%s: dropped", watch.Name)}
+		return []action.Action{action.SQL{Text: "DROP ALERT IF EXISTS " + name, Failure: "cannot drop alert " + name}, action.Notef("%s: dropped", task.AlertName)}
 	case j.live == nil:
-		actions = []action.Action{action.Notef("%s: missing; creating it", watch.Name), j.define(*j.wanted)}
+		actions = []action.Action{action.Notef("%s: missing; creating it", task.AlertName), j.define(*j.wanted)}
 	case j.mustDefine():
-		actions = []action.Action{action.Notef("%s: changing its %s", watch.Name, strings.Join(j.live.Differences(*j.wanted), ", ")),
+		actions = []action.Action{action.Notef("%s: changing its %s", task.AlertName, strings.Join(j.live.Differences(*j.wanted), ", ")),
 			j.alter("SUSPEND"), j.define(*j.wanted)}
 	}
 	if j.noStart {
-		return append(actions, action.Warningf("alert %s stays suspended until: %s", watch.Name, j.seen.Suggest("up")))
+		return append(actions, action.Warningf("alert %s stays suspended until: %s", task.AlertName, j.seen.Suggest("up")))
 	}
 	var prove action.ProveAlert
 	if j.live != nil {
 		prove.Before = j.live.Last
 	}
-	return append(actions, prove, j.alter("RESUME"), action.Notef("%s: started", watch.Name))
+	return append(actions, prove, j.alter("RESUME"), action.Notef("%s: started", task.AlertName))
 }
 
 // convergeAlert tries a new integration before the alert is touched. One that is stored and has broken since does not
@@ -112,9 +112,9 @@ func (c *carrying) putAlertBack(ctx context.Context, j alertJob, cause error) er
 	ctx, cancel := ledger.Cleanup(ctx)
 	defer cancel()
 	if lost && !c.doer.Holds(ctx) {
-		return fmt.Errorf("alert %s may be left suspended", watch.Name)
+		return fmt.Errorf("alert %s may be left suspended", task.AlertName)
 	}
-	defineErr := c.doer.Do(ctx, j.define(j.live.Definition), action.Notef("%s: put back as it was", watch.Name))
+	defineErr := c.doer.Do(ctx, j.define(j.live.AlertDefinition), action.Notef("%s: put back as it was", task.AlertName))
 	if err := c.doer.Do(ctx, j.alter("RESUME")); err != nil {
 		return fmt.Errorf("the alert was started and is now suspended: %w", err)
 	} else if defineErr != nil {

@@ -9,7 +9,7 @@ import (
 
 	"histmig/internal/account/grant"
 	"histmig/internal/account/ledger"
-	"histmig/internal/account/watch"
+	"histmig/internal/account/task"
 	"histmig/internal/migration"
 	"histmig/internal/snowflake"
 	"histmig/internal/snowflake/sqltext"
@@ -25,7 +25,7 @@ func (p *Plan) Lacks(ctx context.Context, account *snowflake.Account) error {
 			return errors.Join(err, p.lacking(missing))
 		}
 		if p.namesIntegration() {
-			if err := watch.CheckIntegration(ctx, session, p.Settings.Notify, p.seen.Role); err != nil {
+			if err := task.CheckIntegration(ctx, session, p.Settings.Notify, p.seen.Role); err != nil {
 				return fmt.Errorf("%w\n%s", err, p.Retry())
 			}
 		}

@@ -9,7 +9,6 @@ import (
 
 	"histmig/internal/account/inspect"
 	"histmig/internal/account/task"
-	"histmig/internal/account/watch"
 	"histmig/internal/migration"
 	"histmig/internal/settings"
 	"histmig/internal/snowflake/sqltext"
@@ -75,7 +74,7 @@ func NewPlan(s *inspect.State, r Request) (*Plan, error) {
 		return nil, err
 	}
 	if s.Alert != nil && s.Alert.Foreign && p.alertJob(p.Settings).wanted != nil {
-		return nil, fmt.Errorf("histmig did not create alert %s, and --notify needs the name\nDrop it, or give --notify none", s.Schema.Object(watch.Name))
+		return nil, fmt.Errorf("histmig did not create alert %s, and --notify needs the name\nDrop it, or give --notify none", s.Schema.Object(task.AlertName))
 	}
 	p.jobs, p.changes = p.jobsIn(s), p.Settings.Changes(s.Stored)
 	if len(s.Migrations.Catalog(p.To).Archives) == 0 { // no task would put the others to the test

@@ -5,14 +5,14 @@ import (
 	"strings"
 
 	"histmig/internal/account/inspect"
-	"histmig/internal/account/watch"
+	"histmig/internal/account/task"
 	"histmig/internal/settings"
 )
 
 // Alert is the alert of --notify.
 type Alert struct {
-	State   string     `json:"state"`
-	LastRun *watch.Run `json:"last_run"` // nil too if the role may not see it
+	State   string         `json:"state"`
+	LastRun *task.AlertRun `json:"last_run"` // nil too if the role may not see it
 }
 
 func alertIn(state *inspect.State, chosen settings.Settings) *Alert {
@@ -26,9 +26,9 @@ func alertIn(state *inspect.State, chosen settings.Settings) *Alert {
 
 func alertFindings(state *inspect.State, chosen settings.Settings) (findings []Finding) {
 	add := func(severity Severity, code, format string, args ...any) {
-		findings = append(findings, newFinding(severity, code, "alert "+watch.Name.String()+" "+fmt.Sprintf(format, args...)))
+		findings = append(findings, newFinding(severity, code, "alert "+task.AlertName.String()+" "+fmt.Sprintf(format, args...)))
 	}
-	live, wanted, up := state.Alert, watch.Wanted(state.Schema, state.Installed().Archives, chosen), state.Suggest("up")
+	live, wanted, up := state.Alert, task.WantedAlert(state.Schema, state.Installed().Archives, chosen), state.Suggest("up")
 	switch {
 	case wanted == nil && live.IsOwn():
 		add(Warning, "alert_differs", "is there, though no archive is to be watched\nTo drop it, run: %s", up)

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"histmig/internal/account/task"
-	"histmig/internal/account/watch"
 	"histmig/internal/migration"
 	"histmig/internal/settings"
 	"histmig/internal/snowflake"
@@ -17,17 +16,17 @@ import (
 const notifyVariable = "HISTMIG_LIVE_NOTIFY"
 
 // defineAlert creates a suspended alert over one archive, whose task is due every day.
-func (s *scratch) defineAlert(name, integration sqltext.Ident) (*watch.Definition, error) {
+func (s *scratch) defineAlert(name, integration sqltext.Ident) (*task.AlertDefinition, error) {
 	chosen := s.settings()
 	chosen.Notify = integration
 	chosen.Schedule, _ = settings.ParseCron("0 6 * * *")
-	wanted := watch.Wanted(s.schema, []migration.Archive{{Name: name}}, chosen)
-	return wanted, s.try("%s", watch.DefineSQL(s.schema, *wanted))
+	wanted := task.WantedAlert(s.schema, []migration.Archive{{Name: name}}, chosen)
+	return wanted, s.try("%s", task.DefineAlertSQL(s.schema, *wanted))
 }
 
-func (s *scratch) executeAlert() (run *watch.Run, err error) {
+func (s *scratch) executeAlert() (run *task.AlertRun, err error) {
 	s.with(func(session *snowflake.Session) error {
-		run, err = watch.Execute(s.ctx, session, s.schema, runWait)
+		run, err = task.ExecuteAlert(s.ctx, session, s.schema, runWait)
 		return nil
 	})
 	return run, err
@@ -47,9 +46,9 @@ func alertRuns(s *scratch) finding {
 	if err != nil {
 		return cannotDefineAlert(err)
 	}
-	var live *watch.Alert
+	var live *task.Alert
 	s.with(func(session *snowflake.Session) (err error) {
-		live, err = watch.Find(s.ctx, session, s.schema)
+		live, err = task.FindAlert(s.ctx, session, s.schema)
 		return err
 	})
 	if !live.IsOwn() || len(live.Differences(*wanted)) > 0 {
@@ -73,7 +72,7 @@ func alertSends(s *scratch) finding {
 	if err != nil {
 		return untold.because("%s names no integration", notifyVariable)
 	}
-	if err := watch.CheckIntegration(s.ctx, s.session(), integration, s.identity.Role); err != nil {
+	if err := task.CheckIntegration(s.ctx, s.session(), integration, s.identity.Role); err != nil {
 		return refuted.because("%v", err)
 	}
 	if _, err := s.defineAlert("THIS_IS_A_TEST", integration); err != nil {

@@ -9,7 +9,6 @@ import (
 
 	"histmig/internal/account/grant"
 	"histmig/internal/account/task"
-	"histmig/internal/account/watch"
 	"histmig/internal/snowflake"
 	"histmig/internal/snowflake/sqltext"
 	"histmig/internal/terminal"
@@ -88,9 +87,9 @@ func monitorSeesAlert(s *scratch, role sqltext.Ident) finding {
 	if err != nil {
 		return cannotDefineAlert(err)
 	}
-	name := s.schema.Object(watch.Name)
-	find := func() *watch.Alert {
-		live, err := watch.Find(s.ctx, s.sessionAs(role), s.schema)
+	name := s.schema.Object(task.AlertName)
+	find := func() *task.Alert {
+		live, err := task.FindAlert(s.ctx, s.sessionAs(role), s.schema)
 		s.must(err)
 		return live
 	}

@@ -1,5 +1,4 @@
-// Package watch defines and reads the alert that tells people of a failed or missed run.
-package watch
+package task
 
 import (
 	_ "embed" // for conditionSQL
@@ -10,20 +9,19 @@ import (
 	"strings"
 	"text/template"
 
-	"histmig/internal/account/task"
 	"histmig/internal/migration"
 	"histmig/internal/settings"
 	"histmig/internal/snowflake/sqltext"
 )
 
-// Name is the alert's, in the schema of the archives.
-const Name sqltext.Ident = "HISTMIG_WATCH"
+// AlertName is the alert's, in the schema of the archives.
+const AlertName sqltext.Ident = "HISTMIG_WATCH"
 
 const (
-	mark = "histmig alert"
+	alertMark = "histmig alert"
 	// A schedule's first tick of a day can be 23 hours before its last, which is the one that the condition looks for.
 	// An alert in the morning of the same zone tells of both within 34 hours.
-	schedule = "USING CRON 17 9 * * * %s"
+	alertSchedule = "USING CRON 17 9 * * * %s"
 )
 
 // The condition gives one row, the message, or none.
@@ -50,15 +48,15 @@ BEGIN
 END;
 $$`
 
-// Definition is what CREATE ALERT says.
-type Definition struct {
+// AlertDefinition is what CREATE ALERT says.
+type AlertDefinition struct {
 	// Warehouse is set only by hand. A serverless alert still runs when the tasks have lost their warehouse.
 	Warehouse                   sqltext.Ident
 	Schedule, Condition, Action string
 }
 
-// Wanted returns the alert for those archives, or nil if there is to be none.
-func Wanted(schema sqltext.Schema, archives []migration.Archive, chosen settings.Settings) *Definition {
+// WantedAlert returns the alert for those archives, or nil if there is to be none.
+func WantedAlert(schema sqltext.Schema, archives []migration.Archive, chosen settings.Settings) *AlertDefinition {
 	c := condition{Schema: schema, Zone: sqltext.Literal(chosen.Timezone.String())}
 	for _, a := range archives {
 		if !slices.Contains(chosen.Without, a.Name) {
@@ -70,32 +68,32 @@ func Wanted(schema sqltext.Schema, archives []migration.Archive, chosen settings
 	}
 	name, _ := json.Marshal(chosen.Notify.String()) // a string always can be
 	integration := sqltext.Literal("{" + string(name) + ": {}}")
-	return &Definition{Schedule: fmt.Sprintf(schedule, chosen.Timezone), Condition: c.sql(), Action: fmt.Sprintf(actionSQL, integration)}
+	return &AlertDefinition{Schedule: fmt.Sprintf(alertSchedule, chosen.Timezone), Condition: c.sql(), Action: fmt.Sprintf(actionSQL, integration)}
 }
 
 // Differences names the parts in which d is not the wanted alert.
-func (d Definition) Differences(wanted Definition) []string {
+func (d AlertDefinition) Differences(wanted AlertDefinition) []string {
 	var names []string
 	for _, part := range [][3]string{
 		{"warehouse", string(d.Warehouse), string(wanted.Warehouse)}, {"schedule", d.Schedule, wanted.Schedule},
 		{"condition", d.Condition, wanted.Condition}, {"action", d.Action, wanted.Action},
 	} {
-		if !task.SameBody(part[1], part[2]) {
+		if !SameBody(part[1], part[2]) {
 			names = append(names, part[0])
 		}
 	}
 	return names
 }
 
-// DefineSQL creates the alert, or changes it in place, which keeps its grants. It never suspends itself: that would be
+// DefineAlertSQL creates the alert, or changes it in place, which keeps its grants. It never suspends itself: that would be
 // a silence that outlasts its cause.
-func DefineSQL(schema sqltext.Schema, d Definition) string {
+func DefineAlertSQL(schema sqltext.Schema, d AlertDefinition) string {
 	warehouse := ""
 	if d.Warehouse != "" {
 		warehouse = "\n  WAREHOUSE = " + d.Warehouse.String()
 	}
 	return fmt.Sprintf("CREATE OR ALTER ALERT %s\n  SCHEDULE = %s%s\n  COMMENT = '%s'\n  SUSPEND_ALERT_AFTER_NUM_FAILURES = 0\nIF (EXISTS (\n%s\n))\nTHEN %s",
-		schema.Object(Name), sqltext.Literal(d.Schedule), warehouse, mark, d.Condition, d.Action)
+		schema.Object(AlertName), sqltext.Literal(d.Schedule), warehouse, alertMark, d.Condition, d.Action)
 }
 
 // condition is what the template is filled from.

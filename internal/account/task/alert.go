@@ -1,4 +1,4 @@
-package watch
+package task
 
 import (
 	"context"
@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"histmig/internal/account/task"
 	"histmig/internal/days"
 	"histmig/internal/snowflake"
 	"histmig/internal/snowflake/sqltext"
@@ -19,27 +18,27 @@ const longestSilence = 27 * time.Hour
 
 // Alert is what has the alert's name in the account.
 type Alert struct {
-	Definition
+	AlertDefinition
 	// Foreign is set if histmig did not create it.
 	Foreign bool
 	Started bool
 	Owner   sqltext.Ident
-	Runs
+	AlertRuns
 	// Unsendable is why the stored integration would deliver nothing, or nil.
 	Unsendable error
 }
 
-// Find returns the alert, without its runs. It is nil if the role sees none.
-func Find(ctx context.Context, s snowflake.Reader, schema sqltext.Schema) (found *Alert, err error) {
-	err = s.Show(ctx, fmt.Sprintf("SHOW ALERTS LIKE %s IN SCHEMA %s", Name.Literal(), schema), func(r snowflake.Record) error {
-		if sqltext.Ident(r.Text("name")) != Name {
+// FindAlert returns the alert, without its runs. It is nil if the role sees none.
+func FindAlert(ctx context.Context, s snowflake.Reader, schema sqltext.Schema) (found *Alert, err error) {
+	err = s.Show(ctx, fmt.Sprintf("SHOW ALERTS LIKE %s IN SCHEMA %s", AlertName.Literal(), schema), func(r snowflake.Record) error {
+		if sqltext.Ident(r.Text("name")) != AlertName {
 			return nil
 		}
 		found = &Alert{
-			Definition: Definition{Schedule: r.Text("schedule"), Condition: r.Text("condition"), Action: r.Text("action")},
-			Foreign:    !strings.HasPrefix(r.Text("comment"), mark),
-			Started:    strings.EqualFold(r.Text("state"), "started"),
-			Owner:      sqltext.Ident(r.Text("owner")),
+			AlertDefinition: AlertDefinition{Schedule: r.Text("schedule"), Condition: r.Text("condition"), Action: r.Text("action")},
+			Foreign:         !strings.HasPrefix(r.Text("comment"), alertMark),
+			Started:         strings.EqualFold(r.Text("state"), "started"),
+			Owner:           sqltext.Ident(r.Text("owner")),
 		}
 		if name := r.Text("warehouse"); name != "null" {
 			found.Warehouse = sqltext.Ident(strings.Trim(name, `"`))
@@ -79,42 +78,42 @@ func (a *Alert) Fault(now time.Time) string {
 	return ""
 }
 
-// Run is one run of the alert.
-type Run struct {
+// AlertRun is one run of the alert.
+type AlertRun struct {
 	State     string    `json:"state"`
 	Error     string    `json:"error_message,omitempty"`
 	Scheduled time.Time `json:"scheduled_at"`
 }
 
 // Sent reports whether the run found something wrong, and sent its message.
-func (r *Run) Sent() bool { return r.State == "TRIGGERED" }
+func (r *AlertRun) Sent() bool { return r.State == "TRIGGERED" }
 
 // Unsent reports whether the run had a message, and could not send it.
-func (r *Run) Unsent() bool { return r != nil && r.State == "ACTION_FAILED" }
+func (r *AlertRun) Unsent() bool { return r != nil && r.State == "ACTION_FAILED" }
 
 // Failed reports whether a run that has ended did not do its job.
-func (r *Run) Failed() bool { return !r.Sent() && r.State != "CONDITION_FALSE" }
+func (r *AlertRun) Failed() bool { return !r.Sent() && r.State != "CONDITION_FALSE" }
 
-func (r *Run) unfinished() bool { return r.State == "SCHEDULED" || r.State == "EXECUTING" }
+func (r *AlertRun) unfinished() bool { return r.State == "SCHEDULED" || r.State == "EXECUTING" }
 
-// Runs is what matters of the last 7 days' runs.
-type Runs struct {
-	Last *Run // the latest that ended, those that a suspension cancelled aside; may be nil
+// AlertRuns is what matters of the last 7 days' runs.
+type AlertRuns struct {
+	Last *AlertRun // the latest that ended, those that a suspension cancelled aside; may be nil
 
-	lastManual *Run
+	lastManual *AlertRun
 	listed     bool
 }
 
-const runsQuery = `SELECT STATE, SQL_ERROR_MESSAGE, SCHEDULED_TIME, SCHEDULED_FROM
+const alertRunsQuery = `SELECT STATE, SQL_ERROR_MESSAGE, SCHEDULED_TIME, SCHEDULED_FROM
 FROM TABLE(%s.INFORMATION_SCHEMA.ALERT_HISTORY(ALERT_NAME => %s, RESULT_LIMIT => 10000))
 WHERE DATABASE_NAME = %s AND SCHEMA_NAME = %s
 ORDER BY SCHEDULED_TIME DESC`
 
-// ReadRuns reads the alert's history.
-func ReadRuns(ctx context.Context, s snowflake.Reader, schema sqltext.Schema) (runs Runs, err error) {
-	query := fmt.Sprintf(runsQuery, schema.Database, Name.Literal(), schema.Database.Literal(), schema.Name.Literal())
+// ReadAlertRuns reads the alert's history.
+func ReadAlertRuns(ctx context.Context, s snowflake.Reader, schema sqltext.Schema) (runs AlertRuns, err error) {
+	query := fmt.Sprintf(alertRunsQuery, schema.Database, AlertName.Literal(), schema.Database.Literal(), schema.Name.Literal())
 	err = s.Query(ctx, query, func(row snowflake.Row) error {
-		var run Run
+		var run AlertRun
 		var message, from sql.NullString
 		if err := row.Scan(&run.State, &message, &run.Scheduled, &from); err != nil {
 			return err
@@ -129,27 +128,29 @@ func ReadRuns(ctx context.Context, s snowflake.Reader, schema sqltext.Schema) (r
 		return nil
 	})
 	if err != nil {
-		return runs, fmt.Errorf("cannot read the runs of alert %s: %w", Name, err)
+		return runs, fmt.Errorf("cannot read the runs of alert %s: %w", AlertName, err)
 	}
 	return runs, nil
 }
 
-// ExecuteSQL asks for one run now, and does not wait for it.
-func ExecuteSQL(schema sqltext.Schema) string { return "EXECUTE ALERT " + schema.Object(Name).String() }
+// ExecuteAlertSQL asks for one run now, and does not wait for it.
+func ExecuteAlertSQL(schema sqltext.Schema) string {
+	return "EXECUTE ALERT " + schema.Object(AlertName).String()
+}
 
-// Execute has the alert run once, and fails unless that very run works. Snowflake checks no alert until it runs.
-func Execute(ctx context.Context, s *snowflake.Session, schema sqltext.Schema, wait time.Duration) (*Run, error) {
-	name := schema.Object(Name)
-	before, err := ReadRuns(ctx, s, schema)
+// ExecuteAlert has the alert run once, and fails unless that very run works. Snowflake checks no alert until it runs.
+func ExecuteAlert(ctx context.Context, s *snowflake.Session, schema sqltext.Schema, wait time.Duration) (*AlertRun, error) {
+	name := schema.Object(AlertName)
+	before, err := ReadAlertRuns(ctx, s, schema)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := s.Exec(ctx, ExecuteSQL(schema)); err != nil {
+	if _, err := s.Exec(ctx, ExecuteAlertSQL(schema)); err != nil {
 		return nil, fmt.Errorf("cannot execute alert %s: %w", name, err)
 	}
-	var run *Run
-	ended, err := task.Poll(ctx, wait, func() (bool, error) {
-		now, err := ReadRuns(ctx, s, schema)
+	var run *AlertRun
+	ended, err := Poll(ctx, wait, func() (bool, error) {
+		now, err := ReadAlertRuns(ctx, s, schema)
 		run = now.lastManual
 		return run != nil && !run.unfinished() && (before.lastManual == nil || run.Scheduled.After(before.lastManual.Scheduled)), err
 	})
