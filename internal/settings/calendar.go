@@ -15,9 +15,13 @@ type Calendar struct {
 // Calendar returns the days on which the schedule runs.
 func (c Cron) Calendar() Calendar {
 	return Calendar{
-		Months: c.months.list(), Days: c.days.list(), Weekdays: (c.weekdays | c.lastWeekdays).list(),
-		LastDay: c.lastDay, LastWeekday: c.lastWeekdays != 0, EitherDay: !c.everyDay && !c.everyWeekly,
-		LastMinute: c.hours.last()*60 + c.minutes.last(),
+		Months:      c.months.list(),
+		Days:        c.days.list(),
+		Weekdays:    (c.weekdays | c.lastWeekdays).list(),
+		LastDay:     c.lastDay,
+		LastWeekday: c.lastWeekdays != 0,
+		EitherDay:   !c.everyDay && !c.everyWeekday,
+		LastMinute:  c.hours.last()*60 + c.minutes.last(),
 	}
 }
 

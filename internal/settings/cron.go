@@ -14,10 +14,10 @@ import (
 // Cron is a five-field schedule in Snowflake's dialect, which is narrower than that of the cron libraries:
 // they take lines that Snowflake would refuse halfway through a deploy.
 type Cron struct {
-	text                           string
-	minutes, hours, days, months   cronSet
-	weekdays, lastWeekdays         cronSet
-	lastDay, everyDay, everyWeekly bool
+	text                            string
+	minutes, hours, days, months    cronSet
+	weekdays, lastWeekdays          cronSet
+	lastDay, everyDay, everyWeekday bool
 }
 
 type cronSet uint64
@@ -37,25 +37,16 @@ const cronHorizon = 9 * 366
 func ParseCron(text string) (Cron, error) {
 	fields := strings.Fields(strings.ToUpper(text))
 	if len(fields) != 5 {
-		return Cron{}, fmt.Errorf("%q has %d fields: write five, as in '0 6 * * MON' (minute, hour, day, month, weekday); "+
-			"the zone goes in --timezone", text, len(fields))
+		return Cron{}, fmt.Errorf("%q has %d fields: write five, as in '0 6 * * MON' "+
+			"(minute, hour, day, month, weekday); the zone goes in --timezone", text, len(fields))
 	}
-	c := Cron{text: strings.Join(fields, " "), everyDay: fields[2] == "*", everyWeekly: fields[4] == "*"}
-	weekday := cronField{"weekday", 0, 6, "SUN MON TUE WED THU FRI SAT"}
+	c := Cron{text: strings.Join(fields, " ")}
 	var errs [5]error
 	c.minutes, errs[0] = cronField{"minute", 0, 59, ""}.parse(fields[0])
 	c.hours, errs[1] = cronField{"hour", 0, 23, ""}.parse(fields[1])
-	if c.lastDay = fields[2] == "L"; !c.lastDay {
-		c.days, errs[2] = cronField{"day", 1, 31, ""}.parse(fields[2])
-	}
+	errs[2] = c.readDays(fields[2])
 	c.months, errs[3] = cronField{"month", 1, 12, "JAN FEB MAR APR MAY JUN JUL AUG SEP OCT NOV DEC"}.parse(fields[3])
-	if name, last := strings.CutSuffix(fields[4], "L"); last && name != "" {
-		var n int
-		n, errs[4] = weekday.value(name)
-		c.lastWeekdays = 1 << n
-	} else {
-		c.weekdays, errs[4] = weekday.parse(fields[4])
-	}
+	errs[4] = c.readWeekdays(fields[4])
 	if err := errors.Join(errs[:]...); err != nil {
 		return Cron{}, err
 	}
@@ -63,6 +54,30 @@ func ParseCron(text string) (Cron, error) {
 		return Cron{}, fmt.Errorf("%q names a date that never comes", text)
 	}
 	return c, nil
+}
+
+// readDays reads the third field, where L is the last day of a month.
+func (c *Cron) readDays(text string) (err error) {
+	c.everyDay = text == "*"
+	c.lastDay = text == "L"
+	if !c.lastDay {
+		c.days, err = cronField{"day", 1, 31, ""}.parse(text)
+	}
+	return err
+}
+
+// readWeekdays reads the fifth field, where 5L is the last Friday of a month.
+func (c *Cron) readWeekdays(text string) (err error) {
+	field := cronField{"weekday", 0, 6, "SUN MON TUE WED THU FRI SAT"}
+	c.everyWeekday = text == "*"
+	name, isLast := strings.CutSuffix(text, "L")
+	if !isLast || name == "" {
+		c.weekdays, err = field.parse(text)
+		return err
+	}
+	weekday, err := field.value(name)
+	c.lastWeekdays = 1 << weekday
+	return err
 }
 
 func (f cronField) parse(text string) (cronSet, error) {
@@ -75,7 +90,9 @@ func (f cronField) parse(text string) (cronSet, error) {
 		}
 		step := 1
 		if stepped {
-			if step, err = (cronField{f.name + " step", 1, f.high + 1 - f.low, ""}).value(stepText); err != nil {
+			steps := cronField{name: f.name + " step", low: 1, high: f.high + 1 - f.low}
+			step, err = steps.value(stepText)
+			if err != nil {
 				return 0, err
 			}
 		}
@@ -91,12 +108,14 @@ func (f cronField) span(text string, stepped bool) (low, high int, err error) {
 		return f.low, f.high, nil
 	}
 	from, to, isRange := strings.Cut(text, "-")
-	if low, err = f.value(from); err != nil {
+	low, err = f.value(from)
+	if err != nil {
 		return 0, 0, err
 	}
 	switch {
 	case isRange:
-		if high, err = f.value(to); err == nil && high < low {
+		high, err = f.value(to)
+		if err == nil && high < low {
 			err = fmt.Errorf("the %s range %s runs backwards: write it as two ranges", f.name, text)
 		}
 		return low, high, err
@@ -108,10 +127,11 @@ func (f cronField) span(text string, stepped bool) (low, high int, err error) {
 
 func (f cronField) value(text string) (int, error) {
 	names := strings.Fields(f.names)
-	if i := slices.Index(names, text); i >= 0 {
-		return f.low + i, nil
+	if slices.Contains(names, text) {
+		return f.low + slices.Index(names, text), nil
 	}
-	if n, err := strconv.ParseUint(text, 10, 8); err == nil && int(n) >= f.low && int(n) <= f.high {
+	n, err := strconv.ParseUint(text, 10, 8)
+	if err == nil && int(n) >= f.low && int(n) <= f.high {
 		return int(n), nil
 	}
 	allowed := fmt.Sprintf("%d to %d", f.low, f.high)
@@ -133,8 +153,11 @@ func (c Cron) Next(t time.Time, zone *time.Location) time.Time {
 		if !c.fires(date) {
 			continue
 		}
-		for tick := date.Add(-widestOffset); tick.Before(date.Add(days.Day + widestOffset)); tick = tick.Add(time.Minute) {
-			if local := tick.In(zone); tick.After(t) && local.Day() == date.Day() && c.hours.has(local.Hour()) && c.minutes.has(local.Minute()) {
+		end := date.Add(days.Day + widestOffset)
+		for tick := date.Add(-widestOffset); tick.Before(end); tick = tick.Add(time.Minute) {
+			local := tick.In(zone)
+			onTime := c.hours.has(local.Hour()) && c.minutes.has(local.Minute())
+			if onTime && local.Day() == date.Day() && tick.After(t) {
 				return local
 			}
 		}
@@ -148,7 +171,7 @@ func (c Cron) fires(date time.Time) bool {
 	weekday := int(date.Weekday())
 	byDay := c.days.has(date.Day()) || c.lastDay && endsMonthWithin(1)
 	byWeekday := c.weekdays.has(weekday) || c.lastWeekdays.has(weekday) && endsMonthWithin(7)
-	if c.everyDay || c.everyWeekly {
+	if c.everyDay || c.everyWeekday {
 		return c.months.has(int(date.Month())) && byDay && byWeekday
 	}
 	return c.months.has(int(date.Month())) && (byDay || byWeekday)
@@ -156,10 +179,13 @@ func (c Cron) fires(date time.Time) bool {
 
 // LongestGap returns the most whole days from one day with a run to the next.
 func (c Cron) LongestGap() time.Duration {
-	longest, since := 1, 0
+	longest := 1
+	sinceRun := 0
 	for i := range cronHorizon {
-		if since++; c.fires(time.Date(2024, time.January, 1+i, 0, 0, 0, 0, time.UTC)) {
-			longest, since = max(longest, since), 0
+		sinceRun++
+		if c.fires(time.Date(2024, time.January, 1+i, 0, 0, 0, 0, time.UTC)) {
+			longest = max(longest, sinceRun)
+			sinceRun = 0
 		}
 	}
 	return time.Duration(longest) * days.Day

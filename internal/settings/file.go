@@ -1,7 +1,6 @@
 package settings
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -51,19 +50,21 @@ type fileReader struct {
 // ParseFile reads every table of a file, also those of the environments that are not chosen. others are the keys that
 // it may hold besides the settings. No error quotes a value of an unknown key, which may be a secret.
 func ParseFile(path, text string, others []Key) (*File, error) {
-	r := fileReader{path: path, keys: slices.DeleteFunc(slices.Concat(keys, others), func(k Key) bool { return k.Type == Unfiled })}
 	var top table
-	var err error
-	if r.meta, err = userfile.DecodeTOML(text, &top); err != nil {
+	meta, err := userfile.DecodeTOML(text, &top)
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	envs, err := r.tables(top, toml.Key{"env"})
+	allowed := slices.DeleteFunc(slices.Concat(keys, others), func(k Key) bool { return k.Type == Unfiled })
+	r := fileReader{path: path, meta: meta, keys: allowed}
+	envs, err := r.takeTables(top, toml.Key{"env"})
 	if err != nil {
 		return nil, err
 	}
 	file := &File{Envs: map[string][]Entry{}}
 	for _, name := range slices.Sorted(maps.Keys(envs)) {
-		if file.Envs[name], err = r.section(envs[name], toml.Key{"env", name}); err != nil {
+		file.Envs[name], err = r.section(envs[name], toml.Key{"env", name})
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -71,90 +72,130 @@ func ParseFile(path, text string, others []Key) (*File, error) {
 	return file, err
 }
 
-// tables takes a table of tables out of parent.
-func (r fileReader) tables(parent table, at toml.Key) (map[string]table, error) {
+// takeTables takes a table of tables out of parent.
+func (r fileReader) takeTables(parent table, at toml.Key) (map[string]table, error) {
 	name := at[len(at)-1]
 	value, ok := parent[name]
 	if !ok {
 		return nil, nil
 	}
 	delete(parent, name)
-	isTable := func(key ...string) bool { return r.meta.Type(key...) == "Hash" || r.meta.Type(key...) == "" }
 	var found map[string]table
 	err := r.meta.PrimitiveDecode(value, &found)
-	if err != nil || !isTable(at...) || slices.ContainsFunc(slices.Collect(maps.Keys(found)), func(child string) bool { return !isTable(append(at, child)...) }) {
-		return nil, fmt.Errorf("%s: %s holds only tables\nWrite each as [%[2]s.NAME], with its keys below it", r.path, at)
+	if err != nil || !r.holdsOnlyTables(at, found) {
+		return nil, fmt.Errorf("%s: %s holds only tables\n"+
+			"Write each as [%[2]s.NAME], with its keys below it", r.path, at)
 	}
 	return found, nil
 }
 
+func (r fileReader) holdsOnlyTables(at toml.Key, children map[string]table) bool {
+	for name := range children {
+		if !r.isTable(below(at, name)) {
+			return false
+		}
+	}
+	return r.isTable(at)
+}
+
+// isTable also holds for a table that is only implied by one below it, which has no type.
+func (r fileReader) isTable(key toml.Key) bool {
+	kind := r.meta.Type(key...)
+	return kind == "Hash" || kind == ""
+}
+
+func below(at toml.Key, names ...string) toml.Key { return slices.Concat(at, names) }
+
+// section reads the top of the file or one environment, with its [archive.NAME] tables.
 func (r fileReader) section(t table, at toml.Key) ([]Entry, error) {
-	archives, err := r.tables(t, append(slices.Clone(at), "archive"))
+	archives, err := r.takeTables(t, below(at, "archive"))
 	if err != nil {
 		return nil, err
 	}
 	entries, err := r.entries(t, at, "")
+	if err != nil {
+		return nil, err
+	}
 	for _, name := range slices.Sorted(maps.Keys(archives)) {
-		under := append(slices.Clone(at), "archive", name)
-		archive, nameErr := sqltext.ParseIdent(name)
-		if nameErr != nil {
-			return nil, fmt.Errorf("%s: %s: %w", r.path, under, nameErr)
+		under := below(at, "archive", name)
+		where := fmt.Sprintf("%s: %s", r.path, under)
+		archive, err := sqltext.ParseIdent(name)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", where, err)
 		}
 		if slices.ContainsFunc(entries, func(e Entry) bool { return e.Archive == archive }) {
-			return nil, fmt.Errorf("%s: %s is the second table for %s\nPut its keys in one", r.path, under, archive)
+			return nil, fmt.Errorf("%s is the second table for %s\nPut its keys in one", where, archive)
 		}
-		own, ownErr := r.entries(archives[name], under, archive)
+		own, err := r.entries(archives[name], under, archive)
+		if err != nil {
+			return nil, err
+		}
 		if len(own) == 0 { // so that a misspelt archive is noticed before it has a key
-			own = []Entry{{Archive: archive, Where: fmt.Sprintf("%s: %s", r.path, under)}}
+			own = []Entry{{Archive: archive, Where: where}}
 		}
-		entries, err = append(entries, own...), cmp.Or(err, ownErr)
+		entries = append(entries, own...)
 	}
-	return entries, err
+	return entries, nil
 }
 
-var secretKeys = []string{"password", "passcode", "token", "private_key", "private_key_raw", "private_key_passphrase", "private_key_file_pwd"}
+var secretKeys = []string{
+	"password", "passcode", "token", "private_key", "private_key_raw", "private_key_passphrase", "private_key_file_pwd",
+}
 
 func (r fileReader) entries(t table, at toml.Key, archive sqltext.Ident) ([]Entry, error) {
 	allowed := slices.DeleteFunc(slices.Clone(r.keys), func(k Key) bool { return archive != "" && !k.PerArchive })
 	var entries []Entry
 	for _, name := range slices.Sorted(maps.Keys(t)) {
-		where := fmt.Sprintf("%s: %s", r.path, append(slices.Clone(at), name))
+		where := fmt.Sprintf("%s: %s", r.path, below(at, name))
 		i := slices.IndexFunc(allowed, func(k Key) bool { return fileKey(k.Name) == name })
-		if i < 0 && slices.Contains(secretKeys, strings.ToLower(name)) {
-			return nil, fmt.Errorf("%s is a secret, and this file is meant for version control\n"+
-				"Remove the line, and give it in a SNOWFLAKE_ variable or in the Snowflake CLI's connections.toml", where)
-		} else if i < 0 {
-			return nil, fmt.Errorf("%s is not a known key\nThe keys allowed there are: %s", where,
-				strings.ReplaceAll(joined(allowed, func(k Key) string { return fileKey(k.Name) }), ",", ", "))
+		if i < 0 {
+			return nil, unknownKey(name, where, allowed)
 		}
-		values, ok := r.values(t[name], allowed[i].Type)
+		key := allowed[i]
+		values, ok := r.values(t[name], key.Type)
 		if !ok {
-			return nil, fmt.Errorf("%s is empty or of the wrong type\nIt takes %s", where, allowed[i].Type)
+			return nil, fmt.Errorf("%s is empty or of the wrong type\nIt takes %s", where, key.Type)
 		}
-		if err := (Setting{allowed[i].Name, strings.Join(values, ",")}).Check(); err != nil {
+		setting := Setting{Name: key.Name, Value: strings.Join(values, ",")}
+		if err := setting.Check(); err != nil {
 			return nil, fmt.Errorf("%s: %w", where, err)
 		}
-		entries = append(entries, Entry{Name: allowed[i].Name, Archive: archive, Values: values, Where: where})
+		entries = append(entries, Entry{Name: key.Name, Archive: archive, Values: values, Where: where})
 	}
 	return entries, nil
 }
 
+func unknownKey(name, where string, allowed []Key) error {
+	if slices.Contains(secretKeys, strings.ToLower(name)) {
+		return fmt.Errorf("%s is a secret, and this file is meant for version control\n"+
+			"Remove the line, and give it in a SNOWFLAKE_ variable or in the Snowflake CLI's connections.toml", where)
+	}
+	var names []string
+	for _, key := range allowed {
+		names = append(names, fileKey(key.Name))
+	}
+	return fmt.Errorf("%s is not a known key\nThe keys allowed there are: %s", where, strings.Join(names, ", "))
+}
+
+// values returns a value as a flag would give it. It fails on another type, and on blank text.
 func (r fileReader) values(value toml.Primitive, t Type) (values []string, ok bool) {
-	var text string
-	var on bool
-	var number float64
-	switch {
-	case t == List:
+	switch t {
+	case List:
 		err := r.meta.PrimitiveDecode(value, &values)
 		return values, err == nil
-	case t == Switch && r.meta.PrimitiveDecode(value, &on) == nil:
-		text = strconv.FormatBool(on)
-	case t == Number && r.meta.PrimitiveDecode(value, &number) == nil:
-		text = strconv.FormatFloat(number, 'f', -1, 64)
-	case t == Text && r.meta.PrimitiveDecode(value, &text) != nil:
-		return nil, false
+	case Switch:
+		var on bool
+		err := r.meta.PrimitiveDecode(value, &on)
+		return []string{strconv.FormatBool(on)}, err == nil
+	case Number:
+		var number float64
+		err := r.meta.PrimitiveDecode(value, &number)
+		return []string{strconv.FormatFloat(number, 'f', -1, 64)}, err == nil
+	default:
+		var text string
+		err := r.meta.PrimitiveDecode(value, &text)
+		return []string{text}, err == nil && strings.TrimSpace(text) != ""
 	}
-	return []string{text}, strings.TrimSpace(text) != ""
 }
 
 func fileKey(name string) string { return strings.ReplaceAll(name, "-", "_") }

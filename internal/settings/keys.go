@@ -2,7 +2,6 @@ package settings
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -42,8 +41,8 @@ type Key struct {
 
 	always  bool // stored also when it is empty
 	sticky  bool // the stored value holds when a file leaves it out
-	tried   bool
-	format2 bool
+	tried   bool // see Change.NeedsTrial
+	format2 bool // see Change.NeedsFormat2
 	set     func(*Settings, string) error
 	get     func(Settings) string
 }
@@ -52,71 +51,223 @@ type Key struct {
 func Keys() []Key { return keys }
 
 var keys = []Key{
-	{Name: Schedule, Value: "CRON", Usage: "the tasks' five-field CRON line", Default: "0 6 * * MON", Type: Text, PerArchive: true, tried: true,
-		set: func(s *Settings, v string) (err error) { s.Schedule, err = ParseCron(v); return },
-		get: func(s Settings) string { return s.Schedule.String() }},
-	{Name: "timezone", Value: "ZONE", Usage: "the ZONE of the schedule, and of the report's months", Default: "Asia/Tokyo", Type: Text, tried: true,
-		set: func(s *Settings, v string) (err error) { s.Timezone, err = parseZone(v); return },
-		get: func(s Settings) string { return s.Timezone.String() }},
-	{Name: "task-timeout", Value: "TIME", Usage: "the TIME after which a run fails", Default: "5m", Type: Text, PerArchive: true, tried: true,
+	{
+		Name:       Schedule,
+		Value:      "CRON",
+		Usage:      "the tasks' five-field CRON line",
+		Default:    "0 6 * * MON",
+		Type:       Text,
+		PerArchive: true,
+		tried:      true,
+		set: func(s *Settings, v string) (err error) {
+			s.Schedule, err = ParseCron(v)
+			return err
+		},
+		get: func(s Settings) string { return s.Schedule.String() },
+	},
+	{
+		Name:    "timezone",
+		Value:   "ZONE",
+		Usage:   "the ZONE of the schedule, and of the report's months",
+		Default: "Asia/Tokyo",
+		Type:    Text,
+		tried:   true,
+		set: func(s *Settings, v string) (err error) {
+			s.Timezone, err = parseZone(v)
+			return err
+		},
+		get: func(s Settings) string { return s.Timezone.String() },
+	},
+	{
+		Name:       "task-timeout",
+		Value:      "TIME",
+		Usage:      "the TIME after which a run fails",
+		Default:    "5m",
+		Type:       Text,
+		PerArchive: true,
+		tried:      true,
 		set: func(s *Settings, v string) (err error) {
 			s.TaskTimeout, err = days.ParseDuration(v, time.Millisecond, 7*days.Day)
-			return
+			return err
 		},
-		get: func(s Settings) string { return days.FormatDuration(s.TaskTimeout) }},
-	{Name: TaskWarehouse, Value: "NAME", Usage: "the NAME of the tasks' warehouse (default: the connection's)", Type: Text, PerArchive: true, tried: true,
-		set: func(s *Settings, v string) (err error) { s.TaskWarehouse, err = sqltext.ParseIdent(v); return },
-		get: func(s Settings) string { return s.TaskWarehouse.String() }},
-	{Name: Serverless, Usage: "run the tasks without a warehouse", Default: "false", Type: Switch, tried: true,
-		set: func(s *Settings, v string) (err error) { s.Serverless, err = strconv.ParseBool(v); return },
-		get: func(s Settings) string { return strconv.FormatBool(s.Serverless) }},
-	{Name: "error-integration", Value: "NAME", Usage: "the NAME of the cloud queue's integration for failed runs", Default: none, Type: Text, tried: true,
-		set: func(s *Settings, v string) (err error) { s.ErrorIntegration, err = parseIntegration(v); return },
-		get: func(s Settings) string { return cmp.Or(integrationText(s.ErrorIntegration), none) }},
-	{Name: "overlap", Value: "TIME", Usage: "the TIME before the newest row in which late rows are looked for", Default: "14d", Type: Text, PerArchive: true, tried: true,
+		get: func(s Settings) string { return days.FormatDuration(s.TaskTimeout) },
+	},
+	{
+		Name:       TaskWarehouse,
+		Value:      "NAME",
+		Usage:      "the NAME of the tasks' warehouse (default: the connection's)",
+		Type:       Text,
+		PerArchive: true,
+		tried:      true,
+		set: func(s *Settings, v string) (err error) {
+			s.TaskWarehouse, err = sqltext.ParseIdent(v)
+			return err
+		},
+		get: func(s Settings) string { return s.TaskWarehouse.String() },
+	},
+	{
+		Name:    Serverless,
+		Usage:   "run the tasks without a warehouse",
+		Default: "false",
+		Type:    Switch,
+		tried:   true,
+		set: func(s *Settings, v string) (err error) {
+			s.Serverless, err = strconv.ParseBool(v)
+			return err
+		},
+		get: func(s Settings) string { return strconv.FormatBool(s.Serverless) },
+	},
+	{
+		Name:    "error-integration",
+		Value:   "NAME",
+		Usage:   "the NAME of the cloud queue's integration for failed runs",
+		Default: none,
+		Type:    Text,
+		tried:   true,
+		set: func(s *Settings, v string) (err error) {
+			s.ErrorIntegration, err = parseIntegration(v)
+			return err
+		},
+		get: func(s Settings) string { return cmp.Or(integrationText(s.ErrorIntegration), none) },
+	},
+	{
+		Name:       "overlap",
+		Value:      "TIME",
+		Usage:      "the TIME before the newest row in which late rows are looked for",
+		Default:    "14d",
+		Type:       Text,
+		PerArchive: true,
+		tried:      true,
 		set: func(s *Settings, v string) (err error) {
 			s.Overlap, err = days.ParseDuration(v, time.Second, 365*days.Day)
-			return
+			return err
 		},
-		get: func(s Settings) string { return days.FormatDuration(s.Overlap) }},
-	{Name: Exclude, Value: "ARCHIVE.COLUMN", Usage: "stop copying ARCHIVE.COLUMN", Default: "query_history.bind_values", Type: List, always: true, sticky: true,
-		set: func(s *Settings, v string) (err error) { s.Exclude, err = ParseColumnNames(v); return },
-		get: func(s Settings) string { return joined(s.Exclude, ColumnName.String) }},
-	{Name: Include, Value: "ARCHIVE.COLUMN", Usage: "copy an excluded ARCHIVE.COLUMN from now on", Type: List},
-	{Name: With, Value: "NAME", Usage: "add the track NAME (security or cost), or start a stopped archive again", Type: List, sticky: true, format2: true,
-		set: func(s *Settings, v string) error { s.With = words(v); return nil },
-		get: func(s Settings) string { return strings.Join(s.With, ",") }},
-	{Name: Without, Value: "NAME", Usage: "stop the archive or track NAME, and keep its rows", Type: List, format2: true,
-		set: func(s *Settings, v string) (err error) { s.Without, err = ParseNames(v); return },
-		get: func(s Settings) string { return joined(s.Without, lower) }},
-	{Name: Notify, Value: "NAME", Usage: "the NAME of the email or webhook integration to tell of a failed or missed run, or none", Type: Text, tried: true,
-		set: func(s *Settings, v string) (err error) { s.Notify, err = parseIntegration(v); return },
-		get: func(s Settings) string { return integrationText(s.Notify) }},
-	{Name: Hold, Value: "TEXT", Usage: "place a legal hold, with TEXT as its reason; none lifts it", Type: Text, sticky: true, format2: true,
+		get: func(s Settings) string { return days.FormatDuration(s.Overlap) },
+	},
+	{
+		Name:    Exclude,
+		Value:   "ARCHIVE.COLUMN",
+		Usage:   "stop copying ARCHIVE.COLUMN",
+		Default: "query_history.bind_values",
+		Type:    List,
+		always:  true,
+		sticky:  true,
 		set: func(s *Settings, v string) (err error) {
-			if s.Hold = ""; !strings.EqualFold(v, none) {
-				s.Hold, err = ParseReason(v)
-			}
-			return
+			s.Exclude, err = ParseColumnNames(v)
+			return err
 		},
-		get: func(s Settings) string { return s.Hold }},
-	{Name: Version, Type: Number, format2: true,
-		set: func(s *Settings, v string) (err error) { s.Version, err = parsePin(v); return },
-		get: func(s Settings) string { return pinText(s.Version) }},
-	{Name: LocalVersion, Type: Number, format2: true,
-		set: func(s *Settings, v string) (err error) { s.LocalVersion, err = parsePin(v); return },
-		get: func(s Settings) string { return pinText(s.LocalVersion) }},
-	{Name: PausedUntil, PerArchive: true, sticky: true,
-		set: func(s *Settings, v string) (err error) { s.Pause.Until, err = time.Parse(time.RFC3339, v); return }},
-	{Name: PausedBy, PerArchive: true, sticky: true,
-		set: func(s *Settings, v string) error { s.Pause.By = v; return nil }},
-	{Name: PausedReason, PerArchive: true, sticky: true,
-		set: func(s *Settings, v string) error { s.Pause.Reason = v; return nil }},
+		get: func(s Settings) string { return joined(s.Exclude, ColumnName.String) },
+	},
+	{
+		Name:  Include,
+		Value: "ARCHIVE.COLUMN",
+		Usage: "copy an excluded ARCHIVE.COLUMN from now on",
+		Type:  List,
+	},
+	{
+		Name:    With,
+		Value:   "NAME",
+		Usage:   "add the track NAME (security or cost), or start a stopped archive again",
+		Type:    List,
+		sticky:  true,
+		format2: true,
+		set: func(s *Settings, v string) error {
+			s.With = words(v)
+			return nil
+		},
+		get: func(s Settings) string { return strings.Join(s.With, ",") },
+	},
+	{
+		Name:    Without,
+		Value:   "NAME",
+		Usage:   "stop the archive or track NAME, and keep its rows",
+		Type:    List,
+		format2: true,
+		set: func(s *Settings, v string) (err error) {
+			s.Without, err = ParseNames(v)
+			return err
+		},
+		get: func(s Settings) string { return joined(s.Without, lower) },
+	},
+	{
+		Name:  Notify,
+		Value: "NAME",
+		Usage: "the NAME of the email or webhook integration to tell of a failed or missed run, or none",
+		Type:  Text,
+		tried: true,
+		set: func(s *Settings, v string) (err error) {
+			s.Notify, err = parseIntegration(v)
+			return err
+		},
+		get: func(s Settings) string { return integrationText(s.Notify) },
+	},
+	{
+		Name:    Hold,
+		Value:   "TEXT",
+		Usage:   "place a legal hold, with TEXT as its reason; none lifts it",
+		Type:    Text,
+		sticky:  true,
+		format2: true,
+		set: func(s *Settings, v string) (err error) {
+			s.Hold, err = parseHold(v)
+			return err
+		},
+		get: func(s Settings) string { return s.Hold },
+	},
+	{
+		Name:    Version,
+		Type:    Number,
+		format2: true,
+		set: func(s *Settings, v string) (err error) {
+			s.Version, err = parsePin(v)
+			return err
+		},
+		get: func(s Settings) string { return pinText(s.Version) },
+	},
+	{
+		Name:    LocalVersion,
+		Type:    Number,
+		format2: true,
+		set: func(s *Settings, v string) (err error) {
+			s.LocalVersion, err = parsePin(v)
+			return err
+		},
+		get: func(s Settings) string { return pinText(s.LocalVersion) },
+	},
+	{
+		Name:       PausedUntil,
+		PerArchive: true,
+		sticky:     true,
+		set: func(s *Settings, v string) (err error) {
+			s.Pause.Until, err = time.Parse(time.RFC3339, v)
+			return err
+		},
+	},
+	{
+		Name:       PausedBy,
+		PerArchive: true,
+		sticky:     true,
+		set: func(s *Settings, v string) error {
+			s.Pause.By = v
+			return nil
+		},
+	},
+	{
+		Name:       PausedReason,
+		PerArchive: true,
+		sticky:     true,
+		set: func(s *Settings, v string) error {
+			s.Pause.Reason = v
+			return nil
+		},
+	},
 }
 
 func keyNamed(name string) Key {
-	if i := slices.IndexFunc(keys, func(k Key) bool { return k.Name == name }); i >= 0 {
-		return keys[i]
+	for _, key := range keys {
+		if key.Name == name {
+			return key
+		}
 	}
 	return Key{}
 }

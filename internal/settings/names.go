@@ -1,7 +1,6 @@
 package settings
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -13,37 +12,61 @@ import (
 // ParseColumns reads columns that some migration declares. With toExclude, it refuses one that the copy needs.
 func ParseColumns(text string, set *migration.Set, toExclude bool) ([]ColumnName, error) {
 	columns, err := ParseColumnNames(text)
+	if err != nil {
+		return nil, err
+	}
 	known := set.Known()
 	for _, c := range columns {
-		if archive, _ := known.Archive(c.Archive); !known.Declares(c.Archive, c.Column) {
-			return nil, fmt.Errorf("no migration declares the column %s\nCheck its spelling, and --dir if a local migration adds it", c)
-		} else if toExclude && archive.IsEssential(c.Column) {
+		if !known.Declares(c.Archive, c.Column) {
+			return nil, fmt.Errorf("no migration declares the column %s\n"+
+				"Check its spelling, and --dir if a local migration adds it", c)
+		}
+		archive, _ := known.Archive(c.Archive)
+		if toExclude && archive.IsEssential(c.Column) {
 			return nil, fmt.Errorf("%s identifies or dates the rows, so it must be copied", c)
 		}
 	}
-	return columns, err
+	return columns, nil
 }
 
 // ParseChoices reads names of optional tracks and of archives.
 func ParseChoices(text string, set *migration.Set) ([]Choice, error) {
 	names, err := ParseNames(text)
+	if err != nil {
+		return nil, err
+	}
 	var choices []Choice
 	for _, name := range names {
-		if track := migration.Track(lower(name)); slices.Contains(set.Optional(), track) {
+		track := migration.Track(lower(name))
+		if slices.Contains(set.Optional(), track) {
 			choices = append(choices, Choice{Track: string(track), Archives: set.ArchivesOf(track)})
-		} else if err := set.CheckArchive(name); err != nil {
-			return nil, fmt.Errorf("%w\nThe tracks are: %s", err, joined(set.Optional(), func(t migration.Track) string { return string(t) }))
-		} else {
-			choices = append(choices, Choice{Archives: []sqltext.Ident{name}})
+			continue
 		}
+		if err := set.CheckArchive(name); err != nil {
+			tracks := joined(set.Optional(), func(t migration.Track) string { return string(t) })
+			return nil, fmt.Errorf("%w\nThe tracks are: %s", err, tracks)
+		}
+		choices = append(choices, Choice{Archives: []sqltext.Ident{name}})
 	}
-	return choices, err
+	return choices, nil
+}
+
+func (c Choice) equal(other Choice) bool {
+	return c.Track == other.Track && slices.Equal(c.Archives, other.Archives)
+}
+
+func (c Choice) name() string {
+	if c.Track != "" {
+		return c.Track
+	}
+	return c.Archives[0].String()
 }
 
 // CheckPin refuses a pin that lies beyond the end of its track.
 func (s Setting) CheckPin(set *migration.Set) error {
 	track, isPin := map[string]migration.Track{Version: migration.Embedded, LocalVersion: migration.Local}[s.Name]
-	if pin, _ := strconv.Atoi(s.Value); isPin && pin > set.Latest()[track] {
+	pin, _ := strconv.Atoi(s.Value) // Check refuses what is no number
+	if isPin && pin > set.Latest()[track] {
 		return fmt.Errorf("the %s migrations end at version %d\nGive that or less", track, set.Latest()[track])
 	}
 	return nil
@@ -53,7 +76,8 @@ func (s Setting) CheckPin(set *migration.Set) error {
 func (s Settings) Within(set *migration.Set) Settings {
 	known := set.Known()
 	gone := func(archive sqltext.Ident) bool { return set.CheckArchive(archive) != nil }
-	s.Exclude = slices.DeleteFunc(slices.Clone(s.Exclude), func(c ColumnName) bool { return !known.Declares(c.Archive, c.Column) })
+	undeclared := func(c ColumnName) bool { return !known.Declares(c.Archive, c.Column) }
+	s.Exclude = slices.DeleteFunc(slices.Clone(s.Exclude), undeclared)
 	s.Without = slices.DeleteFunc(slices.Clone(s.Without), gone)
 	s.own = slices.DeleteFunc(slices.Clone(s.own), func(own Setting) bool { return gone(own.Archive()) })
 	if s.LocalVersion != nil {
@@ -70,8 +94,8 @@ func (l Layer) Contradiction() error {
 		}
 	}
 	for _, c := range l.Without {
-		if slices.ContainsFunc(l.With, func(with Choice) bool { return with.Track == c.Track && slices.Equal(with.Archives, c.Archives) }) {
-			return fmt.Errorf("%s is given both to --with and to --without\nGive it to one of them", cmp.Or(c.Track, sqltext.JoinIdents(c.Archives, "")))
+		if slices.ContainsFunc(l.With, c.equal) {
+			return fmt.Errorf("%s is given both to --with and to --without\nGive it to one of them", c.name())
 		}
 	}
 	return nil

@@ -47,12 +47,38 @@ func (o Overrides) Tracks() []string {
 
 // Resolve lays the overrides over the stored settings, and those over the defaults. warehouse is the connection's.
 func (o Overrides) Resolve(stored []Setting, warehouse sqltext.Ident) (Settings, error) {
+	s := Settings{TaskWarehouse: warehouse}
+	list := o.weakestFirst(stored)
+	for i, setting := range list {
+		_, replaced := find(list[i+1:], setting.Name)
+		removed := setting.Value == "" && keyNamed(setting.Name).Default == ""
+		if replaced || removed {
+			continue
+		}
+		if err := s.take(setting); err != nil {
+			return Settings{}, fmt.Errorf("the stored setting %s is damaged: %w\n"+
+				"Give it again, to histmig up or in histmig.toml", setting.Name, err)
+		}
+	}
+	for _, layer := range o.Layers {
+		s.Exclude = append(less(s.Exclude, layer.Include...), layer.Exclude...)
+		s.choose(layer)
+	}
+	s.Exclude = sorted(s.Exclude, ColumnName.String)
+	s.With = sorted(s.With, strings.ToLower)
+	s.Without = sorted(s.Without, lower)
+	s.own = sorted(s.own, func(own Setting) string { return own.Name })
+	return s, nil
+}
+
+// weakestFirst lists the defaults, then the stored settings that still count, then those of each layer.
+func (o Overrides) weakestFirst(stored []Setting) []Setting {
 	var list []Setting
 	for _, key := range keys {
 		list = append(list, Setting{key.Name, key.Default})
 	}
 	for _, setting := range stored {
-		if _, key := setting.split(); key.sticky || !o.Whole {
+		if setting.key().sticky || !o.Whole {
 			list = append(list, setting)
 		}
 	}
@@ -62,22 +88,7 @@ func (o Overrides) Resolve(stored []Setting, warehouse sqltext.Ident) (Settings,
 		}
 		list = append(list, layer.Set...)
 	}
-	s := Settings{TaskWarehouse: warehouse}
-	for i, setting := range list {
-		if _, replaced := find(list[i+1:], setting.Name); replaced || setting.Value == "" && keyNamed(setting.Name).Default == "" {
-			continue
-		}
-		if err := s.take(setting); err != nil {
-			return Settings{}, fmt.Errorf("the stored setting %s is damaged: %w\nGive it again, to histmig up or in histmig.toml", setting.Name, err)
-		}
-	}
-	for _, layer := range o.Layers {
-		s.Exclude = append(less(s.Exclude, layer.Include...), layer.Exclude...)
-		s.choose(layer)
-	}
-	s.Exclude, s.With = sorted(s.Exclude, ColumnName.String), sorted(s.With, strings.ToLower)
-	s.Without, s.own = sorted(s.Without, lower), sorted(s.own, func(own Setting) string { return own.Name })
-	return s, nil
+	return list
 }
 
 // take ignores a name that it does not know: a later release may have stored it.
@@ -99,12 +110,14 @@ func (s *Settings) choose(layer Layer) {
 		if c.Track != "" {
 			s.With = append(s.With, c.Track)
 		}
-		if len(less(c.Archives, s.Without...)) == 0 { // naming a track does not restart the one archive that cannot run
+		allStopped := len(less(c.Archives, s.Without...)) == 0
+		if allStopped { // naming a track does not restart the one archive that cannot run
 			s.Without = less(s.Without, c.Archives...)
 		}
 	}
 	for _, c := range layer.Without {
-		s.With, s.Without = less(s.With, c.Track), append(s.Without, c.Archives...)
+		s.With = less(s.With, c.Track)
+		s.Without = append(s.Without, c.Archives...)
 	}
 }
 
@@ -123,7 +136,11 @@ func (p Pause) Of(archive sqltext.Ident) []Setting {
 	if !p.Until.IsZero() {
 		until = p.Until.UTC().Format(time.RFC3339)
 	}
-	return []Setting{{Own(archive, PausedUntil), until}, {Own(archive, PausedBy), p.By}, {Own(archive, PausedReason), p.Reason}}
+	return []Setting{
+		{Own(archive, PausedUntil), until},
+		{Own(archive, PausedBy), p.By},
+		{Own(archive, PausedReason), p.Reason},
+	}
 }
 
 func less[T comparable](items []T, unwanted ...T) []T {

@@ -51,9 +51,13 @@ func (p Pause) String() string {
 // For returns the settings of one archive.
 func (s Settings) For(archive sqltext.Ident) Settings {
 	for _, setting := range s.own {
-		if owner, key := setting.split(); owner == archive {
-			_ = key.read(&s, setting.Value) // checked by Resolve
-			s.Serverless = s.Serverless && key.Name != TaskWarehouse
+		owner, key := setting.split()
+		if owner != archive {
+			continue
+		}
+		_ = key.read(&s, setting.Value) // checked by Resolve
+		if key.Name == TaskWarehouse {
+			s.Serverless = false
 		}
 	}
 	return s
@@ -82,13 +86,18 @@ func Own(archive sqltext.Ident, name string) string { return ownPrefix + lower(a
 
 // split returns the archive that a setting is for, if it is for one. The key is zero for a later release's setting.
 func (s Setting) split() (archive sqltext.Ident, key Key) {
-	name := s.Name
-	if rest, ok := strings.CutPrefix(name, ownPrefix); ok && strings.Contains(rest, ".") {
-		dot := strings.LastIndex(rest, ".")
-		archive, _ = sqltext.ParseIdent(rest[:dot])
-		name = rest[dot+1:]
+	rest, isOwn := strings.CutPrefix(s.Name, ownPrefix)
+	dot := strings.LastIndex(rest, ".")
+	if !isOwn || dot < 0 {
+		return "", keyNamed(s.Name)
 	}
-	return archive, keyNamed(name)
+	archive, _ = sqltext.ParseIdent(rest[:dot])
+	return archive, keyNamed(rest[dot+1:])
+}
+
+func (s Setting) key() Key {
+	_, key := s.split()
+	return key
 }
 
 // Archive returns the archive that the setting is for. It is empty for a setting of the whole schema.
@@ -98,16 +107,14 @@ func (s Setting) Archive() sqltext.Ident {
 }
 
 // Check reports whether the value is one that the setting takes.
-func (s Setting) Check() error {
-	_, key := s.split()
-	return key.read(new(Settings), s.Value)
-}
+func (s Setting) Check() error { return s.key().read(new(Settings), s.Value) }
 
 // List returns the settings as they are stored.
 func (s Settings) List() []Setting {
 	var list []Setting
 	for _, key := range Keys() {
-		if value := key.write(s); value != "" || key.always {
+		value := key.write(s)
+		if value != "" || key.always {
 			list = append(list, Setting{key.Name, value})
 		}
 	}
@@ -125,10 +132,7 @@ func (c Change) String() string {
 	return terminal.Inline(fmt.Sprintf("%s: %s -> %s", c.Name, cmp.Or(c.Old, "(none)"), cmp.Or(c.New, "(none)")))
 }
 
-func (c Change) key() Key {
-	_, key := Setting{Name: c.Name}.split()
-	return key
-}
+func (c Change) key() Key { return Setting{Name: c.Name}.key() }
 
 // Archive returns the archive that the change is for. It is empty for a setting of the whole schema.
 func (c Change) Archive() sqltext.Ident { return Setting{Name: c.Name}.Archive() }
@@ -144,16 +148,19 @@ func (c Change) NeedsFormat2() bool { return c.New != "" && (c.key().format2 || 
 
 // Changes returns the settings that differ from the stored ones. One that is no longer set is stored as empty.
 func (s Settings) Changes(stored []Setting) []Change {
-	changes, list := []Change{}, s.List()
+	changes := []Change{}
+	list := s.List()
 	for _, setting := range list {
-		if old, ok := find(stored, setting.Name); !ok || old != setting.Value {
+		old, isStored := find(stored, setting.Name)
+		if !isStored || old != setting.Value {
 			changes = append(changes, Change{Name: setting.Name, Old: old, New: setting.Value})
 		}
 	}
 	for _, old := range stored {
-		change := Change{Name: old.Name, Old: old.Value}
-		if _, ok := find(list, old.Name); !ok && old.Value != "" && change.key().Name != "" {
-			changes = append(changes, change)
+		_, stillSet := find(list, old.Name)
+		ofLaterRelease := old.key().Name == ""
+		if !stillSet && old.Value != "" && !ofLaterRelease {
+			changes = append(changes, Change{Name: old.Name, Old: old.Value})
 		}
 	}
 	return changes

@@ -16,8 +16,9 @@ type ColumnName struct{ Archive, Column sqltext.Ident }
 func (c ColumnName) String() string { return lower(c.Archive) + "." + lower(c.Column) }
 
 func lower(name sqltext.Ident) string {
-	if sql := name.String(); sql != string(name) {
-		return sql
+	needsQuotes := name.String() != string(name)
+	if needsQuotes {
+		return name.String()
 	}
 	return strings.ToLower(string(name))
 }
@@ -26,7 +27,9 @@ func lower(name sqltext.Ident) string {
 func words(text string) []string {
 	inQuotes := false
 	return strings.FieldsFunc(text, func(c rune) bool {
-		inQuotes = inQuotes != (c == '"')
+		if c == '"' {
+			inQuotes = !inQuotes
+		}
 		return !inQuotes && (c == ',' || c == ' ')
 	})
 }
@@ -69,7 +72,8 @@ const longestReason = 500
 
 // ParseReason reads the text that a person gives for a hold, a pause or a deletion.
 func ParseReason(text string) (string, error) {
-	if text = strings.TrimSpace(text); text == "" || !utf8.ValidString(text) || utf8.RuneCountInString(text) > longestReason {
+	text = strings.TrimSpace(text)
+	if text == "" || !utf8.ValidString(text) || utf8.RuneCountInString(text) > longestReason {
 		return "", fmt.Errorf("give 1 to %d characters of UTF-8 text", longestReason)
 	}
 	return text, nil
@@ -81,7 +85,8 @@ func parseZone(name string) (*time.Location, error) {
 	}
 	zone, err := time.LoadLocation(name)
 	if err != nil || name == "" || name == "Local" || name[0] < 'A' || name[0] > 'Z' {
-		return nil, fmt.Errorf("%q is not a time zone: give an IANA name with its capitals, as in Asia/Tokyo or UTC", name)
+		return nil, fmt.Errorf("%q is not a time zone: give an IANA name with its capitals, as in Asia/Tokyo or UTC",
+			name)
 	}
 	return zone, nil
 }
@@ -116,4 +121,11 @@ func pinText(pin *int) string {
 		return ""
 	}
 	return strconv.Itoa(*pin)
+}
+
+func parseHold(text string) (string, error) {
+	if strings.EqualFold(text, none) {
+		return "", nil
+	}
+	return ParseReason(text)
 }

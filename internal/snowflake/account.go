@@ -50,29 +50,40 @@ func (a *Account) With(ctx context.Context, work func(*Session) error) error {
 	if err != nil {
 		return err
 	}
-	defer func() {
-		a.mu.Lock()
-		defer a.mu.Unlock()
-		a.idle = append(a.idle, s)
-	}()
+	defer a.keepIdle(s)
 	return work(s)
 }
 
 // Take returns a session for the caller alone, to be given to Discard in the end.
 func (a *Account) Take(ctx context.Context) (*Session, error) {
-	a.mu.Lock()
-	if last := len(a.idle) - 1; last >= 0 {
-		s := a.idle[last]
-		a.idle = a.idle[:last]
-		a.mu.Unlock()
-		return s, nil
+	idle := a.takeIdle()
+	if idle != nil {
+		return idle, nil
 	}
-	a.mu.Unlock()
 	s := &Session{account: a}
 	if err := s.connect(ctx); err != nil {
 		return nil, err
 	}
 	return s, nil
+}
+
+func (a *Account) keepIdle(s *Session) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.idle = append(a.idle, s)
+}
+
+// takeIdle returns nil if no session is idle.
+func (a *Account) takeIdle() *Session {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if len(a.idle) == 0 {
+		return nil
+	}
+	last := len(a.idle) - 1
+	s := a.idle[last]
+	a.idle = a.idle[:last]
+	return s
 }
 
 // Discard signs a session out in the background.
@@ -120,13 +131,16 @@ type Identity struct {
 	Now       time.Time
 }
 
-const identityQuery = `SELECT CURRENT_ACCOUNT(), CURRENT_USER(), CURRENT_ROLE(), CURRENT_WAREHOUSE(), CURRENT_TIMESTAMP()`
+const identityQuery = `SELECT CURRENT_ACCOUNT(), CURRENT_USER(), CURRENT_ROLE(), CURRENT_WAREHOUSE(), ` +
+	`CURRENT_TIMESTAMP()`
 
 // Identity asks Snowflake who the session is.
 func (s *Session) Identity(ctx context.Context) (Identity, error) {
 	var id Identity
 	var role, warehouse sql.NullString
 	err := s.QueryRow(ctx, identityQuery, &id.Account, &id.User, &role, &warehouse, &id.Now)
-	id.Role, id.Warehouse, id.Now = sqltext.Ident(role.String), sqltext.Ident(warehouse.String), id.Now.UTC()
+	id.Role = sqltext.Ident(role.String)
+	id.Warehouse = sqltext.Ident(warehouse.String)
+	id.Now = id.Now.UTC()
 	return id, err
 }

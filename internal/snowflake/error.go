@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -47,7 +48,8 @@ func fromDriver(err error) error {
 		return err
 	}
 	if reported.Number == gosnowflake.ErrFailedToPostQuery {
-		refused := &Error{Code: reported.Number, Message: fmt.Sprintf("the request was refused with HTTP %v", reported.MessageArgs[0])}
+		message := fmt.Sprintf("the request was refused with HTTP %v", reported.MessageArgs[0])
+		refused := &Error{Code: reported.Number, Message: message}
 		return fmt.Errorf("%w\nCheck Snowflake's network policy, and any proxy on the way", refused)
 	}
 	message := reported.Message
@@ -61,16 +63,8 @@ func fromDriver(err error) error {
 func OneLine(message string) string { return strings.Join(strings.Fields(message), " ") }
 
 func hasCode(err error, codes ...int) bool {
-	var reported *Error
-	if !errors.As(err, &reported) {
-		return false
-	}
-	for _, code := range codes {
-		if reported.Code == code {
-			return true
-		}
-	}
-	return false
+	reported, ok := errors.AsType[*Error](err)
+	return ok && slices.Contains(codes, reported.Code)
 }
 
 // IsHidden reports that an object does not exist or that the role may not use it. Snowflake does not say which.
@@ -111,7 +105,9 @@ func statusOf(err error) httpStatusError {
 	for ; err != nil; err = errors.Unwrap(err) {
 		if status, ok := err.(httpStatusError); ok { //nolint:errorlint // this loop unwraps
 			return status
-		} else if match := gaveUp.FindStringSubmatch(err.Error()); match != nil {
+		}
+		match := gaveUp.FindStringSubmatch(err.Error())
+		if match != nil {
 			status, _ := strconv.Atoi(match[1])
 			return httpStatusError(status)
 		}
@@ -122,13 +118,16 @@ func statusOf(err error) httpStatusError {
 // isOutage reports that a server could not be reached, or said that it is unavailable.
 func isOutage(err error) bool {
 	status := statusOf(err)
-	return status >= 500 || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout || errors.Is(err, errLoginUnreached) ||
-		errors.As(err, new(net.Error)) && !errors.As(err, new(*tls.CertificateVerificationError))
+	unavailable := status >= 500 || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout
+	untrusted := errors.As(err, new(*tls.CertificateVerificationError))
+	networkFailed := errors.As(err, new(net.Error)) && !untrusted
+	return unavailable || networkFailed || errors.Is(err, errLoginUnreached)
 }
 
 // outageError words an outage without the driver's long URL.
 func outageError(err error) error {
-	if status := statusOf(err); status != 0 {
+	status := statusOf(err)
+	if status != 0 {
 		err = status
 	} else if request, ok := errors.AsType[*url.Error](err); ok {
 		err = request.Err

@@ -123,7 +123,7 @@ func (l Login) driverConfig(queryTag string) gosnowflake.Config {
 			"TIMEZONE":                       new("UTC"),
 			"AUTOCOMMIT":                     new("true"),
 			"QUOTED_IDENTIFIERS_IGNORE_CASE": new("false"),
-			"ROWS_PER_RESULTSET":             new("0"), // a limit would cut the log or a comparison short, with no error
+			"ROWS_PER_RESULTSET":             new("0"), // a limit would silently cut the log or a comparison short
 			"LOCK_TIMEOUT":                   new("600"),
 			"QUERY_TAG":                      new(queryTag),
 		},
@@ -162,7 +162,8 @@ func (l Login) addCredential(ctx context.Context, cfg *gosnowflake.Config) (err 
 	case MethodWorkloadIdentity:
 		cfg.Authenticator = gosnowflake.AuthTypeWorkloadIdentityFederation
 		cfg.WorkloadIdentityProvider = "OIDC"
-		if cfg.Token, err = l.Secret.reveal(ctx); err == nil {
+		cfg.Token, err = l.Secret.reveal(ctx)
+		if err == nil {
 			err = checkIDToken(cfg.Token, l.Audience)
 		}
 	default:
@@ -183,15 +184,19 @@ func signInWithinLimits(ctx context.Context, cfg gosnowflake.Config) (driver.Con
 			unreached.Stop()
 		}
 	}})
+	return signInUntilCancelled(traced, cfg)
+}
 
-	// The driver does not watch the context while it waits for a browser or checks a certificate.
+// signInUntilCancelled leaves the driver behind when ctx ends. The driver does not watch the context while it waits
+// for a browser or checks a certificate.
+func signInUntilCancelled(ctx context.Context, cfg gosnowflake.Config) (driver.Conn, error) {
 	type outcome struct {
 		conn driver.Conn
 		err  error
 	}
 	done := make(chan outcome)
 	go func() {
-		conn, err := gosnowflake.NewConnector(gosnowflake.SnowflakeDriver{}, cfg).Connect(traced)
+		conn, err := gosnowflake.NewConnector(gosnowflake.SnowflakeDriver{}, cfg).Connect(ctx)
 		select {
 		case done <- outcome{conn, err}:
 		case <-ctx.Done():

@@ -2,7 +2,6 @@ package snowflake
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"database/sql/driver"
 	"encoding/json"
@@ -24,7 +23,33 @@ type approval struct {
 
 func (l Login) needsApproval() bool { return l.Method == MethodMFA || l.Method == MethodBrowser }
 
+// tokenSettings is where the token of one method of signing in is asked for, sent and allowed.
+type tokenSettings struct {
+	driverSwitch     *gosnowflake.ConfigBool
+	token            *string
+	sessionParameter string
+	accountParameter string
+}
+
 //nolint:staticcheck // the driver marks these fields as deprecated, and has nothing in their place
+func (l Login) tokenSettingsIn(cfg *gosnowflake.Config) tokenSettings {
+	if l.Method == MethodBrowser {
+		return tokenSettings{
+			driverSwitch:     &cfg.ClientStoreTemporaryCredential,
+			token:            &cfg.IDToken,
+			sessionParameter: "CLIENT_STORE_TEMPORARY_CREDENTIAL",
+			accountParameter: "ALLOW_ID_TOKEN",
+		}
+	}
+	return tokenSettings{
+		driverSwitch:     &cfg.ClientRequestMfaToken,
+		token:            &cfg.MfaToken,
+		sessionParameter: "CLIENT_REQUEST_MFA_TOKEN",
+		accountParameter: "ALLOW_CLIENT_MFA_CACHING",
+	}
+}
+
+// signInApproved signs in with the token of an earlier approval, or else asks the person.
 func (l Login) signInApproved(ctx context.Context, cfg gosnowflake.Config) (driver.Conn, error) {
 	if l.User == "" { // a token is sent with the user's name, which a browser does not need
 		return signInWithinLimits(ctx, cfg)
@@ -32,28 +57,42 @@ func (l Login) signInApproved(ctx context.Context, cfg gosnowflake.Config) (driv
 	a := &l.Secret.approval
 	a.turn.Lock()
 	defer a.turn.Unlock()
-	ask, token, parameter, allow := &cfg.ClientRequestMfaToken, &cfg.MfaToken, "CLIENT_REQUEST_MFA_TOKEN", "ALLOW_CLIENT_MFA_CACHING"
-	if l.Method == MethodBrowser {
-		ask, token, parameter, allow = &cfg.ClientStoreTemporaryCredential, &cfg.IDToken, "CLIENT_STORE_TEMPORARY_CREDENTIAL", "ALLOW_ID_TOKEN"
-	}
-	*ask, cfg.SingleAuthenticationPrompt = gosnowflake.ConfigBoolTrue, gosnowflake.ConfigBoolFalse
-	if held := a.token.Load(); held != nil {
+
+	settings := l.tokenSettingsIn(&cfg)
+	*settings.driverSwitch = gosnowflake.ConfigBoolTrue
+	cfg.SingleAuthenticationPrompt = gosnowflake.ConfigBoolFalse
+	cfg.Transporter = l.catchingTokens()
+	held := a.token.Load()
+	if held != nil {
 		// With its own switch on, the driver would replace the token by what its cache has.
-		*ask, *token, cfg.Params[parameter] = gosnowflake.ConfigBoolFalse, *held, new("true")
+		*settings.driverSwitch = gosnowflake.ConfigBoolFalse
+		*settings.token = *held
+		cfg.Params[settings.sessionParameter] = new("true")
 	} else if a.asked && l.Warn != nil {
 		l.Warn("each session may ask for your approval, since Snowflake gave no token to reuse\n" +
-			"To approve once, have an administrator run: ALTER ACCOUNT SET " + allow + " = TRUE")
+			"To approve once, have an administrator run: ALTER ACCOUNT SET " + settings.accountParameter + " = TRUE")
 	}
-	// Of the driver's transports that check for revocation, only this one is exported.
-	cfg.Transporter = tokenCatcher{next: cmp.Or[http.RoundTripper](l.transport, gosnowflake.SnowflakeTransport), login: l}
+
 	conn, err := signInWithinLimits(ctx, cfg)
-	a.asked = a.asked || err == nil
-	if *token != "" && err != nil && ctx.Err() == nil && !isOutage(err) { // the token lasts four hours
-		a.token.Store(nil)
-		*token = ""
-		return signInWithinLimits(ctx, cfg)
+	if err == nil {
+		a.asked = true
+		return conn, nil
 	}
-	return conn, err
+	tokenRefused := held != nil && ctx.Err() == nil && !isOutage(err) // it lasts four hours
+	if !tokenRefused {
+		return nil, err
+	}
+	a.token.Store(nil)
+	*settings.token = ""
+	return signInWithinLimits(ctx, cfg)
+}
+
+func (l Login) catchingTokens() tokenCatcher {
+	if l.transport != nil {
+		return tokenCatcher{next: l.transport, login: l}
+	}
+	//nolint:staticcheck // of the driver's transports that check for revocation, only this one is exported
+	return tokenCatcher{next: gosnowflake.SnowflakeTransport, login: l}
 }
 
 // tokenCatcher takes the token from the reply to a sign-in, which the driver does not hand out.
@@ -68,7 +107,8 @@ func (t tokenCatcher) RoundTrip(request *http.Request) (*http.Response, error) {
 		return response, err
 	}
 	body, err := io.ReadAll(io.LimitReader(response.Body, 1<<20))
-	if err = cmp.Or(err, response.Body.Close()); err != nil {
+	_ = response.Body.Close() // all that is wanted of it has been read
+	if err != nil {
 		return nil, err
 	}
 	response.Body = io.NopCloser(bytes.NewReader(body))

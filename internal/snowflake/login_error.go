@@ -21,7 +21,8 @@ type SignInError struct {
 
 func (e *SignInError) Error() string {
 	// The user's name is half of a credential, and CI logs are often public.
-	text := fmt.Sprintf("cannot sign in to account %s by %s: %s", e.login.Account, e.login.Method, cmp.Or(e.summary, e.cause.Error()))
+	cause := cmp.Or(e.summary, e.cause.Error())
+	text := fmt.Sprintf("cannot sign in to account %s by %s: %s", e.login.Account, e.login.Method, cause)
 	if e.next != "" {
 		text += "\n" + e.next
 	}
@@ -61,8 +62,10 @@ func (l Login) diagnose(err error, token string) (cause, next string) {
 	if request, ok := errors.AsType[*url.Error](err); ok {
 		return fmt.Sprintf("cannot reach %s: %v", address, request.Err), checkAddress
 	}
-	if status := statusOf(err); status != 0 {
-		return fmt.Sprintf("%s answered %v", address, status), "Snowflake, or a proxy on the way, is unavailable. Try again later."
+	status := statusOf(err)
+	if status != 0 {
+		return fmt.Sprintf("%s answered %v", address, status),
+			"Snowflake, or a proxy on the way, is unavailable. Try again later."
 	}
 	if l.needsApproval() && !errors.Is(err, errLoginUnreached) {
 		return "", l.credentialAdvice(token)

@@ -26,13 +26,15 @@ func idTokenClaims(token string) (claims jwt.RegisteredClaims) {
 }
 
 func checkIDToken(token, audience string) error {
-	switch claims := idTokenClaims(token); {
+	claims := idTokenClaims(token)
+	switch {
 	case claims.Issuer == "" || claims.Subject == "":
 		return errors.New("the token is not a JWT with an issuer and a subject\n" +
 			"Give the platform's ID token, or choose another --authenticator")
 	case audience != "" && !slices.Contains(claims.Audience, audience):
 		return fmt.Errorf("the ID token is for the audience %q, not %q\n"+
-			"Ask the platform for a token with that audience, or correct --oidc-audience", strings.Join(claims.Audience, ", "), audience)
+			"Ask the platform for a token with that audience, or correct --oidc-audience",
+			strings.Join(claims.Audience, ", "), audience)
 	}
 	return nil
 }
@@ -40,19 +42,23 @@ func checkIDToken(token, audience string) error {
 func idTokenAdvice(token string) string {
 	claims := idTokenClaims(token)
 	if claims.ExpiresAt != nil && claims.ExpiresAt.Before(time.Now()) {
-		return fmt.Sprintf("The ID token expired at %s. Get a new one. On GitLab, give the job a timeout: its token lasts that long.",
+		return fmt.Sprintf("The ID token expired at %s. Get a new one. On GitLab, give the job a timeout: "+
+			"its token lasts that long.",
 			claims.ExpiresAt.UTC().Format(time.RFC3339))
 	}
-	return fmt.Sprintf("Check that the user's WORKLOAD_IDENTITY has ISSUER %q and SUBJECT %q, and allows the audience %q. "+
-		"Without an OIDC_AUDIENCE_LIST it allows only %s.", claims.Issuer, claims.Subject, strings.Join(claims.Audience, ", "), defaultAudience)
+	return fmt.Sprintf("Check that the user's WORKLOAD_IDENTITY has ISSUER %q and SUBJECT %q, "+
+		"and allows the audience %q. "+
+		"Without an OIDC_AUDIENCE_LIST it allows only %s.",
+		claims.Issuer, claims.Subject, strings.Join(claims.Audience, ", "), defaultAudience)
 }
 
 // NewGitHubSecret returns the ID token of a GitHub Actions job, given the job's ACTIONS_ID_TOKEN_REQUEST_URL and
 // ACTIONS_ID_TOKEN_REQUEST_TOKEN. Such a token lives for minutes, so each sign-in fetches its own.
 func NewGitHubSecret(requestURL, requestToken, audience string) (*Secret, error) {
 	endpoint, err := url.Parse(requestURL)
-	if err != nil || endpoint.Scheme != "https" && (endpoint.Scheme != "http" || !IsLoopback(endpoint.Hostname())) {
-		return nil, errors.New("ACTIONS_ID_TOKEN_REQUEST_URL is not an https address\nLeave it as GitHub Actions sets it")
+	if err != nil || !isSafeForSecrets(endpoint) {
+		return nil, errors.New("ACTIONS_ID_TOKEN_REQUEST_URL is not an https address\n" +
+			"Leave it as GitHub Actions sets it")
 	}
 	query := endpoint.Query()
 	query.Set("audience", cmp.Or(audience, defaultAudience))
@@ -68,6 +74,10 @@ func NewGitHubSecret(requestURL, requestToken, audience string) (*Secret, error)
 	})
 	secret.Hide(requestToken)
 	return secret, nil
+}
+
+func isSafeForSecrets(address *url.URL) bool {
+	return address.Scheme == "https" || address.Scheme == "http" && IsLoopback(address.Hostname())
 }
 
 func fetchGitHubToken(ctx context.Context, endpoint, requestToken string) (string, error) {
@@ -89,7 +99,8 @@ func fetchGitHubToken(ctx context.Context, endpoint, requestToken string) (strin
 	var reply struct {
 		Value string `json:"value"`
 	}
-	if json.NewDecoder(io.LimitReader(response.Body, 1<<20)).Decode(&reply) != nil || reply.Value == "" {
+	err = json.NewDecoder(io.LimitReader(response.Body, 1<<20)).Decode(&reply)
+	if err != nil || reply.Value == "" {
 		return "", errors.New("the reply holds none")
 	}
 	return reply.Value, nil

@@ -15,7 +15,8 @@ func init() {
 	var silent gosnowflake.SFLogger = silentLogger{gosnowflake.CreateDefaultLogger()}
 	silent.SetOutput(io.Discard)
 	// With OFF alone it would still format each line, and search it for secrets. It always accepts both levels.
-	_, _ = silent.SetLogLevel("panic"), silent.SetLogLevel("OFF")
+	_ = silent.SetLogLevel("panic")
+	_ = silent.SetLogLevel("OFF")
 	gosnowflake.SetLogger(&silent)
 
 	browser.Stdout = os.Stderr

@@ -112,6 +112,10 @@ func secretSpellings(secret string) []string {
 	inJSON, _ := json.Marshal(secret) // cannot fail for a string
 	inGo := strconv.Quote(secret)
 	return []string{
-		secret, string(inJSON[1 : len(inJSON)-1]), inGo[1 : len(inGo)-1], url.QueryEscape(secret), url.PathEscape(secret),
+		secret,
+		string(inJSON[1 : len(inJSON)-1]),
+		inGo[1 : len(inGo)-1],
+		url.QueryEscape(secret),
+		url.PathEscape(secret),
 	}
 }

@@ -1,7 +1,6 @@
 package snowflake
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -32,6 +31,7 @@ func (s *Session) connect(ctx context.Context) error {
 		err := s.signIn(ctx)
 		if err == nil {
 			s.account.reached.Store(true)
+			return nil
 		}
 		if !s.account.reached.Load() || !isOutage(err) || time.Now().After(deadline) {
 			return err
@@ -48,7 +48,7 @@ func (s *Session) signIn(ctx context.Context) error {
 	conn, err := db.Conn(ctx)
 	if err != nil {
 		_ = db.Close()
-		return cmp.Or(context.Cause(ctx), err)
+		return unlessInterrupted(ctx, err)
 	}
 	s.db = db
 	return conn.Close()
@@ -104,11 +104,11 @@ func (s *Session) Query(ctx context.Context, query string, each func(Row) error)
 	defer func() { _ = rows.Close() }()
 	for rows.Next() {
 		if err := each(rows); err != nil {
-			return cmp.Or(context.Cause(ctx), err)
+			return unlessInterrupted(ctx, err)
 		}
 	}
 	if err := rows.Err(); err != nil {
-		return cmp.Or(context.Cause(ctx), fromDriver(err))
+		return unlessInterrupted(ctx, fromDriver(err))
 	}
 	return nil
 }
@@ -143,7 +143,7 @@ func (s *Session) retry(ctx context.Context, statement string, send func() error
 			return context.Cause(ctx)
 		case isOutage(err) && !isCutShort(err):
 			return outageError(err)
-		case !isTransient(err), s.pinned && (isSessionGone(err) || isCutShort(err)):
+		case !s.maySendAgain(err):
 			return err
 		case attempt == attempts:
 			return fmt.Errorf("gave up after %d attempts: %w", attempts, err)
@@ -155,6 +155,22 @@ func (s *Session) retry(ctx context.Context, statement string, send func() error
 		}
 		pause *= 4
 	}
+}
+
+// maySendAgain is false for a statement that depends on a session whose state is lost or unknown.
+func (s *Session) maySendAgain(err error) bool {
+	if s.pinned && (isSessionGone(err) || isCutShort(err)) {
+		return false
+	}
+	return isTransient(err)
+}
+
+// unlessInterrupted returns why ctx ended, if it has, in place of the error that this led to.
+func unlessInterrupted(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
 }
 
 // Pause waits, and returns the cause if ctx ends first.

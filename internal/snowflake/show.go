@@ -20,10 +20,11 @@ type Record struct {
 
 // Text returns a cell. It is empty for NULL, and for a column that this account does not show.
 func (r Record) Text(column string) string {
-	if i := slices.Index(r.names, column); i >= 0 {
-		return r.cells[i].String
+	i := slices.Index(r.names, column)
+	if i < 0 {
+		return ""
 	}
-	return ""
+	return r.cells[i].String
 }
 
 // Show runs a SHOW command and calls each for every row.
@@ -72,13 +73,21 @@ func (s *Session) Relations(ctx context.Context, schema sqltext.Schema) (Relatio
 	found := Relations{}
 	err := s.Show(ctx, "SHOW OBJECTS IN SCHEMA "+schema.String(), func(r Record) error {
 		name := sqltext.Ident(r.Text("name"))
-		created, _ := time.Parse(time.RFC3339Nano, r.Text("created_on")) // as database/sql writes a time; zero if not shown
-		found[name] = Relation{Name: name, Kind: strings.ToLower(r.Text("kind")), Comment: r.Text("comment"),
-			Owner: sqltext.Ident(r.Text("owner")), Created: created, Empty: r.Text("rows") == "0"}
+		// This is how database/sql writes a time. It stays zero if it is not shown.
+		created, _ := time.Parse(time.RFC3339Nano, r.Text("created_on"))
+		found[name] = Relation{
+			Name:    name,
+			Kind:    strings.ToLower(r.Text("kind")),
+			Comment: r.Text("comment"),
+			Owner:   sqltext.Ident(r.Text("owner")),
+			Created: created,
+			Empty:   r.Text("rows") == "0",
+		}
 		return nil
 	})
 	if len(found) >= mostShown {
-		return nil, fmt.Errorf("%s holds %d tables and views or more, and SHOW lists no more\nGive the archives a schema of their own", schema, mostShown)
+		return nil, fmt.Errorf("%s holds %d tables and views or more, and SHOW lists no more\n"+
+			"Give the archives a schema of their own", schema, mostShown)
 	}
 	return found, err
 }
@@ -114,23 +123,15 @@ func (s *Session) TableColumns(ctx context.Context, table sqltext.Object) (sqlte
 }
 
 func (s *Session) columns(ctx context.Context, command string) (Shapes, error) {
-	shapes, listed := Shapes{}, 0
+	shapes := Shapes{}
+	listed := 0
 	err := s.Show(ctx, command, func(r Record) error {
-		var shown struct {
-			Type      string `json:"type"`
-			Precision int    `json:"precision"`
-			Scale     int    `json:"scale"`
-		}
-		name := sqltext.Ident(r.Text("column_name"))
-		if err := json.Unmarshal([]byte(r.Text("data_type")), &shown); err != nil {
-			return fmt.Errorf("cannot read the type of column %s: %w", name, err)
-		}
-		arguments := []int{shown.Scale}
-		if shown.Type == "FIXED" {
-			arguments = []int{shown.Precision, shown.Scale}
+		column, err := shownColumn(r)
+		if err != nil {
+			return err
 		}
 		table := sqltext.Ident(r.Text("table_name"))
-		shapes[table] = append(shapes[table], sqltext.Column{Name: name, Type: sqltext.ParseType(shown.Type, arguments)})
+		shapes[table] = append(shapes[table], column)
 		listed++
 		return nil
 	})
@@ -138,4 +139,22 @@ func (s *Session) columns(ctx context.Context, command string) (Shapes, error) {
 		return nil, err
 	}
 	return shapes, err
+}
+
+// shownColumn reads a row of SHOW COLUMNS.
+func shownColumn(r Record) (sqltext.Column, error) {
+	var shown struct {
+		Type      string `json:"type"`
+		Precision int    `json:"precision"`
+		Scale     int    `json:"scale"`
+	}
+	name := sqltext.Ident(r.Text("column_name"))
+	if err := json.Unmarshal([]byte(r.Text("data_type")), &shown); err != nil {
+		return sqltext.Column{}, fmt.Errorf("cannot read the type of column %s: %w", name, err)
+	}
+	arguments := []int{shown.Scale}
+	if shown.Type == "FIXED" {
+		arguments = []int{shown.Precision, shown.Scale}
+	}
+	return sqltext.Column{Name: name, Type: sqltext.ParseType(shown.Type, arguments)}, nil
 }
