@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 
 	"histmig/internal/snowsim"
 	"histmig/internal/snowsim/protocol"
@@ -24,6 +25,7 @@ Usage:
   snowsim advance 36h             move its clock on, running each task and alert on the way; 7d is 7 days
 
 Flags:
+  --account NAME       the account's name, so that two can differ (default SNOWSIM)
   --listen HOST:PORT   a loopback address; port 0 picks a free one (default 127.0.0.1:0)
   --days N             days of sample history, ending now; 0 for none (default 365)
   --standard           a Standard Edition account, whose ACCESS_HISTORY is empty
@@ -75,9 +77,12 @@ func run(args []string) error {
 	return serve(options, command)
 }
 
+var accountName = regexp.MustCompile(`^[A-Za-z]\w{0,254}$`)
+
 func parse(args []string) (options snowsim.Options, command []string, err error) {
 	flags := flag.NewFlagSet("snowsim", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
+	flags.StringVar(&options.Account, "account", snowsim.Account, "")
 	flags.StringVar(&options.Listen, "listen", "127.0.0.1:0", "")
 	flags.IntVar(&options.Days, "days", 365, "")
 	flags.BoolVar(&options.Standard, "standard", false, "")
@@ -95,6 +100,8 @@ func parse(args []string) (options snowsim.Options, command []string, err error)
 		err = errors.New("no command after --")
 	case err == nil && (options.Days < 0 || options.Latency < 0):
 		err = errors.New("--days and --latency cannot be negative")
+	case err == nil && !accountName.MatchString(options.Account):
+		err = fmt.Errorf("--account %q: give a letter, and then letters, digits or underscores", options.Account)
 	case errors.Is(err, flag.ErrHelp):
 		return options, nil, err
 	case err == nil:

@@ -44,6 +44,11 @@ func TestCommandSeesOnlyTheStandIn(t *testing.T) {
 		echo "[$SNOWFLAKE_TOKEN$HISTMIG_DIR$(ls -A "$SNOWFLAKE_HOME" 2>&1)] $KEPT $SNOWFLAKE_ACCOUNT"; exit 7'`, 7, "[] kept SNOWSIM\n")
 }
 
+func TestTheAccountHasTheNameThatItWasGiven(t *testing.T) {
+	wantRun(t, `"$SIM" --days 0 --account eu_prod -- "$SIM" sql "SELECT CURRENT_ACCOUNT()"`, 0, "\nEU_PROD\n")
+	wantRun(t, `"$SIM" --account eu.prod`, 2, "give a letter")
+}
+
 func TestInterruptIsLeftToTheCommandButTerminationReachesIt(t *testing.T) {
 	wantRun(t, `"$SIM" --days 0 -- sh -c 'kill -INT $PPID; "$SIM" sql "SELECT 1 AS alive"; kill $PPID; exec sleep 60'`, 143, "ALIVE\n")
 }

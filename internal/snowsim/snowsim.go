@@ -38,6 +38,7 @@ const (
 
 // Options says how to start a Sim. The zero value is an account with no history, on a free port.
 type Options struct {
+	Account       string        // the account's name, if it is not Account
 	Listen        string        // a loopback host and port
 	Dir           string        // keep DuckDB's files here, rather than in memory
 	Stages        string        // keep the files of each stage in a folder here, which accounts may share
@@ -68,6 +69,7 @@ func Start(options Options) (*Sim, error) {
 	}
 	s := &Sim{address: listener.Addr().String(), password: rand.Text(), clock: clock.New()}
 	s.access = access.New(s.clock.Now)
+	s.access.Account = strings.ToUpper(cmp.Or(options.Account, Account))
 	s.account, err = engine.Open(engine.Options{
 		Clock: s.clock, Access: s.access, Dir: options.Dir, Days: options.Days, QueriesPerDay: options.QueriesPerDay,
 		Standard: options.Standard, Light: options.Light, Stages: options.Stages,
@@ -141,7 +143,7 @@ func (s *Sim) Env() []string {
 		"SNOWFLAKE_HOST=" + strings.TrimSuffix(s.address, ":"+port), // drivers want an IPv6 address in its brackets
 		"SNOWFLAKE_PORT=" + port,
 		"SNOWFLAKE_PROTOCOL=http",
-		"SNOWFLAKE_ACCOUNT=" + Account,
+		"SNOWFLAKE_ACCOUNT=" + s.access.Account,
 		"SNOWFLAKE_USER=" + User,
 		"SNOWFLAKE_PASSWORD=" + s.password,
 		"SNOWFLAKE_ROLE=" + Role,

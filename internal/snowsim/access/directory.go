@@ -26,7 +26,7 @@ import (
 	"histmig/internal/snowsim/sample"
 )
 
-// AccountName is the name of the one account that a Directory describes.
+// AccountName is the name of an account that was given no other.
 const AccountName = "SNOWSIM"
 
 // The roles that every account has.
@@ -42,6 +42,9 @@ const sharedDatabase = "SNOWFLAKE"
 
 // Directory is one account's users, roles and grants. It is safe for concurrent use.
 type Directory struct {
+	// Account is the name that clients sign in to, in upper case. Set it before the directory is shared.
+	Account string
+
 	now func() time.Time
 
 	mu      sync.RWMutex
@@ -55,7 +58,7 @@ type Directory struct {
 
 // New returns a directory with the system roles and no users. now dates grants and expires tokens.
 func New(now func() time.Time) *Directory {
-	d := &Directory{now: now, users: map[string]*user{}, roles: map[Object]bool{}}
+	d := &Directory{Account: AccountName, now: now, users: map[string]*user{}, roles: map[Object]bool{}}
 	d.addSystemRoles()
 	d.addDatabaseRoles()
 	return d

@@ -33,7 +33,7 @@ func (x *execution) function(call *dialect.Call) (*translate.Constant, error) {
 	if text, ok := map[string]string{
 		"CURRENT_USER": st.user, "CURRENT_ROLE": st.role, "CURRENT_WAREHOUSE": st.warehouse,
 		"CURRENT_DATABASE": x.database, "CURRENT_SCHEMA": x.schema,
-		"CURRENT_ACCOUNT": access.AccountName, "CURRENT_ACCOUNT_NAME": access.AccountName,
+		"CURRENT_ACCOUNT": x.access.Account, "CURRENT_ACCOUNT_NAME": x.access.Account,
 		"CURRENT_ORGANIZATION_NAME": organizationName, "CURRENT_SESSION": strconv.FormatInt(x.session.id, 10), "CURRENT_VERSION": version,
 	}[call.Name]; ok {
 		return textConstant(text), translate.CheckArguments(call, 0, 0)

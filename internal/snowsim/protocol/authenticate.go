@@ -26,7 +26,7 @@ func badPassword() error { return rejected(390100, "Incorrect username or passwo
 
 // authenticate returns the name of the user that a login request proves to be.
 func (s *Server) authenticate(r loginRequest) (string, error) {
-	if !strings.EqualFold(r.Account, access.AccountName) {
+	if !strings.EqualFold(r.Account, s.options.Access.Account) {
 		return "", badPassword()
 	}
 	user, err := s.identify(r)
@@ -108,10 +108,10 @@ func (s *Server) byKeyPair(token string) (access.User, error) {
 	var claims jwt.RegisteredClaims
 	var user access.User
 	err := verify(token, &claims, func() *rsa.PublicKey {
-		user, _ = s.options.Access.UserByLogin(strings.TrimPrefix(claims.Subject, access.AccountName+"."))
+		user, _ = s.options.Access.UserByLogin(strings.TrimPrefix(claims.Subject, s.options.Access.Account+"."))
 		return user.PublicKey
 	})
-	subject := access.AccountName + "." + strings.ToUpper(user.Name)
+	subject := s.options.Access.Account + "." + strings.ToUpper(user.Name)
 	if err != nil || claims.Subject != subject || claims.Issuer != subject+"."+fingerprint(user.PublicKey) ||
 		claims.IssuedAt == nil || time.Since(claims.IssuedAt.Time).Abs() > time.Minute ||
 		claims.ExpiresAt.Sub(claims.IssuedAt.Time) > time.Hour {
