@@ -132,6 +132,9 @@ func (x *execution) showAlerts(s *dialect.Show, in access.Object) *result.Result
 		text("condition", func(a alert) string { return a.Condition }),
 		text("action", func(a alert) string { return a.Body }),
 		constant[alert]("owner_role_type", "ROLE"),
+		optional("runbook", func(alert) string { return "" }),
+		optional("config", func(a alert) string { return a.Config }),
+		text("was_auto_suspended", func(alert) string { return "false" }),
 	}
 	if s.Terse {
 		all = slices.Concat(all[:2], listing[alert]{constant[alert]("kind", "")}, all[2:4], all[7:9])

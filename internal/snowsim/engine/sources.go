@@ -154,7 +154,7 @@ func (x *execution) recordRuns(pending *entry, runs []tasks.Run) error {
 	rows := make([][]result.Value, len(runs))
 	for i, run := range runs {
 		for _, c := range pending.columns {
-			rows[i] = append(rows[i], run.Value(c.Name))
+			rows[i] = append(rows[i], viewValue(run, c.Name))
 		}
 		rows[i][pending.column(visibleAt)] = result.Timestamp(run.CompletedTime.Add(sample.Task.Facts().Latency))
 	}
@@ -163,6 +163,18 @@ func (x *execution) recordRuns(pending *entry, runs []tasks.Run) error {
 		return err
 	}
 	return x.store.Apply(x.ctx, insert)
+}
+
+// viewValue is what the TASK_HISTORY view shows of a run. It fills in two columns that the function leaves NULL.
+func viewValue(run tasks.Run, column string) result.Value {
+	value := run.Value(column)
+	switch {
+	case value.Null && column == "SCHEDULED_BY_USER":
+		return result.Value{Text: "DROPPED_USER(0)"}
+	case value.Null && column == "ERROR_MESSAGE":
+		return result.Value{Text: ""}
+	}
+	return value
 }
 
 // selectByName returns a query for columns from a table, with NULL for each one that the table has lost.

@@ -9,7 +9,7 @@ hours AS (
 SELECT
   {{at "ms"}} AS START_TIME,
   {{at "ms + 3600000"}} AS END_TIME,
-  (worked * 0.9 / 3600000 * {{template "growth" .}})::DECIMAL(18,9)::VARCHAR AS CREDITS_USED,
+  (worked * 0.9 / 3600000 * {{template "growth" .}})::DECIMAL(18,9) AS CREDITS_USED,
   8000 + task AS TASK_ID,
   task_name AS TASK_NAME,
   100 + area AS SCHEMA_ID,

@@ -82,7 +82,7 @@ SELECT
   CASE outcome WHEN 'SUCCEEDED' THEN NULL WHEN 'SKIPPED' THEN '0040003' WHEN 'CANCELLED' THEN '000604'
     ELSE ['002003', '000630', '100038', '100090'][fault]
   END AS ERROR_CODE,
-  CASE outcome WHEN 'SUCCEEDED' THEN NULL
+  CASE outcome WHEN 'SUCCEEDED' THEN ''
     WHEN 'SKIPPED' THEN 'Conditional expression for task evaluated to false.'
     WHEN 'CANCELLED' THEN 'SQL execution canceled'
     ELSE [E'SQL compilation error:\nObject ''ANALYTICS.CORE.STORES'' does not exist or not authorized.',
@@ -104,6 +104,6 @@ SELECT
   printf('%08x-%04x-4%03x-8%03x-%012x', luck % 4294967296, luck >> 32 & 65535, luck >> 48 & 4095, task, n) AS GRAPH_RUN_GROUP_ID,
   CASE WHEN task = 14 THEN '{"partition":"' || (DATE '1900-01-01' + (hour // 24 - 1)::INT) || '"}' END AS BACKFILL_INFO,
   CASE WHEN task = 16 THEN hour // 24 END AS SPCS_JOB_ID,
-  CASE WHEN task = 20 THEN 'ETL_SERVICE' END AS SCHEDULED_BY_USER,
+  CASE WHEN task = 20 THEN 'ETL_SERVICE' ELSE 'DROPPED_USER(0)' END AS SCHEDULED_BY_USER,
   CASE WHEN task = 17 THEN task_id END AS GRAPH_ID
 FROM described
