@@ -36,6 +36,10 @@ func (s *Sim) Advance(ctx context.Context, d time.Duration) error { return s.acc
 // HoldRuns keeps runs of tasks of that name EXECUTING, their body not yet run, until release is called.
 func (s *Sim) HoldRuns(task string) (release func()) { return s.account.HoldRuns(task) }
 
+// PaceTasks makes each MERGE of a task take that long for each row that it changes, so that a large one times out.
+// The time passes by Advance.
+func (s *Sim) PaceTasks(perRow time.Duration) { s.account.PaceTasks(perRow) }
+
 // Intercept has decide choose the fate of each new statement; nil removes it. It is not called for a retry. It is
 // called outside any lock, for several statements at once, and may block: see Request.Done.
 func (s *Sim) Intercept(decide func(Request) Fault) { s.server.Intercept(decide) }

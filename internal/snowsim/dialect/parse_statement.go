@@ -199,21 +199,38 @@ func (p *parser) atBeginTransaction() bool {
 
 func (p *parser) block() Statement {
 	b := &Block{}
-	step := func(parse func() Statement) {
+	if p.accept("DECLARE") {
+		b.Steps = p.steps(p.declaration, "BEGIN")
+	} else {
+		p.expect("BEGIN")
+	}
+	b.Steps = append(b.Steps, p.steps(p.blockStatement, "END")...)
+	return b
+}
+
+// steps reads one or more statements, each with its semicolon, and the word that ends them.
+func (p *parser) steps(parse func() Statement, end string) []Step {
+	var steps []Step
+	for len(steps) == 0 || !p.accept(end) {
 		pos := p.peek().pos
-		b.Steps = append(b.Steps, Step{Statement: parse(), Pos: pos})
+		steps = append(steps, Step{Statement: parse(), Pos: pos})
 		p.expect(";")
 	}
-	if p.accept("DECLARE") {
-		for step(p.declaration); !p.at("BEGIN"); {
-			step(p.declaration)
-		}
+	return steps
+}
+
+func (p *parser) while() Statement {
+	defer p.nest()()
+	p.expect("(")
+	loop := &While{Condition: p.expr()}
+	p.expect(")")
+	closing := "WHILE"
+	if p.expectOne("DO", "LOOP") == "LOOP" {
+		closing = "LOOP"
 	}
-	p.expect("BEGIN")
-	for step(p.blockStatement); !p.accept("END"); {
-		step(p.blockStatement)
-	}
-	return b
+	loop.Body = &Block{Steps: p.steps(p.blockStatement, "END")}
+	p.expect(closing)
+	return loop
 }
 
 func (p *parser) declaration() Statement {
@@ -235,6 +252,8 @@ func (p *parser) blockStatement() Statement {
 		return &Assign{Name: name, Value: p.expr()}
 	case p.accept("LET"):
 		return p.declaration()
+	case p.accept("WHILE"):
+		return p.while()
 	case p.accept("RETURN"):
 		return &Return{Value: p.expr()}
 	}

@@ -203,6 +203,13 @@ type Assign struct {
 	Value Expr
 }
 
+// While is a WHILE loop.
+type While struct {
+	statement
+	Condition Expr
+	Body      *Block
+}
+
 // Return is RETURN.
 type Return struct {
 	statement

@@ -53,6 +53,7 @@ type Account struct {
 	catalog    catalog
 	parameters atomic.Pointer[params.Layer]
 	ids        atomic.Int64
+	pace       atomic.Int64 // see PaceTasks
 	arrivals   arrivals
 	// advanced is when Advance last ended, and so when the sources last lost their old rows. It is nil before that.
 	advanced atomic.Pointer[time.Time]

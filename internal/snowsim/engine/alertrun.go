@@ -16,12 +16,6 @@ import (
 	"histmig/internal/snowsim/tasks"
 )
 
-// metCondition is what an alert's condition returned, for its action to scan.
-type metCondition struct {
-	queryID string
-	*result.Result
-}
-
 // runAlert returns the run's state in ALERT_HISTORY. Its session has no current schema, since none is documented.
 func (a *Account) runAlert(ctx context.Context, run tasks.Run, parameters params.Stack) (string, error) {
 	alert := run.Task
@@ -38,7 +32,7 @@ func (a *Account) runAlert(ctx context.Context, run tasks.Run, parameters params
 	if len(met.Rows) == 0 {
 		return "CONDITION_FALSE", nil
 	}
-	s.condition = &metCondition{run.QueryID, met}
+	s.condition = &keptResult{run.QueryID, met}
 	if _, err := s.run(ctx, run.QueryID, alert.Body); err != nil {
 		return "ACTION_FAILED", err
 	}
@@ -50,23 +44,6 @@ func (x *execution) conditionQueryID([]string) (string, error) {
 		return "", unsupported("GET_CONDITION_QUERY_UUID outside the action of an alert")
 	}
 	return x.session.condition.queryID, nil
-}
-
-func (x *execution) resultScan(args []dialect.Argument) (translate.Relation, error) {
-	refusal := unsupported("RESULT_SCAN of anything but an alert's condition")
-	met := x.session.condition
-	if met == nil || len(args) != 1 || args[0].Name != "" {
-		return translate.Relation{}, refusal
-	}
-	id, err := x.evaluate(x.env(), args[0].Value)
-	if err != nil || id[0].Value.Text != met.queryID {
-		return translate.Relation{}, cmp.Or(err, refusal)
-	}
-	var columns []translate.Column
-	for _, c := range met.Columns {
-		columns = append(columns, newColumn(c.Name, dialect.Type{Kind: c.Type, Precision: c.Precision, Scale: c.Scale, Length: c.Length}))
-	}
-	return translate.Rows(columns, met.Rows), nil
 }
 
 // alertHistory shows an alert's runs to its owner alone: MONITOR and OPERATE are not enough.

@@ -52,7 +52,7 @@ func (x *execution) execute(statement dialect.Statement) (*result.Result, error)
 	case *dialect.Truncate:
 		return x.truncate(s)
 	case *dialect.Merge:
-		return x.merge(s)
+		return x.paced(s)
 	case *dialect.List:
 		return x.list(s)
 	case *dialect.Unload:

@@ -44,6 +44,8 @@ func (x *execution) function(call *dialect.Call) (*translate.Constant, error) {
 	switch call.Name {
 	case "SNOWFLAKE.ALERT.GET_CONDITION_QUERY_UUID":
 		return x.withText(call, 0, 0, x.conditionQueryID)
+	case "LAST_QUERY_ID":
+		return x.withText(call, 0, 0, x.lastQueryID)
 	case "SYSTEM$SNOWSIM_ADVANCE":
 		return x.withText(call, 1, 1, x.advance)
 	case "SYSTEM$WAIT":

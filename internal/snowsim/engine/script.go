@@ -3,7 +3,10 @@
 package engine
 
 import (
+	"fmt"
 	"maps"
+	"slices"
+	"strings"
 
 	"histmig/internal/snowsim/dialect"
 	"histmig/internal/snowsim/dialect/translate"
@@ -48,7 +51,7 @@ func (x *execution) executeImmediate(s *dialect.ExecuteImmediate) (*result.Resul
 }
 
 func (x *execution) block(b *dialect.Block) (*result.Result, error) {
-	returned, err := x.steps(b, map[string]translate.Constant{})
+	returned, err := x.steps(b, map[string]translate.Constant{rowCountVariable: rowCountOf(nil)})
 	if err != nil {
 		return nil, err
 	}
@@ -83,6 +86,8 @@ func (x *execution) step(step dialect.Step) (returned *translate.Constant, err e
 	switch s := step.Statement.(type) {
 	case *dialect.Block:
 		return x.steps(s, x.variables)
+	case *dialect.While:
+		return x.while(s, step.Pos)
 	case *dialect.Let:
 		err = x.set(s.Name, s.Type, s.Value)
 	case *dialect.Assign:
@@ -98,9 +103,51 @@ func (x *execution) step(step dialect.Step) (returned *translate.Constant, err e
 	if err == nil {
 		return returned, nil
 	}
+	return nil, uncaught(exception, step.Pos, err)
+}
+
+func uncaught(exception string, pos dialect.Pos, err error) error {
 	cause := asResultError(err)
-	return nil, result.Errorf(cause.Code, cause.State, "Uncaught exception of type '%s' on line %d at position %d : %s",
-		exception, step.Pos.Line, step.Pos.Column, cause.Message)
+	return result.Errorf(cause.Code, cause.State, "Uncaught exception of type '%s' on line %d at position %d : %s",
+		exception, pos.Line, pos.Column, cause.Message)
+}
+
+// while takes a NULL condition for FALSE.
+func (x *execution) while(loop *dialect.While, pos dialect.Pos) (*translate.Constant, error) {
+	condition := &dialect.Cast{X: loop.Condition, Type: dialect.TypeOf(result.Boolean)}
+	for {
+		turn := x.nested(x.variables)
+		values, err := turn.evaluate(turn.scriptEnv(), condition)
+		if err != nil {
+			return nil, uncaught("EXPRESSION_ERROR", pos, err)
+		}
+		if !values[0].Value.Bool {
+			return nil, nil
+		}
+		returned, err := turn.steps(loop.Body, x.variables)
+		if returned != nil || err != nil {
+			return returned, err
+		}
+	}
+}
+
+const rowCountVariable = "SQLROWCOUNT"
+
+// rowCountOf returns the rows that a statement changed. It is NULL after any statement but DML.
+func rowCountOf(answer *result.Result) translate.Constant {
+	count := translate.Constant{Type: dialect.TypeOf(result.Fixed), Value: result.Null()}
+	changing := []result.Kind{result.Insert, result.Update, result.Delete, result.Merge}
+	if answer == nil || !slices.Contains(changing, answer.Kind) {
+		return count
+	}
+	var rows int64
+	for i, column := range answer.Columns {
+		if strings.HasPrefix(column.Name, "number of rows") {
+			rows += answer.Rows[0][i].Fixed.Int64()
+		}
+	}
+	count.Value = result.Int(rows)
+	return count
 }
 
 // set gives a variable a value, which is nil for NULL, as a type, which is zero for the value's own.
@@ -137,10 +184,15 @@ func (x *execution) assign(name string, value dialect.Expr, pos dialect.Pos) err
 func (x *execution) scriptStatement(step dialect.Step) error {
 	if q, ok := step.Statement.(*dialect.Query); ok {
 		if selection, ok := q.Body.(*dialect.Select); ok && selection.Into != nil {
-			return x.selectInto(*q, *selection, step.Pos)
+			x.variables[rowCountVariable] = rowCountOf(nil)
+			err := x.selectInto(*q, *selection, step.Pos)
+			x.session.last = nil
+			return err
 		}
 	}
-	_, err := x.execute(step.Statement)
+	answer, err := x.execute(step.Statement)
+	x.variables[rowCountVariable] = rowCountOf(answer)
+	x.session.keepResult(fmt.Sprintf("%s-%d", x.queryID, x.ids.Add(1)), answer)
 	return err
 }
 

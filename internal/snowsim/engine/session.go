@@ -52,7 +52,9 @@ type Session struct {
 	// inherited are the parameters of a task, which stand in for the account's.
 	inherited params.Stack
 	// condition is set while the session runs the action of an alert.
-	condition *metCondition
+	condition *keptResult
+	// last is the result of the last statement, if that succeeded.
+	last *keptResult
 
 	mu    sync.Mutex
 	state state
@@ -188,7 +190,9 @@ func (s *Session) run(ctx context.Context, queryID, sql string) (answer *result.
 	if err != nil {
 		return nil, err
 	}
-	return s.newExecution(ctx, queryID).execute(statement)
+	answer, err = s.newExecution(ctx, queryID).execute(statement)
+	s.keepResult(queryID, answer)
+	return answer, err
 }
 
 // Close cancels the running statement and rolls back the open transaction and drops the temporary tables.

@@ -22,6 +22,14 @@ func jsonFunction(name string) function {
 		return function{1, 1, func(c *call) value { return of(result.Text, "%s", c.semiStructuredArg()) }}
 	case "OBJECT_CONSTRUCT":
 		return function{0, many, objectConstruct}
+	case "OBJECT_DELETE":
+		return function{2, many, objectDelete}
+	case "OBJECT_INSERT":
+		return function{3, 3, objectInsert}
+	case "IS_OBJECT", "IS_ARRAY":
+		return function{1, 1, func(c *call) value {
+			return of(result.Boolean, "(json_type(%s) = '%s')", c.semiStructuredArg(), strings.TrimPrefix(name, "IS_"))
+		}}
 	case "ARRAY_CONSTRUCT":
 		return function{0, many, func(c *call) value {
 			items := each(c.args(), func(v value) string { return "coalesce(" + c.toJSON(v) + ", 'null')" })
@@ -76,4 +84,31 @@ func objectConstruct(c *call) value {
 	object := normalized("'{' || concat_ws(',', " + strings.Join(pairs, ", ") + ") || '}'")
 	object.Type = dialect.TypeOf(result.Object)
 	return object
+}
+
+func (c *call) objectArg() value {
+	v := c.arg(0)
+	if v.Kind != result.Object && v.Kind != result.Variant && !v.IsNull() {
+		panic(invalidArguments(c.Name, c.args()...))
+	}
+	return c.semiStructuredArg()
+}
+
+// objectDelete patches the keys with JSON's null, which removes them.
+func objectDelete(c *call) value {
+	pairs := each(c.args()[1:], func(key value) string { return c.toJSON(c.text(key)) + " || ':null'" })
+	patch := "'{' || concat_ws(',', " + strings.Join(pairs, ", ") + ") || '}'"
+	return of(result.Object, "list_transform([%s], lambda o: CASE WHEN o IS NOT NULL THEN "+
+		"%s(CAST(json_merge_patch(o, %s) AS VARCHAR)) END)[1]", c.objectArg(), NormalJSON, patch)
+}
+
+// objectInsert leaves out a pair whose key or value is NULL, and refuses a key that the object has.
+// The lambda names the object once, so that nested calls do not double the SQL at each level.
+func objectInsert(c *call) value {
+	key := c.textArg(1)
+	pair := c.toJSON(key) + " || ':' || " + c.toJSON(c.arg(2))
+	inserted := normalized("'{' || concat_ws(',', nullif(o[2:-2], ''), " + pair + ") || '}'")
+	duplicate := raise(100103, "22000", "Duplicate field key '%s'", key.sql)
+	return of(result.Object, "list_transform([%s], lambda o: CASE WHEN list_contains(json_keys(o), %s) THEN %s"+
+		" WHEN o IS NOT NULL THEN %s END)[1]", c.objectArg(), key, duplicate, inserted)
 }

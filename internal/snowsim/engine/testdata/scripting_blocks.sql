@@ -40,3 +40,39 @@ SELECT 1 INTO :v
 => error: 001003
 SELECT :v
 => error: 002049
+DECLARE
+    counter NUMBER(8, 0) DEFAULT 1;
+    power NUMBER(8, 0) DEFAULT 1;
+  BEGIN
+    WHILE (counter <= 8) DO
+      power := power * 2;
+      counter := counter + 1;
+    END WHILE;
+    WHILE (NULL) LOOP power := 0; END LOOP;
+    RETURN power;
+  END
+=> 256
+BEGIN WHILE (TRUE) DO RETURN 1; END LOOP; END
+=> error: 001003
+BEGIN WHILE TRUE DO RETURN 1; END WHILE; END
+=> error: 001003
+BEGIN
+    LET statement := 'INSERT INTO t (n) VALUES (1), (2)' || ', (3)';
+    EXECUTE IMMEDIATE :statement;
+    RETURN SQLROWCOUNT;
+  END
+=> 3
+BEGIN DELETE FROM t; SELECT 1; RETURN SQLROWCOUNT; END
+=> NULL
+DECLARE
+    kinds VARCHAR;
+  BEGIN
+    SHOW COLUMNS IN TABLE t;
+    SELECT LISTAGG("column_name" || ' ' || PARSE_JSON("data_type"):type::VARCHAR, ', ') WITHIN GROUP (ORDER BY "column_name")
+    INTO :kinds FROM TABLE(RESULT_SCAN(LAST_QUERY_ID()));
+    RETURN kinds;
+  END
+=> AT TIMESTAMP_LTZ, N FIXED
+SHOW COLUMNS IN TABLE t
+SELECT column_name FROM TABLE(RESULT_SCAN(LAST_QUERY_ID()))
+=> error: 000904
