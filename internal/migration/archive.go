@@ -96,12 +96,16 @@ func (a Archive) RowKey() []sqltext.Ident {
 
 // IsOwn reports whether histmig makes up the column's values, so that the view has no such column.
 func (a Archive) IsOwn(column sqltext.Ident) bool {
-	return len(a.Hash) > 0 && column == a.Key[0] || a.Mode == Snapshot && (column == SeenAt || column == Gone)
+	holdsHash := len(a.Hash) > 0 && column == a.Key[0]
+	tracksVersions := a.Mode == Snapshot && (column == SeenAt || column == Gone)
+	return holdsHash || tracksVersions
 }
 
 // IsEssential reports whether the copy cannot do without the column.
 func (a Archive) IsEssential(column sqltext.Ident) bool {
-	return a.Time != "" && column == a.Time || slices.Contains(a.Key, column) || slices.Contains(a.Hash, column) || a.IsOwn(column)
+	dates := a.Time != "" && column == a.Time
+	identifies := slices.Contains(a.Key, column) || slices.Contains(a.Hash, column)
+	return dates || identifies || a.IsOwn(column)
 }
 
 // IsCompared reports whether another value in the column makes the row differ.
@@ -111,10 +115,15 @@ func (a Archive) IsCompared(column sqltext.Ident) bool {
 
 // Column returns the declared column of that name.
 func (a Archive) Column(name sqltext.Ident) (Column, bool) {
-	if i := slices.IndexFunc(a.Columns, func(c Column) bool { return c.Name == name }); i >= 0 {
-		return a.Columns[i], true
+	i := a.columnIndex(name)
+	if i < 0 {
+		return Column{}, false
 	}
-	return Column{}, false
+	return a.Columns[i], true
+}
+
+func (a Archive) columnIndex(name sqltext.Ident) int {
+	return slices.IndexFunc(a.Columns, func(c Column) bool { return c.Name == name })
 }
 
 // addColumns lets the later declaration of a column win: a local one was written from the account's own view.
@@ -123,7 +132,8 @@ func (a *Archive) addColumns(columns []Column, from map[sqltext.Ident]sqltext.Id
 		if source, ok := from[column.Name]; ok {
 			column.From = source
 		}
-		if i := slices.IndexFunc(a.Columns, func(c Column) bool { return c.Name == column.Name }); i >= 0 {
+		i := a.columnIndex(column.Name)
+		if i >= 0 {
 			a.Columns[i] = column
 		} else {
 			a.Columns = append(a.Columns, column)
@@ -131,23 +141,31 @@ func (a *Archive) addColumns(columns []Column, from map[sqltext.Ident]sqltext.Id
 	}
 }
 
-// mark adds traits to the columns that have them. A column shares those of the view's column that fills it.
+// mark adds traits to the columns that have them.
 func (a *Archive) mark(t traits) {
-	extend := func(have, more []sqltext.Ident) (marked []sqltext.Ident) {
-		named := slices.Concat(have, more)
-		for _, c := range a.Columns {
-			if slices.Contains(named, c.Name) || slices.Contains(named, c.From) {
-				marked = append(marked, c.Name)
-			}
-		}
-		return marked
-	}
-	a.Volatile, a.Renamed = extend(a.Volatile, t.Volatile), extend(a.Renamed, t.Renamed)
 	// A column that any line calls personal is always overwritten, whichever line comes first.
-	always := slices.DeleteFunc(slices.Clone(a.Personal), func(name sqltext.Ident) bool { return slices.Contains(a.Mentions, name) })
-	always = extend(always, slices.Concat(t.Personal, t.Person))
-	a.Personal, a.Person = extend(a.Personal, slices.Concat(t.Personal, t.Person, t.Mentions)), extend(a.Person, t.Person)
-	a.Mentions = slices.DeleteFunc(extend(a.Mentions, t.Mentions), func(name sqltext.Ident) bool { return slices.Contains(always, name) })
+	alwaysErased := a.columnsNamed(without(a.Personal, a.Mentions), t.Personal, t.Person)
+	a.Volatile = a.columnsNamed(a.Volatile, t.Volatile)
+	a.Renamed = a.columnsNamed(a.Renamed, t.Renamed)
+	a.Personal = a.columnsNamed(a.Personal, t.Personal, t.Person, t.Mentions)
+	a.Person = a.columnsNamed(a.Person, t.Person)
+	a.Mentions = without(a.columnsNamed(a.Mentions, t.Mentions), alwaysErased)
+}
+
+// columnsNamed returns the columns that any list names, by their own name or that of the view's column that fills them.
+func (a Archive) columnsNamed(lists ...[]sqltext.Ident) []sqltext.Ident {
+	names := slices.Concat(lists...)
+	var found []sqltext.Ident
+	for _, c := range a.Columns {
+		if slices.Contains(names, c.Name) || slices.Contains(names, c.From) {
+			found = append(found, c.Name)
+		}
+	}
+	return found
+}
+
+func without(names, unwanted []sqltext.Ident) []sqltext.Ident {
+	return slices.DeleteFunc(slices.Clone(names), func(n sqltext.Ident) bool { return slices.Contains(unwanted, n) })
 }
 
 // CanBeErased reports whether the column's type can hold Erased. A personal column of another type is erased to NULL.

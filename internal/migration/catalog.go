@@ -34,11 +34,14 @@ type Catalog struct {
 
 // Archive returns the archive of that name.
 func (c Catalog) Archive(name sqltext.Ident) (Archive, bool) {
-	if i := c.index(name); i >= 0 {
-		return c.Archives[i], true
+	i := c.index(name)
+	if i < 0 {
+		return Archive{}, false
 	}
-	return Archive{}, false
+	return c.Archives[i], true
 }
+
+func (c Catalog) hasArchive(name sqltext.Ident) bool { return c.index(name) >= 0 }
 
 // Declares reports whether the archive has that column.
 func (c Catalog) Declares(archive, column sqltext.Ident) bool {
@@ -83,17 +86,18 @@ func (c *Catalog) add(d declarations) {
 		c.addArchive(d)
 	}
 	for _, e := range d.effects {
-		if !e.in(placeholder().Schema) {
+		if !e.inOwnSchema() {
 			continue
 		}
-		if object := (Object{Kind: e.kind, Name: e.name()}); e.marked && !slices.Contains(c.Objects, object) {
-			c.Objects = append(c.Objects, object)
+		if e.marked && !slices.Contains(c.Objects, e.object()) {
+			c.Objects = append(c.Objects, e.object())
 		}
-		if i := c.index(e.name()); i >= 0 && (e.verb == create || e.verb == addColumn) {
+		i := c.index(e.name())
+		if i >= 0 && (e.verb == create || e.verb == addColumn) {
 			c.Archives[i].addColumns(e.columns, d.from)
 			c.Archives[i].mark(d.traits)
 			c.Archives[i].limitPersons(d.personIf)
-			c.Archives[i].learn()
+			c.Archives[i].applyKnownView()
 		}
 	}
 }
@@ -104,7 +108,8 @@ func (c *Catalog) addArchive(d declarations) {
 		c.declaredBy = map[sqltext.Ident]declarations{}
 	}
 	c.declaredBy[d.archive.Name] = d
-	if i := c.index(d.archive.Name); i < 0 {
+	i := c.index(d.archive.Name)
+	if i < 0 {
 		c.Archives = append(c.Archives, *d.archive)
 		c.Objects = append(c.Objects, Object{Kind: Task, Name: d.archive.Task()})
 	} else if d.archive.Mode == Revise {

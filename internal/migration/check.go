@@ -36,28 +36,31 @@ func (s *Set) check() error {
 }
 
 func (m *Migration) checkStatements(catalog Catalog) error {
-	if err := m.Up.checkSession(m.declares.statements); err != nil {
+	if err := m.Up.check(m.declares.statements, catalog, false); err != nil {
 		return err
-	}
-	for _, statement := range m.declares.statements {
-		if err := statement.check(catalog, false); err != nil {
-			return m.Up.errorf(statement.Line, "%w", err)
-		}
 	}
 	for _, dropData := range []bool{false, true} {
 		values := placeholder()
 		values.DropData = dropData
 		statements, err := m.Down.render(values)
-		if err == nil {
-			err = m.Down.checkSession(statements)
-		}
 		if err != nil {
 			return err
 		}
-		for _, statement := range statements {
-			if err := statement.check(catalog, dropData); err != nil {
-				return m.Down.errorf(statement.Line, "%w", err)
-			}
+		if err := m.Down.check(statements, catalog, dropData); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// check applies every rule to the statements that the file was rendered to.
+func (f File) check(statements []Statement, catalog Catalog, dropData bool) error {
+	if err := f.checkSession(statements); err != nil {
+		return err
+	}
+	for _, statement := range statements {
+		if err := statement.check(catalog, dropData); err != nil {
+			return f.errorf(statement.Line, "%w", err)
 		}
 	}
 	return nil
@@ -74,35 +77,53 @@ func (s Statement) check(catalog Catalog, dropData bool) error {
 	return s.effect().check(catalog, dropData)
 }
 
-// check applies the rules for statements on an archive or its task. Other objects are the author's own business.
+// check applies the rules for histmig's own objects. Others are the author's own business.
 func (e effect) check(catalog Catalog, dropData bool) error {
-	if (e.kind == "schema" || e.kind == "database") && e.destroys() && !dropData {
-		return fmt.Errorf("dropping or replacing a %s could destroy history\nIt belongs in a down file, inside {{if .DropData}} ... {{end}}", e.kind)
+	holdsTables := e.kind == "schema" || e.kind == "database"
+	if holdsTables && e.destroys() && !dropData {
+		return fmt.Errorf("dropping or replacing a %s could destroy history\n"+
+			"It belongs in a down file, inside {{if .DropData}} ... {{end}}", e.kind)
 	}
 	if e.partner != nil {
-		if err := (effect{verb: rename, kind: Table, path: e.partner}).check(catalog, dropData); err != nil {
+		swapped := effect{verb: rename, kind: Table, path: e.partner}
+		if err := swapped.check(catalog, dropData); err != nil {
 			return err
 		}
 	}
-	if e.kind == Table && e.in(placeholder().Schema) && strings.HasPrefix(string(e.name()), "HISTMIG_") && (e.destroys() || e.verb == rename) && !dropData {
-		return fmt.Errorf("%s is one of histmig's own records\nChange it by hand if you must, and not in a migration", e.name())
+	onOwnRecord := e.kind == Table && e.inOwnSchema() && isReserved(e.name())
+	if onOwnRecord && (e.destroys() || e.verb == rename) && !dropData {
+		return fmt.Errorf("%s is one of histmig's own records\n"+
+			"Change it by hand if you must, and not in a migration", e.name())
 	}
-	isTable := e.kind == Table && catalog.index(e.name()) >= 0
-	if !isTable && (e.kind != Task || !slices.Contains(catalog.Objects, Object{Kind: Task, Name: e.name()})) {
-		return nil
+	onArchive := e.kind == Table && catalog.hasArchive(e.name())
+	onTask := e.kind == Task && slices.Contains(catalog.Objects, e.object())
+	if onArchive || onTask {
+		return e.checkOnArchive(dropData)
 	}
+	return nil
+}
+
+func isReserved(name sqltext.Ident) bool { return strings.HasPrefix(string(name), "HISTMIG_") }
+
+// checkOnArchive applies the rules for a statement that names an archive or its task.
+func (e effect) checkOnArchive(dropData bool) error {
 	switch {
-	case !e.in(placeholder().Schema) && e.verb == create && !e.replaces: // a namesake elsewhere, such as a clone
-	case !e.in(placeholder().Schema):
-		return fmt.Errorf("%s is histmig's, so its schema cannot be fixed in the file\nWrite {{.Schema}}.%[1]s", e.name())
+	case !e.inOwnSchema() && e.verb == create && !e.replaces:
+		return nil // a namesake elsewhere, such as a clone
+	case !e.inOwnSchema():
+		return fmt.Errorf("%s is histmig's, so its schema cannot be fixed in the file\n"+
+			"Write {{.Schema}}.%[1]s", e.name())
 	case e.verb == rename:
-		return fmt.Errorf("histmig cannot follow a rename in the archive %s\nAdd a new column; '-- histmig:from NEW, VIEW_COLUMN' says what fills it", e.name())
+		return fmt.Errorf("histmig cannot follow a rename in the archive %s\n"+
+			"Add a new column; '-- histmig:from NEW, VIEW_COLUMN' says what fills it", e.name())
 	case e.destroys() && !dropData:
-		return fmt.Errorf("this would destroy or overwrite history in %s\nIt belongs in a down file, inside {{if .DropData}} ... {{end}}", e.name())
+		return fmt.Errorf("this would destroy or overwrite history in %s\n"+
+			"It belongs in a down file, inside {{if .DropData}} ... {{end}}", e.name())
 	case (e.verb == addColumn || e.verb == dropColumn) && len(e.columns) > 1:
 		return errors.New("IF [NOT] EXISTS covers one column only\nWrite one statement for each column")
 	case !e.repeatable && (e.verb == create || e.verb == addColumn):
-		return errors.New("an interrupted migration is run again, and this statement would then fail\nAdd IF NOT EXISTS")
+		return errors.New("an interrupted migration is run again, and this statement would then fail\n" +
+			"Add IF NOT EXISTS")
 	case !e.repeatable && (e.verb == drop || e.verb == dropColumn):
 		return errors.New("an interrupted migration is run again, and this statement would then fail\nAdd IF EXISTS")
 	}

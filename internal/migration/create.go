@@ -39,8 +39,9 @@ func OpenFolder(embedded fs.FS, dir string) (*Folder, error) {
 	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
 		return &Folder{Set: set, path: dir, next: 1}, nil
 	}
-	files, first, track := os.DirFS(dir), set.Track(Embedded)[0].Up, Local
-	if same, readErr := readFile(files, first.Name); readErr == nil && same.Checksum == first.Checksum {
+	files := os.DirFS(dir)
+	track := Local
+	if holdsCopyOf(files, set.Track(Embedded)[0].Up) {
 		track = Embedded
 		set, err = Read(files, nil)
 	} else {
@@ -52,11 +53,17 @@ func OpenFolder(embedded fs.FS, dir string) (*Folder, error) {
 	return &Folder{Set: set, path: dir, next: set.Latest()[track] + 1}, nil
 }
 
+func holdsCopyOf(dir fs.FS, file File) bool {
+	found, err := readFile(dir, file.Name)
+	return err == nil && found.Checksum == file.Checksum
+}
+
 // CleanName turns a title into the name part of a file name.
 func CleanName(title string) (string, error) {
 	name := strings.Trim(notInName.ReplaceAllString(strings.ToLower(title), "_"), "_")
 	if name == "" || len(name) > maxNameLength || strings.ContainsAny(title, `/\`) {
-		return "", fmt.Errorf("%q cannot name a file: use up to %d ASCII letters, digits and underscores, as in add_agent_type", title, maxNameLength)
+		return "", fmt.Errorf("%q cannot name a file: use up to %d ASCII letters, digits and underscores, "+
+			"as in add_agent_type", title, maxNameLength)
 	}
 	return name, nil
 }
@@ -81,7 +88,8 @@ const (
 	blankUp = `-- Say what changed. Every statement must be able to run twice; add one column a statement:
 -- ALTER TABLE {{.Schema}}.QUERY_HISTORY ADD COLUMN IF NOT EXISTS NEW_COLUMN VARCHAR;
 `
-	blankDown = `-- Undo the up file. What drops a table or a column goes inside the block, and runs only with --drop-data.
+	blankDown = "-- Undo the up file. " +
+		`What drops a table or a column goes inside the block, and runs only with --drop-data.
 {{if .DropData}}
 -- ALTER TABLE IF EXISTS {{.Schema}}.QUERY_HISTORY DROP COLUMN IF EXISTS NEW_COLUMN;
 {{end}}
@@ -97,7 +105,8 @@ func pairFor(additions []Addition) (up, down string) {
 		if a.Column.From != a.Column.Name {
 			up += fmt.Sprintf("-- histmig:from %s, %s\n", a.Column.Name, a.Column.From)
 		}
-		table, column := "{{.Schema}}."+inTemplate(a.Archive), inTemplate(a.Column.Name)
+		table := "{{.Schema}}." + inTemplate(a.Archive)
+		column := inTemplate(a.Column.Name)
 		up += fmt.Sprintf("ALTER TABLE %s ADD COLUMN IF NOT EXISTS %s %s;\n", table, column, a.Column.Type)
 		down = fmt.Sprintf("ALTER TABLE IF EXISTS %s DROP COLUMN IF EXISTS %s;\n", table, column) + down
 	}

@@ -38,9 +38,21 @@ func (c *cursor) take(words ...string) bool {
 	return true
 }
 
+// at reports whether the words all come next.
+func (c *cursor) at(words ...string) bool {
+	ahead := *c
+	return ahead.take(words...)
+}
+
+// atAny reports whether one of the words comes next.
+func (c *cursor) atAny(words ...string) bool { return slices.ContainsFunc(words, c.peek().Is) }
+
+// since returns the text that has been read from an earlier position up to this one.
+func (c *cursor) since(start cursor) string { return start.sql[:len(start.sql)-len(c.sql)] }
+
 // takeAny moves past one of the words if it comes next.
 func (c *cursor) takeAny(words ...string) bool {
-	if !slices.ContainsFunc(words, c.peek().Is) {
+	if !c.atAny(words...) {
 		return false
 	}
 	c.next()
@@ -84,10 +96,12 @@ func (c *cursor) path() []sqltext.Ident {
 // It stops one past maxColumns.
 func (c *cursor) items() []cursor {
 	var items []cursor
-	start, depth := c.sql, 0
+	start := *c
+	depth := 0
 	for len(items) <= maxColumns {
-		item := cursor{start[:len(start)-len(c.sql)]}
-		switch token := c.next(); {
+		item := cursor{c.since(start)}
+		token := c.next()
+		switch {
 		case token.Is("("):
 			depth++
 		case token.Is(")") && depth > 0:
@@ -95,7 +109,8 @@ func (c *cursor) items() []cursor {
 		case token.Is(")"), token.Text == "":
 			return append(items, item)
 		case token.Is(",") && depth == 0:
-			items, start = append(items, item), c.sql
+			items = append(items, item)
+			start = *c
 		}
 	}
 	return items
@@ -103,18 +118,27 @@ func (c *cursor) items() []cursor {
 
 // column takes a column's name and type. It fails on a table constraint.
 func (c *cursor) column() (Column, bool) {
-	if c.take("PRIMARY", "KEY") || c.take("FOREIGN", "KEY") || c.takeAny("CONSTRAINT", "UNIQUE", "CHECK") {
+	if c.at("PRIMARY", "KEY") || c.at("FOREIGN", "KEY") || c.atAny("CONSTRAINT", "UNIQUE", "CHECK") {
 		return Column{}, false
 	}
-	name, typeName := c.name(), c.name()
+	name := c.name()
+	typeName := c.name()
+	columnType := sqltext.ParseType(string(typeName), c.typeArguments())
+	return Column{Name: name, From: name, Type: columnType}, name != "" && typeName != ""
+}
+
+// typeArguments takes the numbers in parentheses after a type's name, if there are any.
+func (c *cursor) typeArguments() []int {
+	if !c.take("(") {
+		return nil
+	}
 	var arguments []int
-	if c.take("(") {
-		for _, item := range c.items() {
-			if token := item.next(); token.Text != "" && item.done() {
-				n, _ := strconv.Atoi(token.Text) // Snowflake refuses what is no number
-				arguments = append(arguments, n)
-			}
+	for _, item := range c.items() {
+		token := item.next()
+		if token.Text != "" && item.done() {
+			n, _ := strconv.Atoi(token.Text) // Snowflake refuses what is no number
+			arguments = append(arguments, n)
 		}
 	}
-	return Column{Name: name, From: name, Type: sqltext.ParseType(string(typeName), arguments)}, name != "" && typeName != ""
+	return arguments
 }

@@ -54,6 +54,13 @@ func (e effect) in(schema sqltext.Schema) bool {
 	return len(e.path) == 1 || slices.Equal(e.path, []sqltext.Ident{schema.Database, schema.Name, e.name()})
 }
 
+// inOwnSchema is in for a statement that was rendered with placeholder values.
+func (e effect) inOwnSchema() bool { return e.in(placeholder().Schema) }
+
+func (e effect) object() Object { return Object{Kind: e.kind, Name: e.name()} }
+
+func (e effect) dropsTable() bool { return e.verb == drop && e.kind == Table }
+
 func (s Statement) effect() effect {
 	c := &cursor{s.SQL}
 	var e effect
@@ -63,13 +70,13 @@ func (s Statement) effect() effect {
 	case c.take("ALTER", "TABLE"):
 		e.readAlter(c)
 	case c.take("DROP"):
-		e.verb, e.kind, e.repeatable = drop, readKind(c), c.take("IF", "EXISTS")
-		e.path = c.path()
+		e.readDrop(c)
 	case c.take("TRUNCATE"), c.take("DELETE", "FROM"), c.take("UPDATE"), c.take("INSERT", "OVERWRITE", "INTO"):
-		_, _ = c.take("TABLE"), c.take("IF", "EXISTS")
-		e.verb, e.kind, e.path = overwrite, Table, c.path()
+		c.take("TABLE")
+		c.take("IF", "EXISTS")
+		e = effect{verb: overwrite, kind: Table, path: c.path()}
 	case c.take("MERGE", "INTO") && changesRows(*c):
-		e.verb, e.kind, e.path = overwrite, Table, c.path()
+		e = effect{verb: overwrite, kind: Table, path: c.path()}
 	}
 	return e
 }
@@ -91,24 +98,38 @@ func (s Statement) innerDamage() []effect {
 		return nil
 	}
 	var effects []effect
-	for block := (cursor{c.next().Content()}); block.sql != ""; {
-		start := block.sql
-		block.seek(";")
-		part := cursor{strings.TrimSuffix(start[:len(start)-len(block.sql)], ";")}
-		for more := true; more; more = part.seek("BEGIN", "THEN", "ELSE", "DO", "LOOP", "REPEAT") {
-			inner := Statement{SQL: part.sql}
-			if e := inner.effect(); e.destroys() {
-				effects = append(effects, e)
-			}
-			effects = append(effects, inner.innerDamage()...)
+	for _, inner := range statementsInBlock(c.next().Content()) {
+		e := inner.effect()
+		if e.destroys() {
+			effects = append(effects, e)
 		}
+		effects = append(effects, inner.innerDamage()...)
 	}
 	return effects
 }
 
+// statementsInBlock returns the text from each place in a scripting block where a statement may start, up to the
+// next semicolon.
+func statementsInBlock(sql string) []Statement {
+	var statements []Statement
+	block := cursor{sql}
+	for block.sql != "" {
+		start := block
+		block.seek(";")
+		part := cursor{strings.TrimSuffix(block.since(start), ";")}
+		statements = append(statements, Statement{SQL: part.sql})
+		for part.seek("BEGIN", "THEN", "ELSE", "DO", "LOOP", "REPEAT") {
+			statements = append(statements, Statement{SQL: part.sql})
+		}
+	}
+	return statements
+}
+
 // destroys reports whether the effect removes or overwrites rows.
 func (e effect) destroys() bool {
-	return e.verb == dropColumn || e.verb == overwrite || (e.verb == drop || e.replaces) && e.kind != Task && e.kind != View
+	removesObject := e.verb == drop || e.replaces
+	holdsRows := e.kind != Task && e.kind != View
+	return e.verb == dropColumn || e.verb == overwrite || removesObject && holdsRows
 }
 
 func readKind(c *cursor) Kind {
@@ -118,7 +139,8 @@ func readKind(c *cursor) Kind {
 
 func (e *effect) readCreate(c *cursor) {
 	e.replaces = c.take("OR", "REPLACE") || c.take("OR", "ALTER")
-	e.verb, e.kind = create, readKind(c)
+	e.verb = create
+	e.kind = readKind(c)
 	e.repeatable = c.take("IF", "NOT", "EXISTS") || e.replaces
 	e.path = c.path()
 	if e.kind == Table && c.take("(") {
@@ -137,36 +159,57 @@ func (e *effect) readCreate(c *cursor) {
 
 func (e *effect) readAlter(c *cursor) {
 	c.take("IF", "EXISTS")
-	e.kind, e.path = Table, c.path()
+	e.kind = Table
+	e.path = c.path()
 	switch {
 	case c.take("RENAME"):
 		e.verb = rename
 	case c.take("SWAP", "WITH"):
-		e.verb, e.partner = rename, c.path()
+		e.verb = rename
+		e.partner = c.path()
 	case c.take("ADD"):
-		if !c.take("COLUMN") && isOtherClause(*c) {
-			return
-		}
-		e.verb, e.repeatable = addColumn, c.take("IF", "NOT", "EXISTS")
-		for _, item := range c.items() {
-			item.take("IF", "NOT", "EXISTS")
-			if column, ok := item.column(); ok {
-				e.columns = append(e.columns, column)
-			}
-		}
+		e.readAddColumn(c)
 	case c.take("DROP"):
-		if !c.take("COLUMN") && isOtherClause(*c) {
-			return
-		}
-		e.verb, e.repeatable = dropColumn, c.take("IF", "EXISTS")
-		for _, item := range c.items() {
-			e.columns = append(e.columns, Column{Name: item.name()})
+		e.readDropColumn(c)
+	}
+}
+
+func (e *effect) readAddColumn(c *cursor) {
+	if c.atOtherClause() {
+		return
+	}
+	c.take("COLUMN")
+	e.verb = addColumn
+	e.repeatable = c.take("IF", "NOT", "EXISTS")
+	for _, item := range c.items() {
+		item.take("IF", "NOT", "EXISTS")
+		if column, ok := item.column(); ok {
+			e.columns = append(e.columns, column)
 		}
 	}
 }
 
-// isOtherClause reports that an ADD or a DROP goes on with something other than a column.
-func isOtherClause(c cursor) bool {
-	return c.takeAny("CONSTRAINT", "PRIMARY", "UNIQUE", "FOREIGN", "ROW", "ALL", "SEARCH", "CLUSTERING") ||
-		c.take("DATA", "METRIC") || c.take("STORAGE", "LIFECYCLE")
+func (e *effect) readDropColumn(c *cursor) {
+	if c.atOtherClause() {
+		return
+	}
+	c.take("COLUMN")
+	e.verb = dropColumn
+	e.repeatable = c.take("IF", "EXISTS")
+	for _, item := range c.items() {
+		e.columns = append(e.columns, Column{Name: item.name()})
+	}
+}
+
+func (e *effect) readDrop(c *cursor) {
+	e.verb = drop
+	e.kind = readKind(c)
+	e.repeatable = c.take("IF", "EXISTS")
+	e.path = c.path()
+}
+
+// atOtherClause reports that an ADD or a DROP goes on with something other than a column.
+func (c *cursor) atOtherClause() bool {
+	return c.atAny("CONSTRAINT", "PRIMARY", "UNIQUE", "FOREIGN", "ROW", "ALL", "SEARCH", "CLUSTERING") ||
+		c.at("DATA", "METRIC") || c.at("STORAGE", "LIFECYCLE")
 }

@@ -45,10 +45,12 @@ func list(dir fs.FS, name string, limit int) ([]fs.DirEntry, error) {
 	var all []fs.DirEntry
 	for len(all) <= limit {
 		entries, err := folder.ReadDir(1000)
-		if all = append(all, entries...); errors.Is(err, io.EOF) {
+		all = append(all, entries...)
+		if errors.Is(err, io.EOF) {
 			slices.SortFunc(all, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
 			return all, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -61,35 +63,52 @@ func readFolder(dir fs.FS) (files []File, warnings []string, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	has := func(name string) bool {
-		_, found := slices.BinarySearchFunc(entries, name, func(e fs.DirEntry, name string) int { return strings.Compare(e.Name(), name) })
-		return found
-	}
-	size, below := 0, search{dir: dir, budget: maxEntries}
+	size := 0
+	subFolders := search{dir: dir, budget: maxEntries}
 	for _, entry := range entries {
 		name := entry.Name()
-		switch original := copyOfMigration.FindString(name) + ".sql"; {
+		switch {
 		case !looksLikeMigration.MatchString(name):
-			warnings = append(warnings, below.warnings(entry)...)
+			warnings = append(warnings, subFolders.look(entry)...)
 		case fileName.MatchString(name):
 			file, err := readFile(dir, name)
-			if size += len(file.text); err != nil {
+			if err != nil {
 				return nil, nil, err
-			} else if size > maxFolderSize {
-				return nil, nil, file.errorf(0, "the migrations come to over 100 MB\nThey hold statements, not data: load that with COPY")
+			}
+			size += len(file.text)
+			if size > maxFolderSize {
+				return nil, nil, file.errorf(0, "the migrations come to over 100 MB\n"+
+					"They hold statements, not data: load that with COPY")
 			}
 			files = append(files, file)
-		case original != ".sql" && has(original):
-			warnings = append(warnings, fmt.Sprintf("%s is not read: it is taken for a copy of %s\nDelete it, or move it away", shown(name), original))
 		default:
-			return nil, nil, misnamed(name)
+			original, isCopy := originalOf(name, entries)
+			if !isCopy {
+				return nil, nil, misnamed(name)
+			}
+			warnings = append(warnings, fmt.Sprintf("%s is not read: it is taken for a copy of %s\n"+
+				"Delete it, or move it away", shown(name), original))
 		}
 	}
 	return files, warnings, nil
 }
 
+// originalOf returns the migration, among sorted entries, of which name is a copy.
+func originalOf(name string, entries []fs.DirEntry) (original string, found bool) {
+	stem := copyOfMigration.FindString(name)
+	if stem == "" {
+		return "", false
+	}
+	original = stem + ".sql"
+	_, found = slices.BinarySearchFunc(entries, original, func(e fs.DirEntry, name string) int {
+		return strings.Compare(e.Name(), name)
+	})
+	return original, found
+}
+
 func misnamed(name string) error {
-	return fmt.Errorf("%s: not the name of a migration\nName it like 000001_add_column.up.sql or .down.sql, or move it away", shown(name))
+	return fmt.Errorf("%s: not the name of a migration\n"+
+		"Name it like 000001_add_column.up.sql or .down.sql, or move it away", shown(name))
 }
 
 // search looks through sub-folders, until it has seen as many entries as its budget.
@@ -98,20 +117,24 @@ type search struct {
 	budget int
 }
 
-func (s *search) warnings(entry fs.DirEntry) []string {
+// look searches under an entry, and returns a warning if it may hold migrations.
+func (s *search) look(entry fs.DirEntry) []string {
 	if s.budget < 0 {
 		return nil
 	}
-	switch found, err := s.find(".", entry); {
+	found, err := s.find(".", entry)
+	switch {
 	case found != "":
 		return []string{fmt.Sprintf("the sub-folder %s holds migrations, and only those directly in --dir are read\n"+
 			"Move them up, or point --dir at that folder", shown(found))}
 	case errors.Is(err, errCrowded):
 		s.budget = -1
-		return []string{fmt.Sprintf("the sub-folders from %s on hold over 10,000 files, and any migrations among them are not read\n"+
+		return []string{fmt.Sprintf("the sub-folders from %s on hold over 10,000 files, "+
+			"and any migrations among them are not read\n"+
 			"Point --dir at a folder of migrations only", shown(entry.Name()))}
 	case err != nil:
-		return []string{fmt.Sprintf("the sub-folder %s cannot be listed, and any migrations in it are not read\nMove it away", shown(entry.Name()))}
+		return []string{fmt.Sprintf("the sub-folder %s cannot be listed, and any migrations in it are not read\n"+
+			"Move it away", shown(entry.Name()))}
 	}
 	return nil
 }
@@ -133,7 +156,8 @@ func (s *search) find(parent string, entry fs.DirEntry) (string, error) {
 		return name, nil
 	}
 	for _, entry := range entries {
-		if found, err := s.find(name, entry); found != "" || err != nil {
+		found, err := s.find(name, entry)
+		if found != "" || err != nil {
 			return found, err
 		}
 	}

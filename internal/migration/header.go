@@ -11,9 +11,10 @@ import (
 )
 
 // A directive is read however it is spaced. With a space after the colon, an unknown word starts a plain comment.
-var directive = regexp.MustCompile(`(?i)^\s*(?:--|//)\s*histmig\s*:(\S+|\s+(?:archive|source|time|key|hash|from)\b)\s*(.*?)\s*$`)
+var directive = regexp.MustCompile(
+	`(?i)^\s*(?:--|//)\s*histmig\s*:(\S+|\s+(?:archive|source|time|key|hash|from)\b)\s*(.*?)\s*$`)
 
-// These words may also start a sentence. So after a space they are directives only if what follows has a value's form.
+// These words may also start a sentence. After a space they are directives only if what follows has a value's form.
 var spacedDirective = regexp.MustCompile(`^\s*(?i:(?:--|//)\s*histmig\s*:)\s+(?:` +
 	`((?i)mode|edition)\s+((?i)append|revise|snapshot|standard|enterprise)|((?i)latency)\s+([0-9]\w+)|` +
 	`((?i)role|volatile|renamed|personal|person|mentions)\s+([A-Z0-9_$]+|\w*_\w*|\w+(?:\s*,\s*\w+)+))\s*$`)
@@ -32,35 +33,48 @@ func (f File) header() (header, error) {
 	h := header{from: map[sqltext.Ident]sqltext.Ident{}, personIf: map[sqltext.Ident]Condition{}}
 	number := 0
 	for line := range strings.SplitSeq(f.text, "\n") {
-		if number++; !strings.Contains(line, ":") {
+		number++
+		word, value, ok := cutDirective(line)
+		if !ok {
 			continue
 		}
-		parts := directive.FindStringSubmatch(line)
-		if parts == nil {
-			parts = slices.DeleteFunc(spacedDirective.FindStringSubmatch(line), func(part string) bool { return part == "" })
-		}
-		if len(parts) > 0 {
-			word := strings.ToLower(strings.TrimSpace(parts[1]))
-			if err := h.read(word, parts[2]); err != nil {
-				return h, f.errorf(number, "histmig:%s: %w", word, err)
-			}
+		if err := h.read(word, value); err != nil {
+			return h, f.errorf(number, "histmig:%s: %w", word, err)
 		}
 	}
 	return h, nil
 }
 
+// cutDirective reads a line such as "-- histmig:key ID".
+func cutDirective(line string) (word, value string, ok bool) {
+	if !strings.Contains(line, ":") { // spares most lines the expressions
+		return "", "", false
+	}
+	parts := directive.FindStringSubmatch(line)
+	if parts == nil {
+		parts = spacedDirective.FindStringSubmatch(line)
+		parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
+	}
+	if len(parts) == 0 {
+		return "", "", false
+	}
+	return strings.ToLower(strings.TrimSpace(parts[1])), parts[2], true
+}
+
 // lists returns the traits under their directives' names.
 func (t *traits) lists() map[string]*[]sqltext.Ident {
-	return map[string]*[]sqltext.Ident{"volatile": &t.Volatile, "renamed": &t.Renamed, "personal": &t.Personal, "person": &t.Person, "mentions": &t.Mentions}
+	return map[string]*[]sqltext.Ident{
+		"volatile": &t.Volatile,
+		"renamed":  &t.Renamed,
+		"personal": &t.Personal,
+		"person":   &t.Person,
+		"mentions": &t.Mentions,
+	}
 }
 
 func (h *header) read(word, value string) error {
-	if parts := conditional.FindStringSubmatch(value); parts != nil && word == "person" {
-		names, err := parseNames(parts[1] + "," + parts[2])
-		if err != nil || len(names) != 2 {
-			return errors.New("a condition goes with one column\nWrite it as in: GRANTEE_NAME WHERE GRANTED_TO = 'USER'")
-		}
-		h.personIf[names[0]], value = Condition{Column: names[1], Value: parts[3]}, parts[1]
+	if word == "person" && conditional.MatchString(value) {
+		return h.readPersonIf(value)
 	}
 	if list, ok := h.traits.lists()[word]; ok {
 		names, err := parseNames(value)
@@ -87,6 +101,18 @@ func (h *header) read(word, value string) error {
 	return h.archive.read(word, value)
 }
 
+// readPersonIf reads "COLUMN WHERE OTHER = 'VALUE'".
+func (h *header) readPersonIf(value string) error {
+	parts := conditional.FindStringSubmatch(value)
+	names, err := parseNames(parts[1] + "," + parts[2])
+	if err != nil || len(names) != 2 {
+		return errors.New("a condition goes with one column\nWrite it as in: GRANTEE_NAME WHERE GRANTED_TO = 'USER'")
+	}
+	h.traits.Person = append(h.traits.Person, names[0])
+	h.personIf[names[0]] = Condition{Column: names[1], Value: parts[3]}
+	return nil
+}
+
 func (a *Archive) read(word, value string) (err error) {
 	switch word {
 	case "archive":
@@ -100,7 +126,8 @@ func (a *Archive) read(word, value string) (err error) {
 	case "hash":
 		a.Hash, err = parseNames(value)
 	case "mode":
-		if a.Mode = Mode(strings.ToLower(value)); !slices.Contains([]Mode{Append, Revise, Snapshot}, a.Mode) {
+		a.Mode = Mode(strings.ToLower(value))
+		if !slices.Contains([]Mode{Append, Revise, Snapshot}, a.Mode) {
 			err = fmt.Errorf("%q is no mode\nWrite append, revise or snapshot", value)
 		}
 	case "role":
@@ -108,11 +135,14 @@ func (a *Archive) read(word, value string) (err error) {
 	case "latency":
 		err = (*latency)(&a.Latency).UnmarshalText([]byte(value))
 	case "edition":
-		if a.Enterprise = strings.EqualFold(value, "enterprise"); !a.Enterprise && !strings.EqualFold(value, "standard") {
+		a.Enterprise = strings.EqualFold(value, "enterprise")
+		if !a.Enterprise && !strings.EqualFold(value, "standard") {
 			err = fmt.Errorf("%q is no edition\nWrite standard or enterprise", value)
 		}
 	default:
-		err = errors.New("unknown directive\nThey are archive, source, time, key, hash, mode, role, latency, edition, from, volatile, renamed, personal, person and mentions")
+		err = errors.New("unknown directive\n" +
+			"They are archive, source, time, key, hash, mode, role, latency, edition, from, volatile, renamed, " +
+			"personal, person and mentions")
 	}
 	return err
 }

@@ -19,10 +19,12 @@ func (s *Set) builtIn() *Set {
 
 // Known returns what any track declares, on or off. It serves to check names before the account has been seen.
 func (s *Set) Known() Catalog {
-	if all, err := s.Using(s.Optional()...); err == nil {
+	all, err := s.Using(s.Optional()...)
+	if err == nil {
 		return all.Catalog(all.Latest())
 	}
-	known, builtIn := s.Catalog(s.Latest()), s.builtIn()
+	known := s.Catalog(s.Latest())
+	builtIn := s.builtIn()
 	known.Archives = append(known.Archives, builtIn.Catalog(builtIn.Latest()).Archives...)
 	return known
 }
@@ -32,7 +34,7 @@ func (s *Set) ArchivesOf(track Track) []sqltext.Ident {
 	var names []sqltext.Ident
 	local := s.Catalog(Versions{Local: len(s.all[Local])})
 	for _, a := range s.builtIn().Catalog(Versions{track: len(s.all[track])}).Archives {
-		if _, shared := local.Archive(a.Name); !shared {
+		if !local.hasArchive(a.Name) {
 			names = append(names, a.Name)
 		}
 	}
@@ -46,7 +48,8 @@ func (s *Set) CheckArchive(name sqltext.Ident) error {
 		names = append(names, a.Name)
 	}
 	if !slices.Contains(names, name) {
-		return fmt.Errorf("there is no archive %s\nThe archives are: %s", name, strings.ToLower(sqltext.JoinIdents(names, ", ")))
+		known := strings.ToLower(sqltext.JoinIdents(names, ", "))
+		return fmt.Errorf("there is no archive %s\nThe archives are: %s", name, known)
 	}
 	return nil
 }

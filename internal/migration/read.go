@@ -36,7 +36,9 @@ func NewFile(name, content string) (File, error) {
 	case !utf8.ValidString(content) || strings.Contains(content, "\x00"):
 		return file, file.errorf(0, "the file is not UTF-8 text\nSave it as UTF-8")
 	}
-	file.text = strings.ReplaceAll(strings.ReplaceAll(strings.TrimPrefix(content, "\ufeff"), "\r\n", "\n"), "\r", "\n")
+	file.text = strings.TrimPrefix(content, "\ufeff")
+	file.text = strings.ReplaceAll(file.text, "\r\n", "\n")
+	file.text = strings.ReplaceAll(file.text, "\r", "\n")
 	sum := sha256.Sum256([]byte(file.text))
 	file.Checksum = hex.EncodeToString(sum[:])
 	return file, nil
@@ -69,7 +71,8 @@ func pairUp(files []File, track Track) ([]Migration, error) {
 	}
 	slices.SortFunc(migrations, func(a, b Migration) int { return a.Version - b.Version })
 	for i, m := range migrations {
-		switch found := cmp.Or(m.Up, m.Down); {
+		found := m.eitherFile()
+		switch {
 		case m.Version != i+1:
 			return nil, found.errorf(0, "migration %d is missing: they are numbered from 1, with no gap\n"+
 				"Add the missing pair, or renumber this one to %06[1]d", i+1)
@@ -77,32 +80,39 @@ func pairUp(files []File, track Track) ([]Migration, error) {
 			return nil, found.errorf(0, "there is no %s\nAdd it; a file of comments says that there is nothing to undo",
 				strings.TrimSuffix(found.Name, "up.sql")+"down.sql")
 		case m.Up.Name == "":
-			return nil, found.errorf(0, "there is no %s\nAdd it, or remove this file", strings.TrimSuffix(found.Name, "down.sql")+"up.sql")
+			return nil, found.errorf(0, "there is no %s\n"+
+				"Add it, or remove this file", strings.TrimSuffix(found.Name, "down.sql")+"up.sql")
 		}
 	}
 	return migrations, nil
 }
+
+// eitherFile returns the up file, or the down file of a pair that lacks it.
+func (m Migration) eitherFile() File { return cmp.Or(m.Up, m.Down) }
 
 func addFile(byVersion map[int]*Migration, file File) error {
 	parts := fileName.FindStringSubmatch(file.Name)
 	if parts == nil {
 		return misnamed(file.Name)
 	}
-	version, err := strconv.Atoi(parts[1])
+	number, name, direction := parts[1], parts[2], parts[3]
+	version, err := strconv.Atoi(number)
 	if err != nil || version == 0 || version > maxEntries {
-		return file.errorf(0, "migrations are numbered from 1, with no gap, and not by date\nGive the pair the next free number, as histmig new does")
+		return file.errorf(0, "migrations are numbered from 1, with no gap, and not by date\n"+
+			"Give the pair the next free number, as histmig new does")
 	}
 	m := byVersion[version]
 	if m == nil {
-		m = &Migration{Version: version, Name: parts[2]}
+		m = &Migration{Version: version, Name: name}
 		byVersion[version] = m
 	}
 	side := &m.Up
-	if parts[3] == "down" {
+	if direction == "down" {
 		side = &m.Down
 	}
-	if side.Name != "" || m.Name != parts[2] {
-		return file.errorf(0, "%s has the same number\nGive the pair that no account has applied the next free number", cmp.Or(m.Up, m.Down).Name)
+	if side.Name != "" || m.Name != name {
+		return file.errorf(0, "%s has the same number\n"+
+			"Give the pair that no account has applied the next free number", m.eitherFile().Name)
 	}
 	*side = file
 	return nil
@@ -110,13 +120,15 @@ func addFile(byVersion map[int]*Migration, file File) error {
 
 func readFile(dir fs.FS, name string) (File, error) {
 	file := File{Name: name}
-	switch info, err := fs.Stat(dir, name); {
+	info, err := fs.Stat(dir, name)
+	switch {
 	case err != nil:
 		return file, err
 	case !info.Mode().IsRegular():
 		return file, file.errorf(0, "not a regular file\nMove it away")
 	case info.Size() > maxFileSize:
-		return file, file.errorf(0, "the file is over 10 MB\nA migration holds statements, not data: split it or move it away")
+		return file, file.errorf(0, "the file is over 10 MB\n"+
+			"A migration holds statements, not data: split it or move it away")
 	}
 	content, err := fs.ReadFile(dir, name)
 	if err != nil {

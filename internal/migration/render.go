@@ -25,10 +25,12 @@ const maxRenderedSize = 10 * maxFileSize
 
 var (
 	action = regexp.MustCompile(`(?s)\{\{(?:/\*.*?\*/|"(?:[^"\\\n]|\\.)*"|.)*?(?: -\}\}\s*|\}\})`)
-	// These would print themselves without their braces, or print nothing. So the braces are the SQL's own, as in [0-9]{{4}}.
-	constant = regexp.MustCompile(`^\{\{[-\s(]*(?:[+.]?[0-9][\w.+-]*|true|false|'[^']*'|"[^"{}\\]*"|` + "`[^`{}]*`" + `|print|println|html|js|urlquery|\$)[-\s)]*\}\}\s*$`)
-	dot      = regexp.MustCompile(`^\{\{[-\s(]*\.[-\s)]*\}\}\s*$`)
-	setsDot  = regexp.MustCompile(`^\{\{[-\s]*(?:else\s+)?(?:range|with|define|block)\b`)
+	// These would print themselves without their braces, or print nothing. So the braces are the SQL's own, as in
+	// [0-9]{{4}}.
+	constant = regexp.MustCompile(`^\{\{[-\s(]*(?:[+.]?[0-9][\w.+-]*|true|false|'[^']*'|"[^"{}\\]*"|` +
+		"`[^`{}]*`" + `|print|println|html|js|urlquery|\$)[-\s)]*\}\}\s*$`)
+	dot     = regexp.MustCompile(`^\{\{[-\s(]*\.[-\s)]*\}\}\s*$`)
+	setsDot = regexp.MustCompile(`^\{\{[-\s]*(?:else\s+)?(?:range|with|define|block)\b`)
 )
 
 // prepare keeps the SQL's own braces from being evaluated. Rendering adds and removes lines, so it also tags the end of
@@ -40,10 +42,14 @@ func (f File) prepare() (string, error) {
 	}
 	var b strings.Builder
 	b.Grow(len(f.text) + 10*len(actions))
-	line, done, dotIsSet := 1, 0, false
+	line := 1
+	done := 0
+	dotIsSet := false
 	for _, at := range actions {
 		text := f.text[at[0]:at[1]]
-		if dotIsSet = dotIsSet || setsDot.MatchString(text); constant.MatchString(text) || !dotIsSet && dot.MatchString(text) {
+		dotIsSet = dotIsSet || setsDot.MatchString(text)
+		bracesAreSQL := constant.MatchString(text) || !dotIsSet && dot.MatchString(text)
+		if bracesAreSQL {
 			text = `{{"{{"}}` + text[2:]
 		}
 		line += strings.Count(f.text[done:at[1]], "\n")
@@ -57,69 +63,88 @@ func (f File) prepare() (string, error) {
 // lineTag says which line of the file a line of its SQL is.
 type lineTag struct{ rendered, file int }
 
-func untag(text string) (sql string, fileLine func(int) int) {
+// lineTags are in order, and start at the first line.
+type lineTags []lineTag
+
+// fileLine returns the line of the file that a line of its SQL came from.
+func (tags lineTags) fileLine(rendered int) int {
+	after := sort.Search(len(tags), func(i int) bool { return tags[i].rendered > rendered })
+	tag := tags[after-1]
+	return tag.file + rendered - tag.rendered
+}
+
+// untag takes out of rendered text the tags that prepare put in. Of several on a line, the last counts.
+func untag(text string) (sql string, tags lineTags) {
 	var b strings.Builder
 	b.Grow(len(text))
-	tags := []lineTag{{1, 1}}
-	for line := 1; text != ""; {
+	tags = lineTags{{rendered: 1, file: 1}}
+	line := 1
+	for {
 		before, rest, tagged := strings.Cut(text, "\x00")
-		number, rest, _ := strings.Cut(rest, "\x00")
 		b.WriteString(before)
-		line, text = line+strings.Count(before, "\n"), rest
-		if file, _ := strconv.Atoi(number); tagged && tags[len(tags)-1].rendered == line {
-			tags[len(tags)-1].file = file
-		} else if tagged {
-			tags = append(tags, lineTag{line, file})
+		if !tagged {
+			return b.String(), tags
 		}
-	}
-	return b.String(), func(line int) int {
-		tag := tags[sort.Search(len(tags), func(i int) bool { return tags[i].rendered > line })-1]
-		return tag.file + line - tag.rendered
+		line += strings.Count(before, "\n")
+		if tags[len(tags)-1].rendered != line {
+			tags = append(tags, lineTag{rendered: line})
+		}
+		var number string
+		number, text, _ = strings.Cut(rest, "\x00")
+		tags[len(tags)-1].file, _ = strconv.Atoi(number)
 	}
 }
 
 // render fills in the template and splits it. Lines in statements and errors are those of the file.
 func (f File) render(values Values) ([]Statement, error) {
 	text, err := f.prepare()
-	if err == nil {
-		text, err = f.execute(text, values)
-	}
 	if err != nil {
 		return nil, err
 	}
-	sql, fileLine := untag(text)
+	text, err = f.execute(text, values)
+	if err != nil {
+		return nil, err
+	}
+	sql, tags := untag(text)
 	statements, err := Split(sql)
 	if fault, ok := errors.AsType[*sqltext.SyntaxError](err); ok {
-		return nil, f.errorf(fileLine(fault.Line), "%s", fault.Problem)
+		return nil, f.errorf(tags.fileLine(fault.Line), "%s", fault.Problem)
 	}
 	for i := range statements {
-		statements[i].Line = fileLine(statements[i].Line)
+		statements[i].Line = tags.fileLine(statements[i].Line)
 	}
 	return statements, err
 }
 
 func (f File) execute(text string, values Values) (string, error) {
-	parsed, err := template.New(f.Name).Funcs(template.FuncMap{
-		"copyNewRows": func(archive string) (string, error) {
-			name, err := sqltext.ParseIdent(archive)
-			if err != nil {
-				return "", err
-			}
-			return values.CopyNewRows(name)
-		},
-	}).Parse(text)
-	var out boundedBuffer
-	if err == nil {
-		err = parsed.Execute(&out, values)
+	functions := template.FuncMap{"copyNewRows": values.copyNewRows}
+	parsed, err := template.New(f.Name).Funcs(functions).Parse(text)
+	if err != nil {
+		return "", templateError(err)
 	}
+	var out boundedBuffer
+	err = parsed.Execute(&out, values)
 	if errors.Is(err, errTooLong) {
 		return "", f.errorf(0, "%w", err)
-	} else if err != nil {
-		return "", fmt.Errorf("%s\nA migration may use {{.Schema}}, {{.TaskSettings}}, {{if .DropData}} and {{copyNewRows \"ARCHIVE\"}}. "+
-			`For two opening braces of the SQL's own, write {{"{{"}}`,
-			templateErrorHead.ReplaceAllString(err.Error(), "$1: "))
+	}
+	if err != nil {
+		return "", templateError(err)
 	}
 	return out.text.String(), nil
+}
+
+func (v Values) copyNewRows(archive string) (string, error) {
+	name, err := sqltext.ParseIdent(archive)
+	if err != nil {
+		return "", err
+	}
+	return v.CopyNewRows(name)
+}
+
+func templateError(err error) error {
+	const advice = `A migration may use {{.Schema}}, {{.TaskSettings}}, {{if .DropData}} and ` +
+		`{{copyNewRows "ARCHIVE"}}. For two opening braces of the SQL's own, write {{"{{"}}`
+	return fmt.Errorf("%s\n%s", templateErrorHead.ReplaceAllString(err.Error(), "$1: "), advice)
 }
 
 // templateErrorHead keeps the file and line of an error. Its column would be off by the tags.

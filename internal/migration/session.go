@@ -5,15 +5,18 @@ package migration
 func (f File) checkSession(statements []Statement) error {
 	var open *Statement
 	for _, s := range statements {
-		switch c := (cursor{s.SQL}); {
-		case c.take("BEGIN"), c.take("START", "TRANSACTION"):
+		c := cursor{s.SQL}
+		switch {
+		case c.at("BEGIN"), c.at("START", "TRANSACTION"):
 			open = &s
-		case c.takeAny("COMMIT", "ROLLBACK"):
+		case c.atAny("COMMIT", "ROLLBACK"):
 			open = nil
 		case c.take("ALTER", "SESSION") && c.seek("AUTOCOMMIT", `"AUTOCOMMIT"`):
-			return f.errorf(s.Line, "histmig needs AUTOCOMMIT on, to record the migration\nPut the statements between BEGIN; and COMMIT;")
-		case c.take("USE", "ROLE"):
-			return f.errorf(s.Line, "another role could not record the migration, and would own what it creates\nGrant the deploy role what the file needs")
+			return f.errorf(s.Line, "histmig needs AUTOCOMMIT on, to record the migration\n"+
+				"Put the statements between BEGIN; and COMMIT;")
+		case c.at("USE", "ROLE"):
+			return f.errorf(s.Line, "another role could not record the migration, and would own what it creates\n"+
+				"Grant the deploy role what the file needs")
 		}
 	}
 	if open != nil {

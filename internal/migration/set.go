@@ -46,7 +46,8 @@ func Read(embedded, local fs.FS) (*Set, error) {
 		if err != nil {
 			return nil, err
 		}
-		if set.all[track], err = pairUp(files, track); err != nil {
+		set.all[track], err = pairUp(files, track)
+		if err != nil {
 			return nil, err
 		}
 		if track == Local {
@@ -58,7 +59,8 @@ func Read(embedded, local fs.FS) (*Set, error) {
 
 // Optional returns the tracks that are off until they are named.
 func (s *Set) Optional() []Track {
-	return slices.DeleteFunc(slices.SortedFunc(maps.Keys(s.all), Track.compare), func(t Track) bool { return !t.IsOptional() })
+	tracks := slices.SortedFunc(maps.Keys(s.all), Track.compare)
+	return slices.DeleteFunc(tracks, func(t Track) bool { return !t.IsOptional() })
 }
 
 // Using returns the set with just those optional tracks on. It fails if a local migration collides with one.
@@ -76,7 +78,8 @@ func (s *Set) Using(optional ...Track) (*Set, error) {
 // WithLocal returns the set with those files as its whole local track, checked as a folder's are.
 func (s *Set) WithLocal(files []File) (set *Set, err error) {
 	set = s.clone()
-	if set.all[Local], err = pairUp(files, Local); err != nil {
+	set.all[Local], err = pairUp(files, Local)
+	if err != nil {
 		return nil, err
 	}
 	return set, set.check()

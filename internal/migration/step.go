@@ -46,33 +46,46 @@ func (s *Set) Steps(from, to Versions, values Values) ([]Step, error) {
 	values.DropData = false
 	for _, track := range s.tracks {
 		for v := from[track] + 1; v <= to[track]; v++ {
-			up := s.Track(track)[v-1].Up
-			statements, err := up.render(values)
+			m := s.Track(track)[v-1]
+			statements, err := m.Up.render(values)
 			if err != nil {
 				return nil, err
 			}
-			statements = s.widen(s.Track(track)[v-1], statements, values.Schema)
-			steps = append(steps, Step{Track: track, From: v - 1, To: v, File: up, Statements: statements})
+			statements = s.widen(m, statements, values.Schema)
+			steps = append(steps, Step{Track: track, From: v - 1, To: v, File: m.Up, Statements: statements})
 		}
 	}
 	return steps, nil
 }
 
 func (m Migration) rollback(values Values, remaining Catalog) (Step, error) {
-	render := func() ([]Statement, error) {
-		statements, err := m.Down.render(values)
-		return slices.DeleteFunc(statements, func(s Statement) bool { return remaining.keeps(s.effect(), values.Schema, m.declares.archive) }), err
-	}
-	statements, err := render()
+	statements, err := m.renderDown(values, remaining)
 	if err != nil {
 		return Step{}, err
 	}
 	values.DropData = true
-	all, err := render()
+	all, err := m.renderDown(values, remaining)
+	if err != nil {
+		return Step{}, err
+	}
 	withheld := slices.DeleteFunc(all, func(s Statement) bool {
 		return slices.ContainsFunc(statements, func(run Statement) bool { return run.SQL == s.SQL })
 	})
-	return Step{Track: m.Track, From: m.Version, To: m.Version - 1, File: m.Down, Statements: statements, Withheld: withheld}, err
+	return Step{
+		Track:      m.Track,
+		From:       m.Version,
+		To:         m.Version - 1,
+		File:       m.Down,
+		Statements: statements,
+		Withheld:   withheld,
+	}, nil
+}
+
+// renderDown leaves out the statements that would drop what the remaining migrations declare.
+func (m Migration) renderDown(values Values, remaining Catalog) ([]Statement, error) {
+	statements, err := m.Down.render(values)
+	stillNeeded := func(s Statement) bool { return remaining.keeps(s.effect(), values.Schema, m.declares.archive) }
+	return slices.DeleteFunc(statements, stillNeeded), err
 }
 
 // Destroys returns the statements of the steps that drop or overwrite data.
@@ -101,7 +114,8 @@ func Withheld(steps []Step) []string {
 func Drops(steps []Step, object Object) bool {
 	for _, step := range steps {
 		for _, s := range step.Statements {
-			if e := s.effect(); e.verb == drop && e.kind == object.Kind && e.name() == object.Name {
+			e := s.effect()
+			if e.verb == drop && e.object() == object {
 				return true
 			}
 		}
@@ -113,13 +127,15 @@ func Drops(steps []Step, object Object) bool {
 func shortest(statements []Statement) []string {
 	dropped := map[sqltext.Ident]bool{}
 	for _, s := range statements {
-		if e := s.effect(); e.verb == drop && e.kind == Table {
+		e := s.effect()
+		if e.dropsTable() {
 			dropped[e.name()] = true
 		}
 	}
 	list := []string{}
 	for _, s := range statements {
-		if e := s.effect(); e.verb != dropColumn || !dropped[e.name()] {
+		e := s.effect()
+		if e.verb != dropColumn || !dropped[e.name()] {
 			list = append(list, s.SQL+";")
 		}
 	}
@@ -133,15 +149,18 @@ type DependsError struct {
 }
 
 func (s *Set) checkRollback(from, to Versions, dropData bool) error {
-	if len(s.Between(to.With(Local, from[Local]), from)) == 0 {
+	builtInUndone := s.Between(to.With(Local, from[Local]), from)
+	if len(builtInUndone) == 0 {
 		return nil
 	}
 	lost := s.Catalog(from).lostIn(s.Catalog(to), dropData)
 	for _, m := range slices.Backward(s.all[Local][:to[Local]]) {
 		for _, statement := range m.declares.statements {
-			if i := statement.firstNeeded(lost); i >= 0 {
+			i := statement.firstNeeded(lost)
+			if i >= 0 {
+				needed := sqltext.JoinIdents(lost[i], ".")
 				return &DependsError{Version: m.Version, error: m.Up.errorf(statement.Line,
-					"this local migration depends on %s, which the rollback would remove", sqltext.JoinIdents(lost[i], "."))}
+					"this local migration depends on %s, which the rollback would remove", needed)}
 			}
 		}
 	}

@@ -59,7 +59,8 @@ func (v Versions) Max(other Versions) Versions {
 
 // Tracks returns those on which something is applied, in order.
 func (v Versions) Tracks() []Track {
-	return slices.DeleteFunc(slices.SortedFunc(maps.Keys(v), Track.compare), func(t Track) bool { return v[t] == 0 })
+	tracks := slices.SortedFunc(maps.Keys(v), Track.compare)
+	return slices.DeleteFunc(tracks, func(t Track) bool { return v[t] == 0 })
 }
 
 // Equal reports whether each track is at the same version in both.

@@ -23,21 +23,31 @@ func (s *Set) Views(at Versions, schema sqltext.Schema) []ViewDefinition {
 	var views []ViewDefinition
 	for _, m := range s.Between(nil, at) {
 		for _, statement := range m.declares.statements {
-			views = slices.DeleteFunc(views, func(v ViewDefinition) bool {
-				return statement.effect().name() == v.Name || m.Track == Local && statement.firstNeeded([][]sqltext.Ident{{v.Name}}) == 0 && statement.effect().verb != create
-			})
+			changed := func(v ViewDefinition) bool { return statement.mayChange(v.Name, m.Track) }
+			views = slices.DeleteFunc(views, changed)
 		}
 		if m.Track == Local || !slices.ContainsFunc(m.declares.effects, effect.makesView) {
 			continue
 		}
 		statements, _ := m.Up.render(values) // it has been rendered before, when the set was checked
 		for _, statement := range statements {
-			if e := statement.effect(); e.makesView() {
+			e := statement.effect()
+			if e.makesView() {
 				views = append(views, ViewDefinition{Name: e.name(), Create: statement.SQL})
 			}
 		}
 	}
 	return views
+}
+
+// mayChange reports whether a statement of that track may change the view. A local CREATE of something else only
+// reads it.
+func (s Statement) mayChange(view sqltext.Ident, track Track) bool {
+	e := s.effect()
+	if e.name() == view {
+		return true
+	}
+	return track == Local && e.verb != create && s.mentioned([]sqltext.Ident{view})[view]
 }
 
 func (e effect) makesView() bool { return e.verb == create && e.kind == View && e.marked }
@@ -50,7 +60,8 @@ func (v ViewDefinition) Differs(statement string) bool {
 
 func queryOf(statement string) []sqltext.Token {
 	tokens, _ := sqltext.Tokenize(strings.TrimRight(statement, "; \r\n")) // text that cannot be read equals nothing
-	return tokens[slices.IndexFunc(tokens, func(t sqltext.Token) bool { return t.Is("AS") })+1:]
+	as := slices.IndexFunc(tokens, func(t sqltext.Token) bool { return t.Is("AS") })
+	return tokens[as+1:]
 }
 
 var viewHead = regexp.MustCompile(`(?s)^CREATE (?:OR REPLACE )?VIEW (?:IF NOT EXISTS )?(.*?)\s+COMMENT = `)

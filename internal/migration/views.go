@@ -33,7 +33,8 @@ func (l *latency) UnmarshalText(text []byte) error {
 }
 
 var knownViews = sync.OnceValue(func() (views map[string]view) {
-	if meta, err := toml.Decode(migrations.Views, &views); err != nil || len(meta.Undecoded()) > 0 {
+	meta, err := toml.Decode(migrations.Views, &views)
+	if err != nil || len(meta.Undecoded()) > 0 {
 		panic("the embedded views.toml is damaged")
 	}
 	return views
@@ -46,12 +47,19 @@ func knownView(source sqltext.Object) view {
 	return knownViews()[string(source.Name)]
 }
 
-// learn adds what is known of the archive's view. A plain key or a time is never erased: the row would be copied again.
-func (a *Archive) learn() {
+// applyKnownView adds what views.toml says of the archive's view. A plain key or a time is never erased: the row
+// would be copied again.
+func (a *Archive) applyKnownView() {
 	v := knownView(a.Source)
-	a.Role, a.Latency, a.Repeats = cmp.Or(a.Role, v.Role), cmp.Or(a.Latency, time.Duration(v.Latency)), v.Repeats
-	usable := func(names []sqltext.Ident) []sqltext.Ident {
-		return slices.DeleteFunc(slices.Clone(names), func(n sqltext.Ident) bool { return n == a.Time || slices.Contains(a.Key, n) })
-	}
-	a.mark(traits{usable(v.Volatile), usable(v.Renamed), usable(v.Personal), usable(v.Person), usable(v.Mentions)})
+	a.Role = cmp.Or(a.Role, v.Role)
+	a.Latency = cmp.Or(a.Latency, time.Duration(v.Latency))
+	a.Repeats = v.Repeats
+	keyAndTime := append(slices.Clone(a.Key), a.Time)
+	a.mark(traits{
+		Volatile: without(v.Volatile, keyAndTime),
+		Renamed:  without(v.Renamed, keyAndTime),
+		Personal: without(v.Personal, keyAndTime),
+		Person:   without(v.Person, keyAndTime),
+		Mentions: without(v.Mentions, keyAndTime),
+	})
 }
