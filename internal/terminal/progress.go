@@ -38,7 +38,8 @@ func (p *Progress) Printf(format string, args ...any) {
 func (p *Progress) Warnf(format string, args ...any) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if warning := p.redact(fmt.Sprintf(format, args...)); !slices.Contains(p.warnings, warning) {
+	warning := p.redact(fmt.Sprintf(format, args...))
+	if !slices.Contains(p.warnings, warning) {
 		p.warnings = append(p.warnings, warning)
 		p.write("Warning: " + ForLog(warning) + "\n")
 	}
@@ -60,11 +61,10 @@ func (p *Progress) Warnings() []string {
 
 // write puts text where the bars were, and draws them again below it.
 func (p *Progress) write(text string) {
-	text = strings.Repeat("\x1b[A\x1b[2K", p.drawn) + text
+	const eraseLineAbove = "\x1b[A\x1b[2K"
+	text = strings.Repeat(eraseLineAbove, p.drawn) + text
 	for _, bar := range p.bars {
-		filled := int(bar.done * barWidth / bar.total)
-		text += fmt.Sprintf("%-20.20s [%s%s] %3d%% of %s\n", bar.label,
-			strings.Repeat("#", filled), strings.Repeat("-", barWidth-filled), bar.done*100/bar.total, Count(bar.total))
+		text += bar.line()
 	}
 	p.drawn = len(p.bars)
 	_, _ = io.WriteString(p.out, text) // nobody to tell if stderr is gone
@@ -75,6 +75,14 @@ type Bar struct {
 	progress    *Progress
 	label       string
 	done, total int64
+}
+
+func (b *Bar) percent() int64 { return b.done * 100 / b.total }
+
+func (b *Bar) line() string {
+	filled := int(b.done * barWidth / b.total)
+	gauge := strings.Repeat("#", filled) + strings.Repeat("-", barWidth-filled)
+	return fmt.Sprintf("%-20.20s [%s] %3d%% of %s\n", b.label, gauge, b.percent(), Count(b.total))
 }
 
 // Bar starts a bar. Close it when the work ends, well or not.
@@ -98,7 +106,7 @@ func (b *Bar) Add(rows int64) {
 	if p.animate {
 		p.write("")
 	} else {
-		p.write(fmt.Sprintf("%s: read %s of %s (%d%%)\n", b.label, Count(b.done), Plural(b.total, "row"), b.done*100/b.total))
+		p.write(fmt.Sprintf("%s: read %s of %s (%d%%)\n", b.label, Count(b.done), Plural(b.total, "row"), b.percent()))
 	}
 }
 

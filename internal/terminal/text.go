@@ -37,7 +37,8 @@ var (
 // ForLog is Printable for a message, in which a CI runner must find no command. SQL can start a line with ::, so
 // a script is only made Printable.
 func ForLog(text string) string {
-	return inlineCommand.ReplaceAllString(leadingCommand.ReplaceAllString(Printable(text), `$1\x3a:`), `#\x23$1[`)
+	text = leadingCommand.ReplaceAllString(Printable(text), `$1\x3a:`)
+	return inlineCommand.ReplaceAllString(text, `#\x23$1[`)
 }
 
 // JSON escapes in a document what ForLog would, and encoding/json does not. The values stay the same.
@@ -54,7 +55,10 @@ func JSON(document string) string {
 }
 
 func isUnsafe(c rune) bool {
-	return c != '\n' && c != '\t' && (unicode.IsControl(c) || unicode.In(c, unicode.Bidi_Control, unicode.Zl, unicode.Zp))
+	if c == '\n' || c == '\t' {
+		return false
+	}
+	return unicode.IsControl(c) || unicode.In(c, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
 // Count groups a number's digits in threes.
@@ -82,7 +86,8 @@ func Minute(t time.Time) string { return t.UTC().Format("2006-01-02 15:04") }
 // Age says roughly how long before now t was.
 func Age(t, now time.Time) string {
 	const day = 24 * time.Hour
-	switch age := now.Sub(t); {
+	age := now.Sub(t)
+	switch {
 	case age < time.Minute:
 		return "under a minute ago"
 	case age < 2*time.Hour:

@@ -11,37 +11,43 @@ import (
 // DecodeTOML parses text. Its error gives the line and not the parser's own words, which may quote a password.
 func DecodeTOML[T any](text string, into *T) (toml.MetaData, error) {
 	if tooDeep(text) {
-		return toml.MetaData{}, errors.New("its keys are nested too deep, or their names are too long\nCheck that it is the right file")
+		return toml.MetaData{}, errors.New("its keys are nested too deep, or their names are too long\n" +
+			"Check that it is the right file")
 	}
 	meta, err := toml.Decode(text, into)
 	if syntax, ok := errors.AsType[toml.ParseError](err); ok {
 		return meta, fmt.Errorf("line %d is not valid TOML\n"+
-			"Give each key once, with plain spaces, text in straight quotes, and a Windows path in single ones. Save the file as UTF-8", syntax.Position.Line)
+			"Give each key once, with plain spaces, text in straight quotes, and a Windows path in single ones. "+
+			"Save the file as UTF-8", syntax.Position.Line)
 	}
 	return meta, err
 }
 
 // tomlToken matches a comment, a string of each of the four kinds, a word, or a mark. No closing quote is required,
 // which keeps the search linear.
-var tomlToken = regexp.MustCompile(
-	`#.*|"""(?s:\\.|[^\\])*?(?:"{3,5}|\\?$)|'''(?s:.)*?(?:'{3,5}|$)|"(?:\\.|[^"\\\n])*"?|'[^'\n]*'?|[^\s#"'.,=\[\]{}]+|[,=\[\]{}\n]`)
+var tomlToken = regexp.MustCompile(`#.*|` +
+	`"""(?s:\\.|[^\\])*?(?:"{3,5}|\\?$)|'''(?s:.)*?(?:'{3,5}|$)|"(?:\\.|[^"\\\n])*"?|'[^'\n]*'?|` +
+	`[^\s#"'.,=\[\]{}]+|[,=\[\]{}\n]`)
 
 // tooDeep bounds the parser's memory. It stores the full name of every key, and of each table on the way to it, so
 // what it needs is at most the number of names times the size of the longest.
 func tooDeep(text string) bool {
 	const perLevel, budget = 16, 32 << 20
 	var size, longest, names int
-	open, isValue := []int{0}, false // the size at each open bracket
+	open := []int{0} // the size at each open bracket
+	isValue := false
 	for text != "" && names*longest <= budget {
 		at := tomlToken.FindStringIndex(text)
 		if at == nil {
 			break
 		}
-		first := text[at[0]]
-		switch text = text[at[1]:]; first {
+		token := text[at[0]:at[1]]
+		text = text[at[1]:]
+		switch token[0] {
 		case '#', '=':
 		case '[', '{':
-			size, names = size+perLevel, names+1
+			size += perLevel
+			names++
 			open = append(open, size)
 		case ']', '}':
 			open = open[:max(1, len(open)-1)]
@@ -49,10 +55,12 @@ func tooDeep(text string) bool {
 			size = open[len(open)-1]
 		default:
 			if !isValue {
-				size, names = size+perLevel+at[1]-at[0], names+1
+				size += perLevel + len(token)
+				names++
 			}
 		}
-		longest, isValue = max(longest, size), first == '='
+		longest = max(longest, size)
+		isValue = token == "="
 	}
 	return names*longest > budget
 }

@@ -23,17 +23,25 @@ func Read(path string) (string, error) {
 // Bytes returns a file of at most 1 MB. Its error leaves out the path, which may be a secret typed in the wrong place.
 func Bytes(path string) ([]byte, error) {
 	file, err := os.Open(path)
-	var data []byte
-	if err == nil {
-		defer func() { _ = file.Close() }()
-		data, err = io.ReadAll(io.LimitReader(file, largest+1))
+	if err != nil {
+		return nil, withoutPath(err)
 	}
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, failure.Err
-	} else if len(data) > largest {
+	defer func() { _ = file.Close() }()
+	data, err := io.ReadAll(io.LimitReader(file, largest+1))
+	if err != nil {
+		return nil, withoutPath(err)
+	}
+	if len(data) > largest {
 		return nil, errors.New("it is larger than 1 MB")
 	}
-	return data, err
+	return data, nil
+}
+
+func withoutPath(err error) error {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return failure.Err
+	}
+	return err
 }
 
 // Text decodes whichever encoding a byte-order mark names, and ends each line with \n.

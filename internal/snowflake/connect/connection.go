@@ -47,7 +47,9 @@ func ReadConnection(flag Flags, m Machine) (Connection, error) {
 	if err != nil {
 		return Connection{}, err
 	}
-	chosen := cmp.Or(strings.TrimSpace(flag("connection")), strings.TrimSpace(m.Getenv("SNOWFLAKE_DEFAULT_CONNECTION_NAME")), file.defaultName)
+	byFlag := strings.TrimSpace(flag("connection"))
+	byVariable := strings.TrimSpace(m.Getenv("SNOWFLAKE_DEFAULT_CONNECTION_NAME"))
+	chosen := cmp.Or(byFlag, byVariable, file.defaultName)
 	name := cmp.Or(chosen, "default")
 	stored, found, err := file.connection(name, m)
 	if err != nil {
@@ -71,8 +73,12 @@ func ReadConnection(flag Flags, m Machine) (Connection, error) {
 	values.fillFrom(stored)
 	values.fillFrom(generic)
 	return Connection{
-		Role: values[connRole].text, Warehouse: values[connWarehouse].text, Database: values[connDatabase].text, Schema: values[connSchema].text,
-		Audience: values[connAudience].text, values: values,
+		Role:      values[connRole].text,
+		Warehouse: values[connWarehouse].text,
+		Database:  values[connDatabase].text,
+		Schema:    values[connSchema].text,
+		Audience:  values[connAudience].text,
+		values:    values,
 	}, nil
 }
 
@@ -80,8 +86,10 @@ func ReadConnection(flag Flags, m Machine) (Connection, error) {
 // and would send the deploy somewhere else.
 func warnOfOverruledVariables(stronger, stored, generic connValues, m Machine) {
 	for _, field := range []connField{connAccount, connHost, connDatabase, connSchema} {
-		if !stronger.has(field) && stored.has(field) && generic.has(field) && !strings.EqualFold(stored[field].text, generic[field].text) {
-			m.warnf("%s is ignored, because %s comes first; pass --%s to overrule both", generic[field].origin, stored[field].origin, field)
+		contested := stored.has(field) && generic.has(field) && !stronger.has(field)
+		if contested && !strings.EqualFold(stored[field].text, generic[field].text) {
+			m.warnf("%s is ignored, because %s comes first; pass --%s to overrule both",
+				generic[field].origin, stored[field].origin, field)
 		}
 	}
 }

@@ -15,7 +15,8 @@ import (
 
 var accountIdentifier = regexp.MustCompile(`^[A-Za-z0-9][\w-]*(\.[\w-]+)*$`)
 
-const accountAdvice = "Write it as ORGANIZATION-ACCOUNT or LOCATOR.REGION.CLOUD, or paste the account's snowflakecomputing.com URL"
+const accountAdvice = "Write it as ORGANIZATION-ACCOUNT or LOCATOR.REGION.CLOUD, " +
+	"or paste the account's snowflakecomputing.com URL"
 
 // address fills in the Login's account, host, port and protocol.
 func (v connValues) address(login *snowflake.Login) error {
@@ -25,8 +26,10 @@ func (v connValues) address(login *snowflake.Login) error {
 	}
 	server := &url.URL{Host: host}
 	if v.has(connHost) {
-		if server = parseServer(v[connHost].text); server == nil {
-			return fmt.Errorf("%s is not a host name\nGive a name such as ORGANIZATION-ACCOUNT.snowflakecomputing.com, or leave it out", v[connHost].origin)
+		server = parseServer(v[connHost].text)
+		if server == nil {
+			return fmt.Errorf("%s is not a host name\n"+
+				"Give a name such as ORGANIZATION-ACCOUNT.snowflakecomputing.com, or leave it out", v[connHost].origin)
 		}
 	}
 	login.Account = account
@@ -37,7 +40,8 @@ func (v connValues) address(login *snowflake.Login) error {
 
 	login.Port, err = strconv.Atoi(cmp.Or(v[connPort].text, server.Port(), "443"))
 	if err != nil || login.Port < 1 || login.Port > 65535 {
-		return fmt.Errorf("%s gives no valid port\nGive a number from 1 to 65535, or leave it out for 443", cmp.Or(v[connPort].origin, v[connHost].origin))
+		return fmt.Errorf("%s gives no valid port\n"+
+			"Give a number from 1 to 65535, or leave it out for 443", cmp.Or(v[connPort].origin, v[connHost].origin))
 	}
 
 	login.Protocol = strings.ToLower(cmp.Or(v[connProtocol].text, server.Scheme, "https"))
@@ -46,7 +50,8 @@ func (v connValues) address(login *snowflake.Login) error {
 	case login.Protocol != "https" && login.Protocol != "http":
 		return fmt.Errorf("%s gives a protocol other than https and http\nLeave it out for https", origin)
 	case login.Protocol == "http" && !snowflake.IsLoopback(login.Host):
-		return fmt.Errorf("%s asks for http, which would send credentials to %s unencrypted\nUse https; http is for this machine only", origin, login.Host)
+		return fmt.Errorf("%s asks for http, which would send credentials to %s unencrypted\n"+
+			"Use https; http is for this machine only", origin, login.Host)
 	}
 	return nil
 }
@@ -74,7 +79,8 @@ func (v connValues) account() (name, host string, err error) {
 	case suffix == "":
 		return name, host + ".snowflakecomputing.com", nil
 	case !accountIdentifier.MatchString(suffix):
-		return "", "", fmt.Errorf("%s is not a region\nLeave it out, and give the whole account identifier", v[connRegion].origin)
+		return "", "", fmt.Errorf("%s is not a region\n"+
+			"Leave it out, and give the whole account identifier", v[connRegion].origin)
 	case !strings.ContainsAny(suffix, "-.") && suffix != "privatelink" && suffix != "global":
 		// Every region has a hyphen or a cloud, so this is ORGANIZATION.ACCOUNT, the form that SQL uses.
 		return "", "", fmt.Errorf("%s has a dot where a connection needs a hyphen\n%s", given.origin, accountAdvice)
@@ -87,7 +93,8 @@ func (v connValues) account() (name, host string, err error) {
 
 // parseServer reads a host, a host and port, or a URL. It returns nil for anything else.
 func parseServer(text string) *url.URL {
-	if address, err := netip.ParseAddr(text); err == nil && address.Is6() {
+	address, err := netip.ParseAddr(text)
+	if err == nil && address.Is6() {
 		text = "[" + text + "]"
 	}
 	if !strings.Contains(text, "://") {

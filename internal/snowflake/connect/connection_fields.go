@@ -33,9 +33,36 @@ const (
 
 // spellings lists the keys of each field, the field's own first.
 var spellings = [][]connField{
-	{connAccount}, {connRegion}, {connUser}, {connHost}, {connPort}, {connProtocol}, {connRole}, {connWarehouse}, {connDatabase},
-	{connSchema}, {connAuthenticator}, {connPassword}, {connToken}, {connProvider}, {connAudience}, {connTokenFile, "token_file"},
-	{connKeyFile, "private_key_path"}, {connKeyText, "private_key"}, {connPassphrase, "private_key_file_pwd"},
+	{connAccount},
+	{connRegion},
+	{connUser},
+	{connHost},
+	{connPort},
+	{connProtocol},
+	{connRole},
+	{connWarehouse},
+	{connDatabase},
+	{connSchema},
+	{connAuthenticator},
+	{connPassword},
+	{connToken},
+	{connProvider},
+	{connAudience},
+	{connTokenFile, "token_file"},
+	{connKeyFile, "private_key_path"},
+	{connKeyText, "private_key"},
+	{connPassphrase, "private_key_file_pwd"},
+}
+
+// fieldOf returns the field that a key of a file stands for.
+func fieldOf(key string) (connField, bool) {
+	spelling := connField(strings.ReplaceAll(strings.ToLower(strings.TrimSpace(key)), "-", "_"))
+	for _, keys := range spellings {
+		if slices.Contains(keys, spelling) {
+			return keys[0], true
+		}
+	}
+	return "", false
 }
 
 // connValue is a setting's text, and for messages the flag, variable or file that gave it.
@@ -63,7 +90,8 @@ func (v connValues) has(fields ...connField) bool {
 
 // add sets a field, unless it is set already or text is blank.
 func (v connValues) add(field connField, text, origin string) {
-	switch trimmed := strings.TrimSpace(text); {
+	trimmed := strings.TrimSpace(text)
+	switch {
 	case v.has(field) || trimmed == "":
 	case field == connPassword || field == connPassphrase: // a space may be part of it
 		v[field] = connValue{strings.TrimRight(text, "\r\n"), origin}

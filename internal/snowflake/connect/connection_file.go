@@ -67,7 +67,8 @@ func (m Machine) expandHome(path string) string {
 
 func (m Machine) snowflakeFolder() string {
 	folder := "~/.snowflake"
-	switch _, err := os.Stat(m.expandHome(folder)); {
+	_, err := os.Stat(m.expandHome(folder))
+	switch {
 	case err == nil:
 	case m.GOOS == "windows":
 		folder = "~/AppData/Local/snowflake"
@@ -86,7 +87,8 @@ func savedText(data []byte) string { return strings.ReplaceAll(userfile.Text(dat
 func readConnectionFile(path string, m Machine) (connectionFile, error) {
 	data, err := userfile.Bytes(path)
 	if err != nil {
-		return connectionFile{}, fmt.Errorf("cannot read %q: %w\nCorrect that, or name another file with --config-file", path, err)
+		return connectionFile{}, fmt.Errorf("cannot read %q: %w\n"+
+			"Correct that, or name another file with --config-file", path, err)
 	}
 	var document tomlTable
 	if _, err := userfile.DecodeTOML(savedText(data), &document); err != nil {
@@ -96,7 +98,8 @@ func readConnectionFile(path string, m Machine) (connectionFile, error) {
 	var nested tomlTable
 	for _, key := range slices.Sorted(maps.Keys(document)) {
 		table, isTable := document[key].(tomlTable)
-		switch name, isText := document[key].(string); {
+		name, isText := document[key].(string)
+		switch {
 		case isText && strings.EqualFold(key, "default_connection_name"):
 			file.defaultName = strings.TrimSpace(name)
 		case !isTable:
@@ -133,7 +136,8 @@ func (f connectionFile) lacks(name string) error {
 // connection returns the settings under name. Case matters only where it tells two connections apart.
 func (f connectionFile) connection(name string, m Machine) (values connValues, found bool, err error) {
 	if _, exact := f.tables[name]; !exact {
-		alike := slices.DeleteFunc(f.names(), func(n string) bool { return !strings.EqualFold(strings.TrimSpace(n), name) })
+		differs := func(other string) bool { return !strings.EqualFold(strings.TrimSpace(other), name) }
+		alike := slices.DeleteFunc(f.names(), differs)
 		if len(alike) != 1 {
 			return nil, false, nil
 		}
@@ -141,10 +145,8 @@ func (f connectionFile) connection(name string, m Machine) (values connValues, f
 	}
 	place := fmt.Sprintf("connection %q in %q", name, f.path)
 	values, err = connValuesOf(f.tables[name], place, m)
-	if values.has(connPassword, connToken, connKeyText, connPassphrase) {
-		if info, err := os.Stat(f.path); err == nil && m.GOOS != "windows" && info.Mode().Perm()&0o077 != 0 {
-			m.warnf("%q holds a secret and is open to other users; run: chmod 600 %q", f.path, f.path)
-		}
+	if values.has(connPassword, connToken, connKeyText, connPassphrase) && m.isOpenToOthers(f.path) {
+		m.warnf("%q holds a secret and is open to other users; run: chmod 600 %q", f.path, f.path)
 	}
 	return values, true, err
 }
@@ -152,25 +154,29 @@ func (f connectionFile) connection(name string, m Machine) (values connValues, f
 func connValuesOf(table tomlTable, place string, m Machine) (connValues, error) {
 	values := connValues{}
 	for _, key := range slices.Sorted(maps.Keys(table)) {
-		spelling := connField(strings.ReplaceAll(strings.ToLower(strings.TrimSpace(key)), "-", "_"))
-		i := slices.IndexFunc(spellings, func(keys []connField) bool { return slices.Contains(keys, spelling) })
-		if i < 0 {
+		field, known := fieldOf(key)
+		if !known {
 			m.warnf("%q of %s is ignored: it is misspelt, or histmig has no such setting", key, place)
 			continue
 		}
-		field := spellings[i][0]
 		origin := key + " of " + place
-		text, ok := table[key].(string)
-		if number, isNumber := table[key].(int64); isNumber && field == connPort {
-			text, ok = strconv.FormatInt(number, 10), true
-		}
-		if !ok {
+		text, isText := table[key].(string)
+		number, isNumber := table[key].(int64)
+		if isNumber && field == connPort {
+			text = strconv.FormatInt(number, 10)
+		} else if !isText {
 			return nil, fmt.Errorf("%s is not text\nPut its value in quotes", origin)
 		}
-		if values.has(field) && strings.TrimSpace(text) != "" && strings.TrimSpace(text) != strings.TrimSpace(values[field].text) {
+		trimmed := strings.TrimSpace(text)
+		if values.has(field) && trimmed != "" && trimmed != strings.TrimSpace(values[field].text) {
 			return nil, fmt.Errorf("%s sets %s twice, in two spellings\nRemove one", place, field)
 		}
 		values.add(field, text, origin)
 	}
 	return values, nil
+}
+
+func (m Machine) isOpenToOthers(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && m.GOOS != "windows" && info.Mode().Perm()&0o077 != 0
 }

@@ -12,23 +12,39 @@ import (
 // Login checks that the settings suffice to sign in, and loads the secret. It may prompt, and does not connect.
 func (c Connection) Login(m Machine) (snowflake.Login, error) {
 	login := snowflake.Login{
-		User: c.values[connUser].text, Role: c.Role, Warehouse: c.Warehouse, Database: c.Database, Schema: c.Schema, Audience: c.Audience, Warn: m.Warn,
+		User:      c.values[connUser].text,
+		Role:      c.Role,
+		Warehouse: c.Warehouse,
+		Database:  c.Database,
+		Schema:    c.Schema,
+		Audience:  c.Audience,
+		Warn:      m.Warn,
 	}
 	err := c.values.address(&login)
 	if err != nil {
 		return snowflake.Login{}, err
 	}
-	if login.Method, err = c.values.method(); err != nil {
+	login.Method, err = c.values.method()
+	if err != nil {
 		return snowflake.Login{}, err
 	}
-	if login.User == "" && (login.Method == snowflake.MethodPassword || login.Method == snowflake.MethodMFA || login.Method == snowflake.MethodKeyPair) {
-		return snowflake.Login{}, fmt.Errorf("signing in by %s needs a user\nPass --user or set SNOWFLAKE_USER", login.Method)
+	if login.User == "" && needsUser(login.Method) {
+		return snowflake.Login{}, fmt.Errorf("signing in by %s needs a user\n"+
+			"Pass --user or set SNOWFLAKE_USER", login.Method)
 	}
-	if login.Secret, err = c.values.secret(login.Method, m); err != nil {
+	login.Secret, err = c.values.secret(login.Method, m)
+	if err != nil {
 		return snowflake.Login{}, err
 	}
-	login.Secret.Hide(c.values[connPassword].text, c.values[connToken].text, c.values[connPassphrase].text, c.values[connKeyText].text)
+	for _, field := range []connField{connPassword, connToken, connPassphrase, connKeyText} {
+		login.Secret.Hide(c.values[field].text)
+	}
 	return login, nil
+}
+
+// needsUser is false where a token or a browser names the user.
+func needsUser(method snowflake.Method) bool {
+	return method == snowflake.MethodPassword || method == snowflake.MethodMFA || method == snowflake.MethodKeyPair
 }
 
 func (v connValues) hasKey() bool   { return v.has(connKeyText, connKeyFile) }
@@ -58,7 +74,8 @@ func (v connValues) method() (snowflake.Method, error) {
 		return snowflake.MethodBrowser, nil
 	}
 	return "", fmt.Errorf("%s is not an authenticator that histmig supports\n"+
-		"Use snowflake_jwt, workload_identity, programmatic_access_token, oauth, externalbrowser, username_password_mfa, or snowflake for a password",
+		"Use snowflake_jwt, workload_identity, programmatic_access_token, oauth, externalbrowser, "+
+		"username_password_mfa, or snowflake for a password",
 		v[connAuthenticator].origin)
 }
 
@@ -105,7 +122,8 @@ func (v connValues) passwordSecret(m Machine) (*snowflake.Secret, error) {
 	password := v[connPassword].text
 	if password == "" && m.Prompt != nil {
 		var err error
-		if password, err = m.Prompt("Password for " + v[connUser].text + ": "); err != nil {
+		password, err = m.Prompt("Password for " + v[connUser].text + ": ")
+		if err != nil {
 			return nil, fmt.Errorf("cannot read the password: %w", err)
 		}
 	}
@@ -117,16 +135,20 @@ func (v connValues) passwordSecret(m Machine) (*snowflake.Secret, error) {
 
 func (v connValues) identitySecret(m Machine) (*snowflake.Secret, error) {
 	if v.has(connProvider) && !strings.EqualFold(v[connProvider].text, "OIDC") {
-		return nil, fmt.Errorf("%s is not OIDC, the one provider that histmig supports: it asks no cloud's metadata service\n"+
-			"Set it to OIDC and give the platform's ID token in SNOWFLAKE_TOKEN or --token-file, or use a key pair", v[connProvider].origin)
+		return nil, fmt.Errorf("%s is not OIDC, the one provider that histmig supports: "+
+			"it asks no cloud's metadata service\n"+
+			"Set it to OIDC and give the platform's ID token in SNOWFLAKE_TOKEN or --token-file, or use a key pair",
+			v[connProvider].origin)
 	}
 	if v.hasToken() {
 		return v.tokenSecret(m)
 	}
-	requestURL, requestToken := m.Getenv("ACTIONS_ID_TOKEN_REQUEST_URL"), m.Getenv("ACTIONS_ID_TOKEN_REQUEST_TOKEN")
+	requestURL := m.Getenv("ACTIONS_ID_TOKEN_REQUEST_URL")
+	requestToken := m.Getenv("ACTIONS_ID_TOKEN_REQUEST_TOKEN")
 	if requestURL == "" || requestToken == "" {
 		return nil, errors.New("signing in by OIDC workload identity needs an ID token\n" +
-			"On GitHub Actions, give the job the permission id-token: write; elsewhere set SNOWFLAKE_TOKEN or pass --token-file")
+			"On GitHub Actions, give the job the permission id-token: write; " +
+			"elsewhere set SNOWFLAKE_TOKEN or pass --token-file")
 	}
 	return snowflake.NewGitHubSecret(requestURL, requestToken, v[connAudience].text)
 }

@@ -1,11 +1,11 @@
 package connect
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
+	"strconv"
 	"strings"
 
 	"histmig/internal/snowflake"
@@ -18,42 +18,52 @@ import (
 func readSecretFile(path connValue, inline string, m Machine) ([]byte, error) {
 	data, err := userfile.Bytes(m.expandHome(path.text))
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the file that %s names: %w\nGive a path there, or put the content in %s", path.origin, err, inline)
+		return nil, fmt.Errorf("cannot read the file that %s names: %w\n"+
+			"Give a path there, or put the content in %s", path.origin, err, inline)
 	}
 	return data, nil
 }
 
 // keySecret loads the private key, and decrypts it if need be.
-func (v connValues) keySecret(m Machine) (secret *snowflake.Secret, err error) {
-	data, place, advice := []byte(v[connKeyText].text), v[connKeyText].origin, "\nA path belongs in --private-key-file or SNOWFLAKE_PRIVATE_KEY_FILE"
-	switch {
-	case !v.hasKey():
-		return nil, errors.New("signing in by key pair needs a private key\nPass --private-key-file or set SNOWFLAKE_PRIVATE_KEY_RAW")
-	case v.has(connKeyText) && v.has(connKeyFile):
-		return nil, fmt.Errorf("both %s and %s give a private key\nRemove one", place, v[connKeyFile].origin)
-	case v.has(connKeyFile):
-		if data, err = readSecretFile(v[connKeyFile], "SNOWFLAKE_PRIVATE_KEY_RAW", m); err != nil {
-			return nil, err
-		}
-		place, advice = fmt.Sprintf("%q", v[connKeyFile].text), ""
+func (v connValues) keySecret(m Machine) (*snowflake.Secret, error) {
+	data, place, err := v.keyData(m)
+	if err != nil {
+		return nil, err
 	}
 	passphrase := v[connPassphrase].text
 	key, err := rsakey.Private(data, passphrase)
 	if errors.Is(err, rsakey.ErrLocked) && m.Prompt != nil {
-		if passphrase, err = m.Prompt("Passphrase for the private key: "); err != nil {
+		passphrase, err = m.Prompt("Passphrase for the private key: ")
+		if err != nil {
 			return nil, fmt.Errorf("cannot read the passphrase: %w", err)
 		}
 		key, err = rsakey.Private(data, passphrase)
 	}
-	if errors.Is(err, rsakey.ErrDamaged) {
-		err = fmt.Errorf("%w%s", err, advice)
+	if errors.Is(err, rsakey.ErrDamaged) && v.has(connKeyText) {
+		err = fmt.Errorf("%w\nA path belongs in --private-key-file or SNOWFLAKE_PRIVATE_KEY_FILE", err)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the private key in %s: %w", place, err)
 	}
-	secret = snowflake.NewKeySecret(key)
+	secret := snowflake.NewKeySecret(key)
 	secret.Hide(passphrase)
 	return secret, nil
+}
+
+// keyData returns the private key as it was given, and for messages where it is.
+func (v connValues) keyData(m Machine) (data []byte, place string, err error) {
+	text, file := v[connKeyText], v[connKeyFile]
+	switch {
+	case v.has(connKeyText) && v.has(connKeyFile):
+		return nil, "", fmt.Errorf("both %s and %s give a private key\nRemove one", text.origin, file.origin)
+	case v.has(connKeyText):
+		return []byte(text.text), text.origin, nil
+	case v.has(connKeyFile):
+		data, err = readSecretFile(file, "SNOWFLAKE_PRIVATE_KEY_RAW", m)
+		return data, strconv.Quote(file.text), err
+	}
+	return nil, "", errors.New("signing in by key pair needs a private key\n" +
+		"Pass --private-key-file or set SNOWFLAKE_PRIVATE_KEY_RAW")
 }
 
 // tokenSecret reads a token file now, to fail early, and again for each sign-in, since platforms rotate it.
@@ -62,18 +72,32 @@ func (v connValues) tokenSecret(m Machine) (*snowflake.Secret, error) {
 		return snowflake.NewSecret(v[connToken].text), nil
 	}
 	path := v[connTokenFile]
-	read := func(context.Context) (string, error) {
-		data, err := readSecretFile(path, "SNOWFLAKE_TOKEN", m)
-		if words := strings.Fields(savedText(data)); len(words) == 1 {
-			return words[0], nil
-		}
-		return "", cmp.Or(err, fmt.Errorf("%q, named by %s, is empty or holds more than a token\nPut the token alone in it", path.text, path.origin))
+	first, err := readToken(path, m)
+	if err != nil {
+		return nil, err
 	}
-	first, err := read(context.Background())
-	if info, _ := os.Stat(m.expandHome(path.text)); info == nil || !info.Mode().IsRegular() {
-		return snowflake.NewSecret(first), err // a pipe can be read only once
+	if !isRegularFile(m.expandHome(path.text)) {
+		return snowflake.NewSecret(first), nil // a pipe can be read only once
 	}
-	secret := snowflake.NewFetchedSecret(read)
+	secret := snowflake.NewFetchedSecret(func(context.Context) (string, error) { return readToken(path, m) })
 	secret.Hide(first)
-	return secret, err
+	return secret, nil
+}
+
+func readToken(path connValue, m Machine) (string, error) {
+	data, err := readSecretFile(path, "SNOWFLAKE_TOKEN", m)
+	if err != nil {
+		return "", err
+	}
+	words := strings.Fields(savedText(data))
+	if len(words) != 1 {
+		return "", fmt.Errorf("%q, named by %s, is empty or holds more than a token\n"+
+			"Put the token alone in it", path.text, path.origin)
+	}
+	return words[0], nil
+}
+
+func isRegularFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
 }

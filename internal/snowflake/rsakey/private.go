@@ -19,11 +19,13 @@ const makeAdvice = "Make a key with: openssl genrsa 2048 | openssl pkcs8 -topk8 
 var ErrLocked = errors.New("it is encrypted, and no passphrase is set\nSet PRIVATE_KEY_PASSPHRASE")
 
 var (
-	errPassphrase = errors.New("the passphrase is wrong\nCorrect PRIVATE_KEY_PASSPHRASE, or private_key_passphrase of the connection")
-	errPublic     = errors.New("it is a public key or a certificate\nGive the private half of the pair, usually rsa_key.p8")
-	errNotRSA     = errors.New("it is not an RSA key\n" + makeAdvice)
-	errShort      = errors.New("Snowflake wants at least 2048\n" + makeAdvice)
-	errCipher     = errors.New("it is encrypted in a way that histmig cannot read\n" +
+	errPassphrase = errors.New("the passphrase is wrong\n" +
+		"Correct PRIVATE_KEY_PASSPHRASE, or private_key_passphrase of the connection")
+	errPublic = errors.New("it is a public key or a certificate\n" +
+		"Give the private half of the pair, usually rsa_key.p8")
+	errNotRSA = errors.New("it is not an RSA key\n" + makeAdvice)
+	errShort  = errors.New("Snowflake wants at least 2048\n" + makeAdvice)
+	errCipher = errors.New("it is encrypted in a way that histmig cannot read\n" +
 		"Convert it with: openssl pkcs8 -topk8 -v2 aes-256-cbc -in OLD -out rsa_key.p8")
 )
 
@@ -41,23 +43,33 @@ func Private(data []byte, passphrase string) (*rsa.PrivateKey, error) {
 }
 
 func open(block *pem.Block, passphrase string) (*rsa.PrivateKey, error) {
-	var sealed struct {
-		Scheme pkix.AlgorithmIdentifier
-		Data   []byte
-	}
-	_, notSealed := asn1.Unmarshal(block.Bytes, &sealed)
 	switch {
 	case block.Type == "OPENSSH PRIVATE KEY":
 		return nil, errOpenSSH
 	case block.Type != "" && !isPrivate(block):
 		return nil, errPublic
-	case len(block.Headers) == 0 && notSealed != nil:
+	case len(block.Headers) == 0 && !isEncryptedPKCS8(block.Bytes):
 		return parsePlain(block.Bytes)
 	case passphrase == "":
 		return nil, ErrLocked
 	case len(block.Headers) == 0:
 		return decryptPKCS8(block.Bytes, passphrase)
 	}
+	return decryptPKCS1(block, passphrase)
+}
+
+// encryptedPKCS8 is EncryptedPrivateKeyInfo of RFC 5208.
+type encryptedPKCS8 struct {
+	Scheme pkix.AlgorithmIdentifier
+	Data   []byte
+}
+
+func isEncryptedPKCS8(der []byte) bool {
+	_, err := asn1.Unmarshal(der, new(encryptedPKCS8))
+	return err == nil
+}
+
+func decryptPKCS1(block *pem.Block, passphrase string) (*rsa.PrivateKey, error) {
 	der, err := x509.DecryptPEMBlock(block, []byte(passphrase)) //nolint:staticcheck // what older openssl genrsa writes
 	if err != nil && !errors.Is(err, x509.IncorrectPasswordError) {
 		return nil, ErrDamaged
@@ -93,7 +105,7 @@ func decryptPKCS8(der []byte, passphrase string) (key *rsa.PrivateKey, err error
 	// The library panics on an IV or a ciphertext of the wrong length, and its errors differ only in their text.
 	defer func() {
 		if recover() != nil {
-			key, err = nil, ErrDamaged
+			err = ErrDamaged
 		}
 	}()
 	parsed, _, err := pkcs8.ParsePrivateKey(der, []byte(passphrase))

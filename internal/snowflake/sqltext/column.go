@@ -1,7 +1,5 @@
 package sqltext
 
-import "slices"
-
 // Column is a column of a table or a view.
 type Column struct {
 	Name Ident
@@ -13,8 +11,10 @@ type Columns []Column
 
 // Find returns the column of that name.
 func (c Columns) Find(name Ident) (Column, bool) {
-	if i := slices.IndexFunc(c, func(column Column) bool { return column.Name == name }); i >= 0 {
-		return c[i], true
+	for _, column := range c {
+		if column.Name == name {
+			return column, true
+		}
 	}
 	return Column{}, false
 }

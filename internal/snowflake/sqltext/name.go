@@ -22,7 +22,8 @@ var (
 
 // reserved holds the words that cannot stand bare in at least one place where histmig writes a name.
 const reserved = " ACCOUNT ALL ALTER AND ANY AS BETWEEN BY CASE CAST CHECK COLUMN CONNECT CONNECTION CONSTRAINT" +
-	" CREATE CROSS CURRENT CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP CURRENT_USER DATABASE DELETE DISTINCT DROP ELSE EXISTS FALSE" +
+	" CREATE CROSS CURRENT CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP CURRENT_USER" +
+	" DATABASE DELETE DISTINCT DROP ELSE EXISTS FALSE" +
 	" FOLLOWING FOR FROM FULL GRANT GROUP GSCLUSTER HAVING ILIKE IN INCREMENT INNER INSERT INTERSECT INTO IS ISSUE" +
 	" JOIN LATERAL LEFT LIKE LOCALTIME LOCALTIMESTAMP MINUS NATURAL NOT NULL OF ON OR ORDER ORGANIZATION QUALIFY" +
 	" REGEXP REVOKE RIGHT RLIKE ROW ROWS SAMPLE SCHEMA SELECT SET SOME START TABLE TABLESAMPLE THEN TO TRIGGER TRUE" +
@@ -99,7 +100,8 @@ func (o Object) String() string { return o.Schema.String() + "." + o.Name.String
 func ParseObject(text string) (Object, error) {
 	parts, err := ParsePath(text)
 	if err != nil || len(parts) != 3 {
-		return Object{}, fmt.Errorf("%s is not a full name: write DATABASE.SCHEMA.NAME, with double quotes around a part that needs them", text)
+		return Object{}, fmt.Errorf("%s is not a full name: write DATABASE.SCHEMA.NAME, "+
+			"with double quotes around a part that needs them", text)
 	}
 	return Schema{Database: parts[0], Name: parts[1]}.Object(parts[2]), nil
 }
@@ -107,19 +109,22 @@ func ParseObject(text string) (Object, error) {
 // ParsePath reads names joined by dots.
 func ParsePath(text string) ([]Ident, error) {
 	var parts []Ident
-	start, inQuotes := 0, false
+	start := 0
+	inQuotes := false
 	for i, c := range text + "." {
 		if c == '"' {
 			inQuotes = !inQuotes
 		}
-		if c != '.' || inQuotes && i < len(text) {
+		endsName := i == len(text) || c == '.' && !inQuotes
+		if !endsName {
 			continue
 		}
 		name, err := ParseIdent(text[start:i])
 		if err != nil {
 			return nil, err
 		}
-		parts, start = append(parts, name), i+1
+		parts = append(parts, name)
+		start = i + 1
 	}
 	return parts, nil
 }
@@ -133,7 +138,8 @@ func (e UnquotedError) Error() string {
 
 // Cause is the error without its advice.
 func (e UnquotedError) Cause() string {
-	return fmt.Sprintf("%s is not a plain Snowflake name. If that is its exact spelling, write it with its double quotes: %s", e.Typed, e.Quoted)
+	return fmt.Sprintf("%s is not a plain Snowflake name. If that is its exact spelling, "+
+		"write it with its double quotes: %s", e.Typed, e.Quoted)
 }
 
 // InTOML returns the quoted name as a TOML value.

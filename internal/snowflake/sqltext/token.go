@@ -33,7 +33,8 @@ func (t Token) Is(text string) bool {
 
 // Ident returns the name that the token spells, if it is one.
 func (t Token) Ident() (Ident, bool) {
-	if t.Kind != Word && t.Kind != Quoted || t.Text == "" || t.Text[0] >= '0' && t.Text[0] <= '9' {
+	isName := t.Kind == Quoted || t.Kind == Word && t.Text != "" && !isDigit(t.Text[0])
+	if !isName {
 		return "", false
 	}
 	name, err := ParseIdent(t.Text)
@@ -45,7 +46,8 @@ func (t Token) Content() string {
 	if body, ok := strings.CutPrefix(t.Text, "$$"); ok {
 		return strings.TrimSuffix(body, "$$")
 	}
-	return strings.NewReplacer(`''`, `'`, `\'`, `'`, `\\`, `\`).Replace(strings.TrimSuffix(strings.TrimPrefix(t.Text, "'"), "'"))
+	body := strings.TrimSuffix(strings.TrimPrefix(t.Text, "'"), "'")
+	return strings.NewReplacer(`''`, `'`, `\'`, `'`, `\\`, `\`).Replace(body)
 }
 
 // End returns the offset just past the token.
@@ -72,7 +74,8 @@ func NewScanner(sql string) *Scanner { return &Scanner{sql: sql, line: 1} }
 // Next returns the next token. It fails at the end of the text, and where Err says why.
 func (s *Scanner) Next() (Token, bool) {
 	for s.offset < len(s.sql) && s.err == nil {
-		rest, token := s.sql[s.offset:], Token{Offset: s.offset, Line: s.line}
+		rest := s.sql[s.offset:]
+		token := Token{Offset: s.offset, Line: s.line}
 		length, opener := skipBlank(rest)
 		blank := opener != ""
 		if !blank {
@@ -83,7 +86,8 @@ func (s *Scanner) Next() (Token, bool) {
 			break
 		}
 		token.Text = rest[:length]
-		s.offset, s.line = s.offset+length, s.line+strings.Count(token.Text, "\n")
+		s.offset += length
+		s.line += strings.Count(token.Text, "\n")
 		if !blank {
 			return token, true
 		}
@@ -115,10 +119,8 @@ func skipBlank(text string) (length int, name string) {
 	case strings.ContainsRune(" \t\r\n\f", rune(text[0])):
 		return 1, "space"
 	case strings.HasPrefix(text, "--"), strings.HasPrefix(text, "//"):
-		if end := strings.IndexByte(text, '\n'); end >= 0 {
-			return end, "comment"
-		}
-		return len(text), "comment"
+		comment, _, _ := strings.Cut(text, "\n")
+		return len(comment), "comment"
 	case strings.HasPrefix(text, "/*"):
 		return through(text, "*/"), "comment /*"
 	}
@@ -139,7 +141,8 @@ func scanToken(text string) (kind TokenKind, length int, name string) {
 		length++
 	}
 	if text[0] == '@' || strings.HasPrefix(text[length:], "://") {
-		if found := location.FindString(text); found != "" {
+		found := location.FindString(text)
+		if found != "" {
 			return Location, len(found), ""
 		}
 	}
@@ -149,8 +152,10 @@ func scanToken(text string) (kind TokenKind, length int, name string) {
 	return Symbol, 1, ""
 }
 
+func isDigit(c byte) bool { return c >= '0' && c <= '9' }
+
 func isWordByte(c byte) bool {
-	return c == '_' || c >= '0' && c <= '9' || c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z'
+	return c == '_' || isDigit(c) || c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z'
 }
 
 // through measures text from its two-byte opener to the end of closer.

@@ -110,7 +110,8 @@ func (t Type) Converts(other Type) bool {
 
 // Cast returns an expression of another type as a column of this type would store it.
 func (t Type) Cast(expression string, of Type) string {
-	if t != of && (t.IsInstant() || slices.Contains([]string{"NUMBER", "FLOAT", "BOOLEAN", "VARIANT", "TIMESTAMP_NTZ"}, t.Name)) {
+	castable := []string{"NUMBER", "FLOAT", "BOOLEAN", "VARIANT", "TIMESTAMP_NTZ", "TIMESTAMP_LTZ", "TIMESTAMP_TZ"}
+	if t != of && slices.Contains(castable, t.Name) {
 		return expression + "::" + t.String()
 	}
 	return expression
