@@ -1,12 +1,12 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"strings"
 	"unicode/utf8"
 
+	"histmig/internal/account/run"
 	"histmig/internal/command/report"
 )
 
@@ -22,52 +22,63 @@ histmig report --format html > errors.html   one page with charts
 
 It writes nothing and takes no lock.`,
 		options: append([]option{
-			{name: "months", value: "N", usage: "the N months up to the last complete one; later ones are shown too", fallback: "12"},
+			{
+				name: "months", value: "N",
+				usage: "the N months up to the last complete one; later ones are shown too", fallback: "12",
+			},
 			{name: "from", value: "MONTH", usage: "the first MONTH, as 2026-01"},
 			{name: "to", value: "MONTH", usage: "the last MONTH; --months then counts back from it"},
 			{name: "by", value: "WHAT", usage: "WHAT to list: month or object", fallback: "month"},
 			{name: "top", value: "N", usage: "with --by object, list the N worst tables and tasks", fallback: "10"},
-			{name: "match", value: "TEXT", usage: "count only objects with TEXT in DATABASE.SCHEMA.NAME, in any case; * is a wildcard"},
-			{name: "objective", value: "PERCENT", usage: "exit 3 if less than PERCENT succeeded in a complete month", variable: true},
-			{name: "load-objective", value: "PERCENT", usage: "the PERCENT for loads, in place of --objective", variable: true},
-			{name: "task-objective", value: "PERCENT", usage: "the PERCENT for tasks, in place of --objective", variable: true},
-			{name: "max-errors", value: "N", usage: "exit 3 if a complete month has over N failed files, or over N failed runs", variable: true},
-			{name: "format", value: "NAME", usage: "the format's NAME: table, csv, markdown or html", fallback: "table"},
+			{
+				name: "match", value: "TEXT",
+				usage: "count only objects with TEXT in DATABASE.SCHEMA.NAME, in any case; * is a wildcard",
+			},
+			{
+				name: "objective", value: "PERCENT",
+				usage: "exit 3 if less than PERCENT succeeded in a complete month", variable: true,
+			},
+			{
+				name: "load-objective", value: "PERCENT",
+				usage: "the PERCENT for loads, in place of --objective", variable: true,
+			},
+			{
+				name: "task-objective", value: "PERCENT",
+				usage: "the PERCENT for tasks, in place of --objective", variable: true,
+			},
+			{
+				name: "max-errors", value: "N",
+				usage:    "exit 3 if a complete month has over N failed files, or over N failed runs",
+				variable: true,
+			},
+			{
+				name: "format", value: "NAME",
+				usage: "the format's NAME: table, csv, markdown or html", fallback: "table",
+			},
 			strictOption(),
 		}, accountOptions()...),
-		run: runReport,
+		run: inSchema(runReport),
 	}
 }
 
-func runReport(in *invocation) (output, error) {
-	request, format := in.reportRequest(), parsed(&in.line, "format", report.ParseFormat)
+func runReport(in *invocation, r *run.Runner) (output, error) {
+	request := in.reportRequest()
+	format := parsed(&in.line, "format", report.ParseFormat)
 	if in.json && in.has("format") {
 		in.failf("--json and --format contradict each other\nGive one of them, and see that HISTMIG_JSON is not set")
 	}
-	t, err := in.target()
+	if err := in.logIn(r); err != nil {
+		return output{}, err
+	}
+	result, err := report.Read(in.ctx, r, request)
 	if err != nil {
 		return output{}, err
 	}
-	if err := in.connect(&t); err != nil {
-		return output{}, err
+	text, err := format(result)
+	if missed := result.Failure(); missed != nil && err == nil {
+		err = problem{missed}
 	}
-	r, err := report.Read(in.ctx, t.Site, request)
-	if err != nil {
-		return output{}, err
-	}
-	text, err := format(r)
-	if r.Verdict == report.Missed {
-		month, match := r.LastMiss(), ""
-		if request.Match != "" {
-			match = " --match=" + shellWord(request.Match)
-		}
-		hint := fmt.Sprintf("\nTo see what failed in %s, run: %s", month, t.Suggest("report --by object --from %s --to %[1]s%s", month, match))
-		if request.Top > 0 && request.From == month && request.To == month {
-			hint = ""
-		}
-		err = cmp.Or(err, problemf("%s%s", r.Misses(), hint))
-	}
-	out, err := present(r, err, func(*report.Report) string { return text })
+	out, err := present(result, err, func(*report.Report) string { return text })
 	out.markdown = strings.EqualFold(in.text("format"), "markdown")
 	return out, err
 }
@@ -75,7 +86,8 @@ func runReport(in *invocation) (output, error) {
 func (l *line) reportRequest() report.Request {
 	r := report.Request{Range: l.reportRange(), Match: parsed(l, "match", parseMatch)}
 	r.Objective = parsed(l, "objective", report.ParseObjective)
-	r.LoadObjective, r.TaskObjective = parsed(l, "load-objective", report.ParseObjective), parsed(l, "task-objective", report.ParseObjective)
+	r.LoadObjective = parsed(l, "load-objective", report.ParseObjective)
+	r.TaskObjective = parsed(l, "task-objective", report.ParseObjective)
 	if l.has("max-errors") {
 		r.MaxErrors = new(int64(l.number("max-errors", 0, 2_000_000_000)))
 	}
@@ -88,7 +100,11 @@ func (l *line) reportRequest() report.Request {
 }
 
 func (l *line) reportRange() report.Range {
-	r := report.Range{From: parsed(l, "from", report.ParseMonth), To: parsed(l, "to", report.ParseMonth), Months: l.number("months", 1, 1200)}
+	r := report.Range{
+		From:   parsed(l, "from", report.ParseMonth),
+		To:     parsed(l, "to", report.ParseMonth),
+		Months: l.number("months", 1, 1200),
+	}
 	switch {
 	case r.From != 0 && r.To != 0 && l.has("months"):
 		l.failf("--from and --to leave nothing for --months to say\nGive two of the three")
@@ -101,7 +117,8 @@ func (l *line) reportRange() report.Range {
 }
 
 func isByObject(text string) (bool, error) {
-	if by := strings.ToLower(text); by == "month" || by == "object" {
+	by := strings.ToLower(text)
+	if by == "month" || by == "object" {
 		return by == "object", nil
 	}
 	return false, fmt.Errorf("%q is neither month nor object", text)

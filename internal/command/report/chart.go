@@ -55,62 +55,100 @@ type series struct {
 
 // charts returns the failure rate against the objective and, if failures are capped, their number against the cap.
 func (s *Section) charts() []chart {
-	rate := series{
-		title: fmt.Sprintf("Share of %ss that failed", s.kind.unit), unit: "%", leastStep: 0.001,
-		value: func(p Period) (float64, string) { return *p.FailurePercent, percentText(p.FailurePercent) },
-	}
-	if s.goal.Objective != nil {
-		rate.limit, _ = s.goal.Objective.mayFail().Float64()
-		rate.limitName, rate.limitLabel = "Objective", "≤ "+exact(s.goal.Objective.mayFail())+"%"
-	}
-	charts := []chart{rate.draw(s.Months)}
+	charts := []chart{s.rateSeries().draw(s.Months)}
 	if s.goal.MaxErrors != nil {
-		charts = append(charts, series{
-			title: fmt.Sprintf("Number of %ss that failed", s.kind.unit), leastStep: 1,
-			value: func(p Period) (float64, string) { return float64(p.Failures), terminal.Count(p.Failures) },
-			limit: float64(*s.goal.MaxErrors), limitName: "Limit", limitLabel: "≤ " + terminal.Count(*s.goal.MaxErrors),
-		}.draw(s.Months))
+		charts = append(charts, s.failureSeries().draw(s.Months))
 	}
 	return charts
 }
 
+func (s *Section) rateSeries() series {
+	rate := series{
+		title:     fmt.Sprintf("Share of %ss that failed", s.kind.unit),
+		value:     func(p Period) (float64, string) { return *p.FailurePercent, percentText(p.FailurePercent) },
+		unit:      "%",
+		leastStep: 0.001,
+	}
+	if s.goal.Objective != nil {
+		rate.limit, _ = s.goal.Objective.mayFail().Float64()
+		rate.limitName = "Objective"
+		rate.limitLabel = "≤ " + exact(s.goal.Objective.mayFail()) + "%"
+	}
+	return rate
+}
+
+func (s *Section) failureSeries() series {
+	return series{
+		title:      fmt.Sprintf("Number of %ss that failed", s.kind.unit),
+		value:      func(p Period) (float64, string) { return float64(p.Failures), terminal.Count(p.Failures) },
+		leastStep:  1,
+		limit:      float64(*s.goal.MaxErrors),
+		limitName:  "Limit",
+		limitLabel: "≤ " + terminal.Count(*s.goal.MaxErrors),
+	}
+}
+
 func (s series) draw(months []Period) chart {
-	c := chart{Title: s.title, Width: chartWidth, Height: chartHeight, Left: plotLeft, Right: plotRight, Bottom: plotBottom}
 	step, steps := s.scale(months)
 	y := func(value float64) float64 {
 		return tenths(plotBottom - value/(step*float64(steps))*(plotBottom-plotTop))
 	}
+	c := chart{
+		Title:  s.title,
+		Width:  chartWidth,
+		Height: chartHeight,
+		Left:   plotLeft,
+		Right:  plotRight,
+		Bottom: plotBottom,
+		Bars:   s.bars(months, y),
+	}
 	for i := range steps + 1 {
 		value := step * float64(i)
-		c.Grid = append(c.Grid, rule{Y: y(value), Label: strconv.FormatFloat(value, 'f', -1, 32) + s.unit}) // 32 bits hide 0.30000000000000004
+		label := strconv.FormatFloat(value, 'f', -1, 32) // 32 bits hide 0.30000000000000004
+		c.Grid = append(c.Grid, rule{Y: y(value), Label: label + s.unit})
 	}
 	if s.limitName != "" {
 		c.Limit = &rule{Y: y(s.limit), Name: s.limitName, Label: s.limitLabel}
 	}
+	return c
+}
+
+// bars takes y, which places a value in the frame.
+func (s series) bars(months []Period, y func(float64) float64) []bar {
 	slot := float64(plotRight-plotLeft) / float64(len(months))
-	every, year := (len(months)+mostLabels-1)/mostLabels, ""
+	width := min(slot*0.7, widestBar)
+	labelEvery := (len(months) + mostLabels - 1) / mostLabels
+	labelledYear := ""
+	var bars []bar
 	for i, p := range months {
 		value, label := 0.0, "no data"
 		if p.Counted > 0 {
 			value, label = s.value(p)
 		}
-		width, middle := min(slot*0.7, widestBar), plotLeft+slot*(float64(i)+0.5)
+		middle := plotLeft + slot*(float64(i)+0.5)
 		b := bar{
-			X: tenths(middle - width/2), Middle: tenths(middle), Y: y(value), Width: tenths(width), Height: tenths(plotBottom - y(value)),
-			Class: p.class(), Tip: p.Month.format("January 2006") + ": " + label,
+			X:      tenths(middle - width/2),
+			Middle: tenths(middle),
+			Y:      y(value),
+			Width:  tenths(width),
+			Height: tenths(plotBottom - y(value)),
+			Class:  p.class(),
+			Tip:    p.Month.format("January 2006") + ": " + label,
 		}
-		if every == 1 {
+		if labelEvery == 1 {
 			b.Value = label
 		}
-		if i%every == 0 {
+		if i%labelEvery == 0 {
 			b.Month = p.Month.format("Jan")
-			if this := p.Month.format("2006"); this != year {
-				b.Year, year = this, this
+			year := p.Month.format("2006")
+			if year != labelledYear {
+				b.Year = year
 			}
+			labelledYear = year
 		}
-		c.Bars = append(c.Bars, b)
+		bars = append(bars, b)
 	}
-	return c
+	return bars
 }
 
 // scale returns a round step, and the number of steps, five at most, that hold every bar and the limit.

@@ -22,7 +22,11 @@ func csvFormat(r *Report) (string, error) {
 }
 
 func (r *Report) monthRecords() [][]string {
-	records := [][]string{slices.Concat([]string{"kind", "month", "complete"}, countFields(), []string{"change", "budget_allowed", "budget_left"})}
+	records := [][]string{slices.Concat(
+		[]string{"kind", "month", "complete"},
+		countFields(),
+		[]string{"change", "budget_allowed", "budget_left"},
+	)}
 	for _, s := range r.sections() {
 		for _, p := range s.Months {
 			budget := []string{"", ""}
@@ -30,19 +34,25 @@ func (r *Report) monthRecords() [][]string {
 				budget = []string{strconv.FormatInt(p.Budget.Allowed, 10), strconv.FormatInt(p.Budget.Left, 10)}
 			}
 			month := []string{strings.ToLower(s.kind.title), p.Month.String(), strconv.FormatBool(p.Complete)}
-			records = append(records, slices.Concat(month, s.kind.countCells(p.Counts), []string{csvDecimal(p.Change)}, budget))
+			change := []string{csvDecimal(p.Change)}
+			records = append(records, slices.Concat(month, s.kind.countCells(p.Counts), change, budget))
 		}
 	}
 	return records
 }
 
 func (r *Report) rankingRecords() [][]string {
-	records := [][]string{slices.Concat([]string{"kind", "rank", "database", "schema", "name"}, countFields(), []string{"last_error_time", "last_error_message"})}
+	records := [][]string{slices.Concat(
+		[]string{"kind", "rank", "database", "schema", "name"},
+		countFields(),
+		[]string{"last_error_time", "last_error_message"},
+	)}
 	for _, s := range r.sections() {
 		for i, o := range s.Ranking.Objects {
-			name := []string{strings.ToLower(s.kind.title), strconv.Itoa(i + 1), csvText(o.Database), csvText(o.Schema), csvText(o.Name)}
+			rank := []string{strings.ToLower(s.kind.title), strconv.Itoa(i + 1)}
+			name := []string{csvText(o.Database), csvText(o.Schema), csvText(o.Name)}
 			lastError := []string{o.LastErrorTime.In(r.zone).Format(time.RFC3339), csvText(o.LastErrorMessage)}
-			records = append(records, slices.Concat(name, s.kind.countCells(o.Counts), lastError))
+			records = append(records, slices.Concat(rank, name, s.kind.countCells(o.Counts), lastError))
 		}
 	}
 	return records

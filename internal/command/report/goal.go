@@ -5,23 +5,26 @@ import (
 	"fmt"
 	"math/big"
 	"regexp"
+	"slices"
 	"strings"
 )
 
-// Objective is the percentage that must succeed. It is exact: 1 failure in 1,000 meets 99.9, as it would not in floats.
+// Objective is the percentage that must succeed. It is exact: in floats, 1 failure in 1,000 would miss 99.9.
 type Objective struct{ percent *big.Rat }
 
 var decimal = regexp.MustCompile(`^\d{1,3}(\.\d{1,12})?$`)
 
 // ParseObjective reads a percentage, with or without its sign.
 func ParseObjective(text string) (*Objective, error) {
-	if digits := strings.TrimSuffix(strings.TrimSpace(text), "%"); decimal.MatchString(digits) {
+	digits := strings.TrimSuffix(strings.TrimSpace(text), "%")
+	if decimal.MatchString(digits) {
 		percent, _ := new(big.Rat).SetString(digits)
 		if percent.Sign() > 0 && percent.Cmp(big.NewRat(100, 1)) <= 0 {
 			return &Objective{percent}, nil
 		}
 	}
-	return nil, fmt.Errorf("%q is not a percentage above 0 and up to 100: write the share that must succeed, as 99.5", text)
+	return nil, fmt.Errorf("%q is not a percentage above 0 and up to 100: "+
+		"write the share that must succeed, as 99.5", text)
 }
 
 func (o *Objective) String() string { return exact(o.percent) }
@@ -100,41 +103,46 @@ func (g Goal) budget(c Counts) *Budget {
 
 func (p Period) overBudget() bool { return p.Budget != nil && p.Budget.Left < 0 }
 
-// judged returns the months that the goal applies to, and those of them that miss it.
-func (s *Section) judged() (all, missed []Month) {
-	return s.monthsWhere(func(p Period) bool { return p.Complete && p.Budget != nil }),
-		s.monthsWhere(func(p Period) bool { return p.Complete && p.overBudget() })
+// judgedMonths returns those that the goal applies to.
+func (s *Section) judgedMonths() []Month {
+	return s.monthsWhere(func(p Period) bool { return p.Complete && p.Budget != nil })
 }
 
-// LastMiss returns the latest month in which loads or tasks missed their goal.
-func (r *Report) LastMiss() (last Month) {
-	for _, s := range r.sections() {
-		if _, missed := s.judged(); len(missed) > 0 {
-			last = max(last, missed[len(missed)-1])
+func (s *Section) missedMonths() []Month {
+	return s.monthsWhere(func(p Period) bool { return p.Complete && p.overBudget() })
+}
+
+// lastMiss returns the latest month in which loads or tasks missed their goal.
+func (r *Report) lastMiss() Month {
+	return slices.Max(slices.Concat(r.Loads.missedMonths(), r.Tasks.missedMonths()))
+}
+
+// judge gives each section its verdict, and the whole the one that says most.
+func (r *Report) judge() {
+	r.Loads.judge()
+	r.Tasks.judge()
+	for _, verdict := range []Verdict{Missed, Met, NothingToJudge} {
+		if r.Loads.Verdict == verdict || r.Tasks.Verdict == verdict {
+			r.Verdict = verdict
+			return
 		}
 	}
-	return last
 }
 
-// judge gives each month its budget, and each section and the whole their verdict.
-func (r *Report) judge() {
-	for _, s := range r.sections() {
-		if !s.goal.isSet() {
-			continue
-		}
-		r.Verdict = cmp.Or(r.Verdict, NothingToJudge)
-		for i := range s.Months {
-			s.Months[i].Budget = s.goal.budget(s.Months[i].Counts)
-		}
-		switch all, missed := s.judged(); {
-		case len(missed) > 0:
-			s.Verdict, r.Verdict = Missed, Missed
-		case len(all) == 0:
-			s.Verdict = NothingToJudge
-		case r.Verdict == Missed:
-			s.Verdict = Met
-		default:
-			s.Verdict, r.Verdict = Met, Met
-		}
+// judge gives each month its budget, and the section its verdict.
+func (s *Section) judge() {
+	if !s.goal.isSet() {
+		return
+	}
+	for i := range s.Months {
+		s.Months[i].Budget = s.goal.budget(s.Months[i].Counts)
+	}
+	switch {
+	case len(s.missedMonths()) > 0:
+		s.Verdict = Missed
+	case len(s.judgedMonths()) > 0:
+		s.Verdict = Met
+	default:
+		s.Verdict = NothingToJudge
 	}
 }

@@ -35,20 +35,27 @@ type pageSection struct {
 type figure struct{ Name, Value, Detail, Budget string }
 
 func htmlFormat(r *Report) (string, error) {
-	p := page{Report: r, Scope: r.scope(), Headline: r.headline()}
+	p := page{Report: r, Scope: r.coverage(), Headline: r.headline()}
 	for _, s := range r.sections() {
 		section := pageSection{
-			Title: s.kind.title, Verdict: s.Verdict, Remarks: r.remarks(s), Figures: s.figures(), Charts: s.charts(), Months: s.monthSheet(),
+			Title:   s.kind.title,
+			Verdict: s.Verdict,
+			Remarks: r.remarks(s),
+			Figures: s.figures(),
+			Charts:  s.charts(),
+			Months:  s.monthSheet(),
 		}
 		for _, month := range s.Months {
 			section.MonthClasses = append(section.MonthClasses, month.class())
 		}
 		if s.Ranking != nil {
-			section.RankingText, section.Ranking = s.rankingText(), r.rankingSheet(s)
+			section.RankingText = s.rankingText()
+			section.Ranking = r.rankingSheet(s)
 		}
 		p.Sections = append(p.Sections, section)
 	}
-	parsed, err := template.New("page").Funcs(template.FuncMap{"inline": terminal.Inline, "printable": terminal.Printable}).Parse(pageTemplate)
+	escapers := template.FuncMap{"inline": terminal.Inline, "printable": terminal.Printable}
+	parsed, err := template.New("page").Funcs(escapers).Parse(pageTemplate)
 	if err != nil {
 		return "", err
 	}
@@ -60,9 +67,10 @@ func htmlFormat(r *Report) (string, error) {
 func (r *Report) headline() string {
 	switch r.Verdict {
 	case Missed:
-		return "T" + strings.TrimPrefix(r.Misses(), "t") + "."
+		return "T" + strings.TrimPrefix(r.misses(), "t") + "."
 	case Met:
-		return fmt.Sprintf("The objective of %s was met in every complete month that had something to count.", r.goalsText())
+		return fmt.Sprintf("The objective of %s was met in every complete month that had something to count.",
+			r.goalsText())
 	case NothingToJudge:
 		return "There is no complete month to judge against the objective."
 	}
@@ -84,7 +92,8 @@ func (s *Section) figures() []figure {
 	if len(complete) > 1 {
 		var failures, counted int64
 		for _, p := range complete {
-			failures, counted = failures+p.Failures, counted+p.Counted
+			failures += p.Failures
+			counted += p.Counted
 		}
 		add(terminal.Plural(len(complete), "complete month"), failures, counted, "")
 	}
@@ -103,7 +112,8 @@ func (p Period) budgetPhrase() string {
 	case p.Budget == nil:
 		return ""
 	case p.overBudget():
-		return fmt.Sprintf("%s over the budget of %s", terminal.Count(-p.Budget.Left), terminal.Count(p.Budget.Allowed))
+		return fmt.Sprintf("%s over the budget of %s",
+			terminal.Count(-p.Budget.Left), terminal.Count(p.Budget.Allowed))
 	}
 	return fmt.Sprintf("%s left of a budget of %s", terminal.Count(p.Budget.Left), terminal.Count(p.Budget.Allowed))
 }

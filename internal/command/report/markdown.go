@@ -8,13 +8,16 @@ import (
 )
 
 func markdownFormat(r *Report) (string, error) {
-	blocks := []string{"# Load and task errors", markdownText(strings.Join(r.scope(), " "))}
+	blocks := []string{"# Load and task errors", markdownText(strings.Join(r.coverage(), " "))}
 	for _, s := range r.sections() {
 		blocks = append(blocks, "## "+s.kind.title, "Failure rate: "+markdownText(s.trendText()))
 		if s.Ranking == nil {
 			blocks = append(blocks, s.monthSheet().markdown())
-		} else if blocks = append(blocks, s.rankingText()); s.Ranking.Failing > 0 {
-			blocks = append(blocks, r.rankingSheet(s).markdown())
+		} else {
+			blocks = append(blocks, s.rankingText())
+			if s.Ranking.Failing > 0 {
+				blocks = append(blocks, r.rankingSheet(s).markdown())
+			}
 		}
 		for _, remark := range r.remarks(s) {
 			blocks = append(blocks, markdownText(remark))
@@ -30,7 +33,8 @@ func (s sheet) markdown() string {
 		if c.Numeric {
 			rule = "--:"
 		}
-		headings, rules = append(headings, c.Heading), append(rules, rule)
+		headings = append(headings, c.Heading)
+		rules = append(rules, rule)
 	}
 	var lines []string
 	for _, row := range append([][]string{headings, rules}, s.Rows...) {

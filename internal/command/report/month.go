@@ -54,7 +54,11 @@ type calendar struct {
 }
 
 func newCalendar(asked Range, zone *time.Location, now time.Time, s *Section) calendar {
-	c := calendar{named: asked.From != 0, current: monthOf(now.In(zone)), forgotten: monthOf(s.created.Add(-archive.Retention).In(zone))}
+	c := calendar{
+		named:     asked.From != 0,
+		current:   monthOf(now.In(zone)),
+		forgotten: monthOf(s.created.Add(-archive.Retention).In(zone)),
+	}
 	c.oldest = c.current
 	if !s.Oldest.IsZero() {
 		c.oldest = monthOf(s.Oldest.In(zone))
@@ -62,7 +66,8 @@ func newCalendar(asked Range, zone *time.Location, now time.Time, s *Section) ca
 	if !s.LastSuccess.IsZero() {
 		c.settled = monthOf(s.LastSuccess.Add(-archive.Settling).In(zone)) - 1
 	}
-	c.first = cmp.Or(asked.From, cmp.Or(asked.To, c.settled, c.current-1)-Month(asked.Months-1))
+	countedFrom := cmp.Or(asked.To, c.settled, c.current-1)
+	c.first = cmp.Or(asked.From, countedFrom-Month(asked.Months-1))
 	c.last = cmp.Or(asked.To, max(c.current, c.first))
 	return c
 }
@@ -72,19 +77,22 @@ func (c calendar) complete(m Month) bool { return c.oldest < m && m <= c.settled
 // stalled reports that a month of the range is still incomplete though the month after it has ended too.
 func (c calendar) stalled() bool { return c.settled < min(c.last, c.current-2) }
 
-// periods lays sums out over the range, leaving out the empty months from before the archive began unless they were named.
+// periods lays sums out over the range. Empty months from before the archive began are left out, unless named.
 func (c calendar) periods(sums map[Month]Counts, none func() Counts) []Period {
 	var periods []Period
 	for m := c.first; m <= c.last; m++ {
 		counts, found := sums[m]
-		if !found && m < min(c.oldest, c.last) && len(periods) == 0 && !c.named {
+		beforeArchive := !found && len(periods) == 0 && m < min(c.oldest, c.last)
+		if beforeArchive && !c.named {
 			continue
-		} else if !found {
+		}
+		if !found {
 			counts = none()
 		}
 		p := Period{Month: m, Complete: c.complete(m), Unchecked: c.complete(m) && m <= c.forgotten, Counts: counts}
-		if now, before := counts.FailurePercent, sums[m-1].FailurePercent; now != nil && before != nil {
-			p.Change = new(*now - *before)
+		before := sums[m-1].FailurePercent
+		if before != nil && p.FailurePercent != nil {
+			p.Change = new(*p.FailurePercent - *before)
 		}
 		periods = append(periods, p)
 	}

@@ -44,9 +44,9 @@ const matchCondition = `
 // source is the rows of one view that a request is about.
 type source struct {
 	kind
-	session *snowflake.Session
-	schema  sqltext.Schema
-	match   string
+	reader snowflake.Reader
+	schema sqltext.Schema
+	match  string
 }
 
 func (s source) where(first, last Month) string {
@@ -86,7 +86,7 @@ func (s source) scan(row snowflake.Row, leading ...any) (Counts, error) {
 func (s source) months(ctx context.Context, first, last Month) (map[Month]Counts, error) {
 	sums := map[Month]Counts{}
 	query := fmt.Sprintf(monthsQuery, s.sums(), s.schema.Object(s.view), s.where(first, last))
-	err := s.session.Query(ctx, query, func(row snowflake.Row) error {
+	err := s.reader.Query(ctx, query, func(row snowflake.Row) error {
 		var day time.Time
 		counts, err := s.scan(row, &day)
 		sums[monthOf(day)] = counts
@@ -97,14 +97,19 @@ func (s source) months(ctx context.Context, first, last Month) (map[Month]Counts
 
 func (s source) ranking(ctx context.Context, first, last Month, top int) (*Ranking, error) {
 	ranking := &Ranking{Objects: []Object{}}
-	query := fmt.Sprintf(rankingQuery, s.sums(), s.schema.Object(s.view), s.where(first, last), s.nameColumn, longestMessage, top)
-	err := s.session.Query(ctx, query, func(row snowflake.Row) error {
+	query := fmt.Sprintf(rankingQuery,
+		s.sums(), s.schema.Object(s.view), s.where(first, last), s.nameColumn, longestMessage, top)
+	err := s.reader.Query(ctx, query, func(row snowflake.Row) error {
 		var database, schema, name, message sql.NullString
 		var at time.Time
 		counts, err := s.scan(row, &ranking.Failing, &database, &schema, &name, &at, &message)
 		ranking.Objects = append(ranking.Objects, Object{
-			Database: database.String, Schema: schema.String, Name: name.String,
-			Counts: counts, LastErrorTime: at.UTC(), LastErrorMessage: message.String,
+			Database:         database.String,
+			Schema:           schema.String,
+			Name:             name.String,
+			Counts:           counts,
+			LastErrorTime:    at.UTC(),
+			LastErrorMessage: message.String,
 		})
 		return err
 	})

@@ -7,16 +7,16 @@ import (
 	"strings"
 
 	"histmig/internal/account/inspect"
+	"histmig/internal/account/run"
 	"histmig/internal/migration"
 	"histmig/internal/settings"
 	"histmig/internal/snowflake"
 	"histmig/internal/snowflake/sqltext"
-	"histmig/internal/terminal"
 )
 
 // Read makes a report. It writes nothing and takes no lock. A missed goal is in the verdict, and is no error.
-func Read(ctx context.Context, t inspect.Site, request Request) (*Report, error) {
-	state, err := t.Look(ctx)
+func Read(ctx context.Context, r *run.Runner, request Request) (*Report, error) {
+	state, err := r.Look(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -24,109 +24,131 @@ func Read(ctx context.Context, t inspect.Site, request Request) (*Report, error)
 	if err != nil {
 		return nil, err
 	}
-	r := &Report{
-		Account: state.Account, Schema: t.Schema.String(), Timezone: chosen.Timezone.String(), Now: state.Now,
-		Match: request.Match, Goals: request.Goals,
-		Loads: Section{kind: loads(), goal: request.with(request.LoadObjective)},
-		Tasks: Section{kind: tasks(), goal: request.with(request.TaskObjective)},
-		zone:  chosen.Timezone,
+	report := &Report{
+		Account:  state.Account,
+		Schema:   state.Schema.String(),
+		Timezone: chosen.Timezone.String(),
+		Now:      state.Now,
+		Match:    request.Match,
+		Goals:    request.Goals,
+		Loads:    Section{kind: loads(), goal: request.with(request.LoadObjective)},
+		Tasks:    Section{kind: tasks(), goal: request.with(request.TaskObjective)},
+		zone:     chosen.Timezone,
+		request:  request,
+		scope:    state.Scope,
 	}
-	reader := reader{state: state, progress: t.Progress, chosen: chosen, request: request}
-	for _, s := range r.sections() {
-		if err := reader.installed(s.kind); err != nil {
+	for _, section := range report.sections() {
+		r.Progress.WarnAll(viewWarnings(state, section.kind))
+		if err := checkInstalled(state, section.kind); err != nil {
 			return nil, err
 		}
 	}
-	err = inZone(ctx, t.Account, r.Timezone, func(session *snowflake.Session) error {
-		if err := reader.fill(ctx, session, &r.Loads); err != nil {
-			return err
+	err = inZone(ctx, r, report.Timezone, func(reader snowflake.Reader) error {
+		for _, section := range report.sections() {
+			if err := section.read(ctx, reader, state, chosen, request); err != nil {
+				return err
+			}
 		}
-		return reader.fill(ctx, session, &r.Tasks)
+		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	r.judge()
-	t.Progress.WarnAll(r.warnings(request.Range, t.Suggest("status --check")))
-	return r, nil
+	report.judge()
+	r.Progress.WarnAll(report.warnings())
+	return report, nil
 }
 
-type reader struct {
-	state    *inspect.State
-	progress *terminal.Progress
-	chosen   settings.Settings
-	request  Request
-}
-
-// installed fails unless histmig's own view is there, and its archive.
-func (r reader) installed(k kind) error {
-	t, view := r.state, r.state.Schema.Object(k.view)
-	live, exists := r.state.Relations[k.view]
-	switch applied, needed := r.state.Log.Applied()[migration.Embedded], t.Migrations.CreatesView(k.view); {
-	case exists && migration.IsMarked(live.Comment):
-		for _, broken := range t.BrokenViews(t.Log.Applied()) {
-			if broken.Name == k.view {
-				r.progress.Warnf("%v", t.ViewError(broken))
-			}
-		}
-		return r.state.LostTable(k.archive)
+// checkInstalled fails unless histmig's own view is there, and its archive.
+func checkInstalled(state *inspect.State, k kind) error {
+	view, exists := state.Relations[k.view]
+	applied := state.Log.Applied()[migration.Embedded]
+	needed := state.Migrations.CreatesView(k.view)
+	switch {
+	case exists && migration.IsMarked(view.Comment):
+		return state.LostTable(k.archive)
 	case exists:
-		return fmt.Errorf("histmig did not create %s, so it may count other things\nRename it, then run: %s", view, t.Suggest("up"))
+		return fmt.Errorf("histmig did not create %s, so it may count other things\nRename it, then run: %s",
+			state.Schema.Object(k.view), state.Suggest("up"))
 	case applied < needed:
-		return fmt.Errorf("the report's views are not installed: %s is at version %d, and they come with version %d\nRun: %s",
-			t.Schema, applied, needed, t.Suggest("up"))
-	default:
-		return t.ViewError(inspect.BrokenView{ViewDefinition: migration.ViewDefinition{Name: k.view}, Gone: true})
+		return fmt.Errorf(
+			"the report's views are not installed: %s is at version %d, and they come with version %d\nRun: %s",
+			state.Schema, applied, needed, state.Suggest("up"))
 	}
+	return state.ViewError(inspect.BrokenView{ViewDefinition: migration.ViewDefinition{Name: k.view}, Gone: true})
 }
 
-func (r reader) fill(ctx context.Context, session *snowflake.Session, s *Section) error {
-	migrations := r.state.Migrations
-	archive, _ := migrations.Catalog(migrations.Latest()).Archive(s.kind.archive)
-	extent, now, err := r.state.Copy(archive, r.chosen).Extent(ctx, session)
+// viewWarnings says if histmig's own view has been changed by hand.
+func viewWarnings(state *inspect.State, k kind) []string {
+	if !migration.IsMarked(state.Relations[k.view].Comment) {
+		return nil
+	}
+	var warnings []string
+	for _, broken := range state.BrokenViews(state.Log.Applied()) {
+		if broken.Name == k.view {
+			warnings = append(warnings, state.ViewError(broken).Error())
+		}
+	}
+	return warnings
+}
+
+func (s *Section) read(
+	ctx context.Context, reader snowflake.Reader, state *inspect.State, chosen settings.Settings, request Request,
+) error {
+	archive, _ := state.Declared().Archive(s.kind.archive)
+	extent, now, err := state.Copy(archive, chosen).Extent(ctx, reader)
 	if err != nil {
 		return err
 	}
-	s.Oldest, s.created = extent.Oldest, r.state.Relations[archive.Name].Created
-	if run := r.state.Archives[archive.Name].History.LastSuccess; run != nil {
-		s.LastSuccess = run.Scheduled // it copied what was there at its start
+	s.Oldest = extent.Oldest
+	s.created = state.Relations[archive.Name].Created
+	if last := state.Archives[archive.Name].History.LastSuccess; last != nil {
+		s.LastSuccess = last.Scheduled // it copied what was there at its start
 	}
-	c := newCalendar(r.request.Range, r.chosen.Timezone, now, s)
-	source := source{kind: s.kind, session: session, schema: r.state.Schema, match: r.request.Match}
-	sums, err := source.months(ctx, c.first-1, c.last) // the first month has a change too
+	months := newCalendar(request.Range, chosen.Timezone, now, s)
+	view := source{kind: s.kind, reader: reader, schema: state.Schema, match: request.Match}
+	sums, err := view.months(ctx, months.first-1, months.last) // the first month has a change too
 	if err != nil {
 		return err
 	}
-	s.Months, s.stalled = c.periods(sums, s.kind.newCounts), c.stalled()
-	if r.request.Top > 0 {
-		s.Ranking, err = source.ranking(ctx, c.first, c.last, r.request.Top)
+	s.Months = months.periods(sums, s.kind.newCounts)
+	s.stalled = months.stalled()
+	if request.Top > 0 {
+		s.Ranking, err = view.ranking(ctx, months.first, months.last, request.Top)
 	}
 	return err
 }
 
-// inZone lends work a session in that time zone. A session that expires is replaced unseen, by one in UTC,
-// so the zone is checked afterwards and the work done again if it was lost.
-func inZone(ctx context.Context, account *snowflake.Account, zone string, work func(*snowflake.Session) error) error {
-	s, err := account.Take(ctx)
-	if err != nil {
-		return err
+// inZone has read work in a session of that time zone. A session that expires is replaced unseen, by one in UTC,
+// so the zone is checked afterwards and the reading done again if it was lost.
+func inZone(ctx context.Context, r *run.Runner, zone string, read func(snowflake.Reader) error) error {
+	setZone := run.Statement{
+		SQL:     "ALTER SESSION SET TIMEZONE = " + sqltext.Literal(zone),
+		Failure: "cannot set the time zone " + zone,
 	}
-	defer account.Discard(s)
-	for range 3 {
-		if _, err := s.Exec(ctx, "ALTER SESSION SET TIMEZONE = "+sqltext.Literal(zone)); err != nil {
-			return fmt.Errorf("cannot set the time zone %s: %w", zone, err)
+	return r.Aside(ctx, func(r *run.Runner) error {
+		for range 3 {
+			if err := r.Exec(ctx, setZone); err != nil {
+				return err
+			}
+			if err := r.Read(ctx, read); err != nil {
+				return err
+			}
+			current, err := sessionZone(ctx, r)
+			if err != nil || strings.EqualFold(current, zone) {
+				return err
+			}
 		}
-		if err := work(s); err != nil {
-			return err
-		}
-		kept := false
-		err := s.Show(ctx, "SHOW PARAMETERS LIKE 'TIMEZONE' IN SESSION", func(row snowflake.Record) error {
-			kept = strings.EqualFold(row.Text("value"), zone)
+		return errors.New("the session lost its time zone three times, so the months could not be cut\nRun it again")
+	})
+}
+
+func sessionZone(ctx context.Context, r *run.Runner) (zone string, err error) {
+	err = r.Read(ctx, func(reader snowflake.Reader) error {
+		return reader.Show(ctx, "SHOW PARAMETERS LIKE 'TIMEZONE' IN SESSION", func(row snowflake.Record) error {
+			zone = row.Text("value")
 			return nil
 		})
-		if kept || err != nil {
-			return err
-		}
-	}
-	return errors.New("the session lost its time zone three times, so the months could not be cut\nRun it again")
+	})
+	return zone, err
 }

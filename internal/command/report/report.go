@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"slices"
 	"time"
+
+	"histmig/internal/account/inspect"
 )
 
 // Request says what to report.
@@ -30,7 +32,9 @@ type Report struct {
 	Loads   Section `json:"loads"`
 	Tasks   Section `json:"tasks"`
 
-	zone *time.Location
+	zone    *time.Location
+	request Request
+	scope   inspect.Scope
 }
 
 // Section is one archive's part of a report.

@@ -56,12 +56,23 @@ func (k kind) shown(c Counts) []measure {
 func (r *Report) rankingSheet(s *Section) sheet {
 	object := strings.ToUpper(s.kind.object[:1]) + s.kind.object[1:]
 	out := sheet{Columns: []column{
-		{"#", true}, {object, false}, {"Failures", true}, {"Out of", true}, {"Rate", true}, {"Last failed", false}, {"Latest error", false},
+		{"#", true},
+		{object, false},
+		{"Failures", true},
+		{"Out of", true},
+		{"Rate", true},
+		{"Last failed", false},
+		{"Latest error", false},
 	}}
 	for i, o := range s.Ranking.Objects {
 		out.Rows = append(out.Rows, []string{
-			strconv.Itoa(i + 1), o.fullName(), terminal.Count(o.Failures), terminal.Count(o.Counted), percentText(o.FailurePercent),
-			o.LastErrorTime.In(r.zone).Format(toTheMinute), o.LastErrorMessage,
+			strconv.Itoa(i + 1),
+			o.fullName(),
+			terminal.Count(o.Failures),
+			terminal.Count(o.Counted),
+			percentText(o.FailurePercent),
+			o.LastErrorTime.In(r.zone).Format(toTheMinute),
+			o.LastErrorMessage,
 		})
 	}
 	return out

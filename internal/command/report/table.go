@@ -17,13 +17,16 @@ func tableFormat(r *Report) (string, error) {
 			b.WriteString(terminal.Inline(line) + "\n")
 		}
 	}
-	say(r.scope()...)
+	say(r.coverage()...)
 	for _, s := range r.sections() {
 		say("", fmt.Sprintf("%s  %s", s.kind.title, s.trendText()))
 		if s.Ranking == nil {
 			b.WriteString(s.monthSheet().table())
-		} else if say(s.rankingText()); s.Ranking.Failing > 0 {
-			b.WriteString(r.rankingSheet(s).cutLastColumn().table())
+		} else {
+			say(s.rankingText())
+			if s.Ranking.Failing > 0 {
+				b.WriteString(r.rankingSheet(s).cutLastColumn().table())
+			}
 		}
 		say(r.remarks(s)...)
 	}
@@ -33,7 +36,8 @@ func tableFormat(r *Report) (string, error) {
 func (s sheet) table() string {
 	headings := make([]string, len(s.Columns))
 	for i, c := range s.Columns {
-		if headings[i] = strings.ToUpper(c.Heading); c.Numeric {
+		headings[i] = strings.ToUpper(c.Heading)
+		if c.Numeric {
 			headings[i] = ">" + headings[i]
 		}
 	}

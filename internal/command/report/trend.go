@@ -19,7 +19,8 @@ func (s *Section) peak() *Period {
 // trendText draws a mark for each month: the lowest for no failure at all, a dot for no rate.
 // The highest stands for the worst month, or for what the objective allows if that is more.
 func (s *Section) trendText() string {
-	levels, peak := []rune("▁▂▃▄▅▆▇█"), s.peak()
+	levels := []rune("▁▂▃▄▅▆▇█")
+	peak := s.peak()
 	var marks []rune
 	var full float64
 	if s.goal.Objective != nil {
@@ -32,7 +33,8 @@ func (s *Section) trendText() string {
 		case p.Failures == 0:
 			marks = append(marks, levels[0])
 		default:
-			marks = append(marks, levels[int(math.Ceil(*p.FailurePercent/max(full, *peak.FailurePercent)*float64(len(levels)-1)))])
+			share := *p.FailurePercent / max(full, *peak.FailurePercent)
+			marks = append(marks, levels[int(math.Ceil(share*float64(len(levels)-1)))])
 		}
 	}
 	text := fmt.Sprintf("%s  %s", string(marks), s.span())

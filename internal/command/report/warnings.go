@@ -9,36 +9,53 @@ import (
 )
 
 // warnings returns what could make a reader trust the figures, or a passing gate, too much.
-func (r *Report) warnings(asked Range, checkCommand string) (warnings []string) {
-	for i, objective := range []*Objective{r.Objective, r.LoadObjective, r.TaskObjective} {
-		if objective != nil && objective.looksLikeFraction() {
-			warnings = append(warnings, fmt.Sprintf("--%sobjective is a percentage, so %s lets %s%% fail",
-				[]string{"", "load-", "task-"}[i], objective, exact(objective.mayFail())))
-		}
-	}
-	found := false
-	for _, s := range r.sections() {
-		found = found || slices.ContainsFunc(s.Months, func(p Period) bool { return p.Total > 0 })
-		if months := s.monthsWhere(func(p Period) bool { return p.Total > 0 && p.Unknown == p.Total }); months != nil {
-			warnings = append(warnings, fmt.Sprintf("%s: every outcome in %s is unknown. Look for its column among the excluded ones: %s",
-				s.kind.title, months[0], checkCommand))
-		}
-		if s.stalled {
-			warnings = append(warnings, fmt.Sprintf("%s See: %s", r.staleness(s), checkCommand))
-		}
-		if text := r.uncheckedText(s); text != "" {
-			warnings = append(warnings, s.kind.title+": "+text)
-		}
-		if s.Verdict == NothingToJudge {
-			warnings = append(warnings, s.kind.title+": "+s.verdictText())
-		} else if months := s.unjudged(asked); months != nil {
-			warnings = append(warnings, fmt.Sprintf("%s: the range has incomplete months, which were not judged: %s.", s.kind.title, monthList(months)))
-		}
-	}
-	if r.Match != "" && !found {
+func (r *Report) warnings() []string {
+	warnings := slices.Concat(
+		fractionWarnings("--objective", r.Objective),
+		fractionWarnings("--load-objective", r.LoadObjective),
+		fractionWarnings("--task-objective", r.TaskObjective),
+		r.sectionWarnings(&r.Loads),
+		r.sectionWarnings(&r.Tasks),
+	)
+	if r.Match != "" && r.Loads.isEmpty() && r.Tasks.isEmpty() {
 		warnings = append(warnings, fmt.Sprintf("no table or task in these months matches %q", r.Match))
 	}
 	return warnings
+}
+
+func fractionWarnings(flag string, objective *Objective) []string {
+	if objective == nil || !objective.looksLikeFraction() {
+		return nil
+	}
+	mayFail := exact(objective.mayFail())
+	return []string{fmt.Sprintf("%s is a percentage, so %s lets %s%% fail", flag, objective, mayFail)}
+}
+
+func (r *Report) sectionWarnings(s *Section) []string {
+	var warnings []string
+	warnf := func(format string, args ...any) { warnings = append(warnings, fmt.Sprintf(format, args...)) }
+	check := r.scope.Suggest("status --check")
+	unknown := s.monthsWhere(func(p Period) bool { return p.Total > 0 && p.Unknown == p.Total })
+	if unknown != nil {
+		warnf("%s: every outcome in %s is unknown. Look for its column among the excluded ones: %s",
+			s.kind.title, unknown[0], check)
+	}
+	if s.stalled {
+		warnf("%s See: %s", r.staleness(s), check)
+	}
+	if text := r.uncheckedText(s); text != "" {
+		warnf("%s: %s", s.kind.title, text)
+	}
+	if s.Verdict == NothingToJudge {
+		warnf("%s: %s", s.kind.title, s.verdictText())
+	} else if months := s.unjudged(r.request.Range); months != nil {
+		warnf("%s: the range has incomplete months, which were not judged: %s.", s.kind.title, monthList(months))
+	}
+	return warnings
+}
+
+func (s *Section) isEmpty() bool {
+	return !slices.ContainsFunc(s.Months, func(p Period) bool { return p.Total > 0 })
 }
 
 // unjudged returns the months that were asked for by name and could not be judged. A range with an open end is
@@ -56,8 +73,10 @@ func (r *Report) uncheckedText(s *Section) string {
 	if months == nil {
 		return ""
 	}
-	return fmt.Sprintf("Never checked against the source: %s. Snowflake no longer had all of that time when this archive was made, on %s, "+
-		"so the figures count only what an earlier archive caught.", spanText(months[0], months[len(months)-1]), s.created.In(r.zone).Format(time.DateOnly))
+	return fmt.Sprintf("Never checked against the source: %s. "+
+		"Snowflake no longer had all of that time when this archive was made, on %s, "+
+		"so the figures count only what an earlier archive caught.",
+		spanText(months[0], months[len(months)-1]), s.created.In(r.zone).Format(time.DateOnly))
 }
 
 func (r *Report) staleness(s *Section) string {
@@ -65,5 +84,6 @@ func (r *Report) staleness(s *Section) string {
 	if s.LastSuccess.IsZero() {
 		return fmt.Sprintf("No successful run of %s can be seen, so no month is complete.", task)
 	}
-	return fmt.Sprintf("%s last succeeded on %s, so the months since are incomplete.", task, s.LastSuccess.In(r.zone).Format(time.DateOnly))
+	return fmt.Sprintf("%s last succeeded on %s, so the months since are incomplete.",
+		task, s.LastSuccess.In(r.zone).Format(time.DateOnly))
 }

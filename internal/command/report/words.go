@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"strings"
@@ -91,9 +92,10 @@ func (r *Report) goalsText() string {
 	return strings.Join(parts, ", and ")
 }
 
-// scope returns the sentences that say what the report covers.
-func (r *Report) scope() []string {
-	lines := []string{fmt.Sprintf("From %s at %s, with months in %s.", r.Schema, r.Now.In(r.zone).Format(toTheMinute), r.Timezone)}
+// coverage returns the sentences that say what the report covers.
+func (r *Report) coverage() []string {
+	now := r.Now.In(r.zone).Format(toTheMinute)
+	lines := []string{fmt.Sprintf("From %s at %s, with months in %s.", r.Schema, now, r.Timezone)}
 	if r.Match != "" {
 		lines = append(lines, fmt.Sprintf(`Only names that match "%s".`, r.Match))
 	}
@@ -119,14 +121,17 @@ func (r *Report) remarks(s *Section) []string {
 }
 
 func (s *Section) verdictText() string {
-	all, missed := s.judged()
-	idle, rest := len(s.completeMonths())-len(all), ""
+	all := s.judgedMonths()
+	missed := s.missedMonths()
+	idle := len(s.completeMonths()) - len(all)
+	rest := ""
 	if idle > 0 {
 		rest = fmt.Sprintf(" Another %d had no %s to count.", idle, s.kind.unit)
 	}
 	switch {
 	case len(missed) > 0:
-		return fmt.Sprintf("Missed in %d of %s: %s.%s", len(missed), terminal.Plural(len(all), "complete month"), monthList(missed), rest)
+		return fmt.Sprintf("Missed in %d of %s: %s.%s",
+			len(missed), terminal.Plural(len(all), "complete month"), monthList(missed), rest)
 	case len(all) == 1:
 		return fmt.Sprintf("Met in 1 complete month, %s.%s", all[0], rest)
 	case len(all) > 1:
@@ -137,11 +142,28 @@ func (s *Section) verdictText() string {
 	return "Nothing to judge: there is no complete month."
 }
 
-// Misses says which sections missed the goal, and when.
-func (r *Report) Misses() string {
+// Failure says where the goal was missed, or is nil.
+func (r *Report) Failure() error {
+	if r.Verdict != Missed {
+		return nil
+	}
+	month := r.lastMiss()
+	if r.request.Top > 0 && r.request.From == month && r.request.To == month {
+		return errors.New(r.misses()) // this is the report that the hint would name
+	}
+	match := ""
+	if r.Match != "" {
+		match = " --match=" + terminal.ShellWord(r.Match)
+	}
+	ranking := r.scope.Suggest("report --by object --from %s --to %[1]s%s", month, match)
+	return fmt.Errorf("%s\nTo see what failed in %s, run: %s", r.misses(), month, ranking)
+}
+
+// misses says which sections missed the goal, and when.
+func (r *Report) misses() string {
 	var parts []string
 	for _, s := range r.sections() {
-		if _, missed := s.judged(); len(missed) > 0 {
+		if missed := s.missedMonths(); len(missed) > 0 {
 			part := "by " + strings.ToLower(s.kind.title) + " in " + monthList(missed)
 			if len(parts) == 0 || !r.hasOneGoal() {
 				part = "the objective of " + s.goal.goalText() + " was missed " + part
