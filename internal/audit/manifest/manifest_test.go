@@ -18,11 +18,12 @@ import (
 func history(archive sqltext.Ident, count int) (c chain.Chain, parts []*manifest.Part) {
 	seal := chain.Entry{Kind: chain.Seal, Archive: archive, DatedBy: "AT"}
 	for n := range days.Date(count) {
-		day := manifest.Day{Date: 20_000 + n, Sum: digest.Sum{Rows: 2, Digest: digest.Of([]byte{byte(n)})}}
+		day := manifest.DaySum{Date: 20_000 + n, Sum: digest.Sum{Rows: 2, Digest: digest.Of([]byte{byte(n)})}}
 		seal.Days = append(seal.Days, chain.Day{Date: day.Date, Sum: day.Sum})
+		path := manifest.FolderOf(archive, day.Date) + day.Date.String() + ".parquet"
 		parts = append(parts, &manifest.Part{
-			Archive: archive, Columns: []manifest.Column{{Name: "AT", Type: "DATE"}}, Days: []manifest.Day{day},
-			Files: []manifest.File{{Path: manifest.FolderOf(archive, day.Date) + day.Date.String() + ".parquet", Rows: 2}},
+			Archive: archive, Columns: []manifest.Column{{Name: "AT", Type: "DATE"}}, Days: manifest.DaySums{day},
+			Files: []manifest.File{{Path: path, Rows: 2}},
 		})
 	}
 	return c.Append(seal), parts
@@ -50,7 +51,8 @@ func TestALongHistoryIsPackedIntoManifestsThatAStatementCanCarry(t *testing.T) {
 		}
 	}
 	if set.Count < 3 || set.Chain.Head() != c.Head() || !reflect.DeepEqual(set.Parts, parts) {
-		t.Errorf("%d manifests gave back %d of %d entries and %d of %d parts", set.Count, len(set.Chain), len(c), len(set.Parts), len(parts))
+		t.Errorf("%d manifests gave back %d of %d entries and %d of %d parts",
+			set.Count, len(set.Chain), len(c), len(set.Parts), len(parts))
 	}
 }
 
@@ -71,7 +73,8 @@ func FuzzAdd(f *testing.F) {
 		set.Survey(nil, set.Chain.Seals())
 		for _, p := range set.Parts {
 			for _, file := range p.Files {
-				if !fs.ValidPath(file.Path) || strings.Count(file.Path, "/") != 2 || strings.ContainsAny(file.Path, `\:'`) {
+				inMonth := fs.ValidPath(file.Path) && strings.Count(file.Path, "/") == 2
+				if !inMonth || strings.ContainsAny(file.Path, `\:'`) {
 					t.Errorf("took the path %q", file.Path)
 				}
 			}

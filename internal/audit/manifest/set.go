@@ -4,12 +4,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"histmig/internal/audit/chain"
-	"histmig/internal/days"
-	"histmig/internal/snowflake/sqltext"
 )
 
 // ErrTooLarge is returned for a manifest past MaxSize or MaxTotal.
@@ -27,7 +24,7 @@ type Set struct {
 }
 
 // Next returns the path of the manifest that Add expects.
-func (s *Set) Next() string { return Folder + Name(s.Count+1) }
+func (s *Set) Next() string { return Path(s.Count + 1) }
 
 // Add reads the next manifest. After an error the Set is of no further use.
 func (s *Set) Add(text []byte) error {
@@ -39,11 +36,13 @@ func (s *Set) Add(text []byte) error {
 }
 
 func (s *Set) add(text []byte) error {
-	if s.size += len(text); len(text) > MaxSize || s.size > MaxTotal {
+	s.size += len(text)
+	if len(text) > MaxSize || s.size > MaxTotal {
 		return ErrTooLarge
 	}
 	var m Manifest
-	switch err := json.Unmarshal(text, &m); {
+	err := json.Unmarshal(text, &m)
+	switch {
 	case m.Format > format:
 		return fmt.Errorf("it is in format %d: %w", m.Format, chain.ErrNewer)
 	case err != nil:
@@ -56,12 +55,13 @@ func (s *Set) add(text []byte) error {
 	for _, entry := range m.Chain {
 		if err := s.Chain.Add(entry); err != nil {
 			return fmt.Errorf("its chain is broken: %w", err)
-		} else if !s.KeepTexts {
+		}
+		if !s.KeepTexts {
 			s.Chain[len(s.Chain)-1].Text = ""
 		}
 	}
-	for _, p := range m.Parts {
-		if err := p.Check(); err != nil {
+	for _, part := range m.Parts {
+		if err := part.Check(); err != nil {
 			return err
 		}
 	}
@@ -69,87 +69,19 @@ func (s *Set) add(text []byte) error {
 	return nil
 }
 
-// CheckNumbers fails unless the numbers of the manifests that were found run from 1 without a gap.
-func CheckNumbers(numbers []int) error {
-	for i, n := range slices.Sorted(slices.Values(numbers)) {
-		if n != i+1 {
-			return fmt.Errorf("%s%s is missing", Folder, Name(i+1))
+// CountAmong returns how many of an export's files are manifests. It fails unless they run from 1 without a gap.
+func CountAmong(paths []string) (int, error) {
+	var numbers []int
+	for _, path := range paths {
+		if number := NumberOf(path); number > 0 {
+			numbers = append(numbers, number)
 		}
 	}
-	return nil
-}
-
-// Survey is how a Set stands to the files that are there, and to the seals.
-type Survey struct {
-	// Stray files are in no manifest. Replaced ones hold no day that is still needed from them.
-	Stray, Replaced []string
-
-	copies  map[archiveDay]*Part
-	needed  map[*Part]bool
-	partial map[*Part]bool
-}
-
-type archiveDay struct {
-	archive sqltext.Ident
-	date    days.Date
-}
-
-// Survey takes the paths of all files in the export's folder.
-func (s *Set) Survey(files []string, seals chain.Archives) *Survey {
-	v := &Survey{Stray: []string{}, Replaced: []string{}, copies: map[archiveDay]*Part{}, needed: map[*Part]bool{}, partial: map[*Part]bool{}}
-	listed := map[string]bool{}
-	for _, name := range files {
-		listed[name] = false
-	}
-	for n := range s.Count {
-		listed[Folder+Name(n+1)] = true
-	}
-	for _, p := range s.Parts {
-		p.Lacks = nil
-		for _, f := range p.Files {
-			if _, there := listed[f.Path]; there {
-				listed[f.Path] = true
-			} else {
-				p.Lacks = append(p.Lacks, f.Path)
-			}
-		}
-		v.note(p, seals.Of(p.Archive))
-	}
-	for _, p := range v.copies {
-		v.needed[p] = true
-	}
-	for _, p := range s.Parts {
-		for _, f := range p.Files {
-			if !v.needed[p] && listed[f.Path] {
-				v.Replaced = append(v.Replaced, f.Path)
-			}
+	slices.Sort(numbers)
+	for i, number := range numbers {
+		if number != i+1 {
+			return 0, fmt.Errorf("%s is missing", Path(i+1))
 		}
 	}
-	maps.DeleteFunc(listed, func(_ string, inManifest bool) bool { return inManifest })
-	v.Stray = slices.AppendSeq(v.Stray, maps.Keys(listed))
-	slices.Sort(v.Stray)
-	return v
+	return len(numbers), nil
 }
-
-func (v *Survey) note(p *Part, seals *chain.Seals) {
-	for _, day := range p.Days {
-		key := archiveDay{p.Archive, day.Date}
-		if seal := seals.Day(day.Date); seal == nil || seal.Sum != day.Sum {
-			v.partial[p] = true
-		} else if before := v.copies[key]; before == nil || p.Lacks == nil || before.Lacks != nil {
-			v.copies[key] = p
-		}
-	}
-}
-
-// Copy returns the part that has a day as it is sealed now, or nil: the last with all of its files, or else the last.
-// An earlier seal will not do, since its files may hold what has been erased or has expired since.
-func (v *Survey) Copy(archive sqltext.Ident, date days.Date) *Part {
-	return v.copies[archiveDay{archive, date}]
-}
-
-// Needs reports whether a part is the Copy of some day.
-func (v *Survey) Needs(p *Part) bool { return v.needed[p] }
-
-// IsOutdated reports whether some day of a part has another seal by now.
-func (v *Survey) IsOutdated(p *Part) bool { return v.partial[p] }

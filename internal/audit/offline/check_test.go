@@ -49,42 +49,55 @@ func folder(t testing.TB) *os.Root {
 	row := digest.NewRow([]sqltext.Ident{"AT", "AMOUNT", "ID"})
 	for i := range rows {
 		row.Instant(0, at(i))
-		if row.Int(2, int64(i)); i%3 > 0 {
+		row.Int(2, int64(i))
+		if i%3 > 0 {
 			row.Number(1, big.NewInt(int64(-10*i)), 3)
 		}
 		must(0, tree.Add(day, row.Sum()))
 	}
 	sum := must(tree.Sums())[day]
-	c := chain.Chain{}.Append(chain.Entry{Kind: chain.Seal, Archive: "T", DatedBy: "AT", Days: []chain.Day{{Date: day, Sum: sum}}})
+	seal := chain.Entry{Kind: chain.Seal, Archive: "T", DatedBy: "AT", Days: []chain.Day{{Date: day, Sum: sum}}}
 	part := &manifest.Part{
-		Archive: "T", Days: []manifest.Day{{Date: day, Sum: sum}}, Files: []manifest.File{{Path: path, Rows: rows}},
-		Columns: []manifest.Column{{Name: "ID", Type: "NUMBER"}, {Name: "AT", Type: "TIMESTAMP_LTZ"}, {Name: "AMOUNT", Type: "NUMBER", Scale: 3}},
+		Archive: "T",
+		Days:    manifest.DaySums{{Date: day, Sum: sum}},
+		Files:   []manifest.File{{Path: path, Rows: rows}},
+		Columns: []manifest.Column{
+			{Name: "ID", Type: "NUMBER"},
+			{Name: "AT", Type: "TIMESTAMP_LTZ"},
+			{Name: "AMOUNT", Type: "NUMBER", Scale: 3},
+		},
 	}
 	root := must(os.OpenRoot(t.TempDir()))
 	t.Cleanup(func() { _ = root.Close() })
 	must(0, root.MkdirAll(filepath.Dir(path), 0o755))
 	must(0, root.Mkdir("manifests", 0o755))
-	must(0, root.WriteFile(manifest.Folder+manifest.Name(1), must(json.Marshal(manifest.Pack(0, c, []*manifest.Part{part})[0])), 0o600))
+	packed := manifest.Pack(0, chain.Chain{}.Append(seal), []*manifest.Part{part})
+	must(0, root.WriteFile(manifest.Path(1), must(json.Marshal(packed[0])), 0o600))
 	return root
 }
 
 // written returns the day as Arrow writes it, which is the library that Snowflake uses. AMOUNT has one decimal too few.
 func written(id string, options ...parquet.WriterProperty) []byte {
 	columns := schema.FieldList{
-		must(schema.NewPrimitiveNodeLogical("AT", parquet.Repetitions.Required, schema.StringLogicalType{}, parquet.Types.ByteArray, -1, -1)),
-		must(schema.NewPrimitiveNodeLogical("AMOUNT", parquet.Repetitions.Optional, schema.NewDecimalLogicalType(18, 2), parquet.Types.FixedLenByteArray, 8, -1)),
+		must(schema.NewPrimitiveNodeLogical("AT", parquet.Repetitions.Required,
+			schema.StringLogicalType{}, parquet.Types.ByteArray, -1, -1)),
+		must(schema.NewPrimitiveNodeLogical("AMOUNT", parquet.Repetitions.Optional,
+			schema.NewDecimalLogicalType(18, 2), parquet.Types.FixedLenByteArray, 8, -1)),
 		schema.NewInt64Node(id, parquet.Repetitions.Optional, -1),
 	}
 	var out bytes.Buffer
 	options = append([]parquet.WriterProperty{parquet.WithDataPageSize(1500), parquet.WithBatchSize(40)}, options...)
-	w := file.NewParquetWriter(&out, must(schema.NewGroupNode("schema", parquet.Repetitions.Required, columns, -1)), file.WithWriterProps(parquet.NewWriterProperties(options...)))
+	root := must(schema.NewGroupNode("schema", parquet.Repetitions.Required, columns, -1))
+	w := file.NewParquetWriter(&out, root, file.WithWriterProps(parquet.NewWriterProperties(options...)))
 	for from := 0; from < rows; from += rows / 2 {
 		var times []parquet.ByteArray
 		var amounts []parquet.FixedLenByteArray
 		var ids []int64
 		var levels []int16
 		for i := from; i < from+rows/2; i++ {
-			times, ids, levels = append(times, []byte(at(i).Format(time.RFC3339Nano))), append(ids, int64(i)), append(levels, int16(min(i%3, 1)))
+			times = append(times, []byte(at(i).Format(time.RFC3339Nano)))
+			ids = append(ids, int64(i))
+			levels = append(levels, int16(min(i%3, 1)))
 			if i%3 > 0 {
 				amounts = append(amounts, binary.BigEndian.AppendUint64(nil, uint64(-i)))
 			}
@@ -92,7 +105,8 @@ func written(id string, options ...parquet.WriterProperty) []byte {
 		group := w.AppendRowGroup()
 		must(must(group.NextColumn()).(*file.ByteArrayColumnChunkWriter).WriteBatch(times, nil, nil))
 		must(must(group.NextColumn()).(*file.FixedLenByteArrayColumnChunkWriter).WriteBatch(amounts, levels, nil))
-		must(must(group.NextColumn()).(*file.Int64ColumnChunkWriter).WriteBatch(ids, slices.Repeat([]int16{1}, len(ids)), nil))
+		defined := slices.Repeat([]int16{1}, len(ids))
+		must(must(group.NextColumn()).(*file.Int64ColumnChunkWriter).WriteBatch(ids, defined, nil))
 		must(0, group.Close())
 	}
 	must(0, w.Close())
@@ -101,7 +115,11 @@ func written(id string, options ...parquet.WriterProperty) []byte {
 
 func styles() [][]byte {
 	snappy, plain := parquet.WithCompression(compress.Codecs.Snappy), parquet.WithDictionaryDefault(false)
-	deltas := []parquet.WriterProperty{plain, parquet.WithEncodingFor("AT", parquet.Encodings.DeltaByteArray), parquet.WithEncodingFor("ID", parquet.Encodings.DeltaBinaryPacked)}
+	deltas := []parquet.WriterProperty{
+		plain,
+		parquet.WithEncodingFor("AT", parquet.Encodings.DeltaByteArray),
+		parquet.WithEncodingFor("ID", parquet.Encodings.DeltaBinaryPacked),
+	}
 	return [][]byte{
 		written("ID"), written("ID", snappy), written("ID", plain, snappy), written("ID", deltas...),
 		written("ID", plain, parquet.WithDataPageSize(1<<20)), // a page of AT ends just after the reader's buffer
@@ -135,7 +153,8 @@ func TestAFileThatCannotBeTakenAtItsWordIsRefused(t *testing.T) {
 	withFooter := func(old, with string) []byte {
 		start := len(good) - 8 - int(binary.LittleEndian.Uint32(good[len(good)-8:]))
 		footer := bytes.Replace(good[start:len(good)-8], []byte(old), []byte(with), 1)
-		return slices.Concat(good[:start], footer, binary.LittleEndian.AppendUint32(nil, uint32(len(footer))), []byte("PAR1"))
+		length := binary.LittleEndian.AppendUint32(nil, uint32(len(footer)))
+		return slices.Concat(good[:start], footer, length, []byte("PAR1"))
 	}
 	for want, data := range map[string][]byte{
 		"not a Parquet file":     {},

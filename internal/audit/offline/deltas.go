@@ -12,7 +12,8 @@ import (
 
 var errDeltas = errors.New("a page's delta encoding is not sound")
 
-// checkDeltas returns the memory for the lengths that a delta encoding lists. Arrow would allocate any count that it reads.
+// checkDeltas returns the memory for the lengths that a delta encoding lists. Arrow would allocate any count that it
+// reads.
 func checkDeltas(page file.Page, nullable bool) (int64, error) {
 	var runs int
 	switch parquet.Encoding(page.Encoding()) {
@@ -50,18 +51,23 @@ func skipDeltas(r *bytes.Reader, most uint64) bool {
 		return n
 	}
 	const largestBlock = 1 << 16
-	block, parts, count, _ := number(), number(), number(), number()
+	block := number()
+	parts := number()
+	count := number()
+	number() // the first value
 	if !sound || block > largestBlock || parts == 0 || parts > block || count > most {
 		return false
 	}
 	widths := make([]byte, parts)
 	for done := uint64(1); done < count; {
-		number()
+		number() // the least delta
 		if _, err := io.ReadFull(r, widths); err != nil {
 			return false
 		}
-		for i := 0; i < len(widths) && done < count; i, done = i+1, done+block/parts {
-			_, _ = r.Seek(int64(block/parts)*int64(widths[i])/8, io.SeekCurrent) // past the end, the next read fails
+		for i := 0; i < len(widths) && done < count; i++ {
+			size := int64(block/parts) * int64(widths[i]) / 8
+			_, _ = r.Seek(size, io.SeekCurrent) // past the end, the next read fails
+			done += block / parts
 		}
 	}
 	return sound

@@ -9,7 +9,6 @@ import (
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/file"
 
-	"histmig/internal/audit/digest"
 	"histmig/internal/audit/manifest"
 	"histmig/internal/snowflake/sqltext"
 )
@@ -20,8 +19,8 @@ type layout struct {
 	datedBy sqltext.Ident
 }
 
-// readFile first goes through the pages, to see that they are sound and what memory they take, and then through the rows.
-func (r *reader) readFile(ctx context.Context, l layout, listed manifest.File, into *sums) (err error) {
+// readFile adds the hashes of a file's rows to a tree.
+func (r *reader) readFile(ctx context.Context, l layout, listed manifest.File, into *sharedTree) (err error) {
 	defer func() { // Arrow's reader panics on much that is damaged
 		if failure := recover(); failure != nil {
 			err = fmt.Errorf("it is damaged: %v", failure)
@@ -49,18 +48,21 @@ func (r *reader) readFile(ctx context.Context, l layout, listed manifest.File, i
 	left := listed.Rows
 	for i := range parsed.NumRowGroups() {
 		group := parsed.RowGroup(i)
-		if left -= group.NumRows(); left < 0 || group.NumRows() < 0 {
+		left -= group.NumRows()
+		if left < 0 || group.NumRows() < 0 {
 			break
 		}
+		// The pages are read twice: first to see that they are sound and what memory they take, and then for the rows.
 		var need int64
 		allocator.most = largestPage(group)
-		err := holding(ctx, r.pages, min(3*allocator.most, pageBudget), func() (err error) {
+		err := within(ctx, r.pages, min(3*allocator.most, pageBudget), func() (err error) {
 			need, err = measure(ctx, group, parsed.MetaData().Schema)
 			return err
 		})
-		if err == nil {
-			err = holding(ctx, r.pages, min(need, pageBudget), func() error { return l.hashRows(ctx, group, columns, into) })
+		if err != nil {
+			return err
 		}
+		err = within(ctx, r.pages, min(need, pageBudget), func() error { return l.hashRows(ctx, group, columns, into) })
 		if err != nil {
 			return err
 		}
@@ -71,9 +73,11 @@ func (r *reader) readFile(ctx context.Context, l layout, listed manifest.File, i
 	return nil
 }
 
-// columnsOf returns the manifest's columns in the file's order. One more in the file would be a value that no seal covers.
+// columnsOf returns the manifest's columns in the file's order. One more in the file would hold values that no seal
+// covers.
 func (l layout) columnsOf(parsed *file.Reader) (columns []manifest.Column, err error) {
-	schema, left := parsed.MetaData().Schema, slices.Clone(l.Columns)
+	schema := parsed.MetaData().Schema
+	left := slices.Clone(l.Columns)
 	for n := range schema.NumColumns() {
 		c := schema.Column(n)
 		i := slices.IndexFunc(left, func(listed manifest.Column) bool { return string(listed.Name) == c.Name() })
@@ -89,36 +93,33 @@ func (l layout) columnsOf(parsed *file.Reader) (columns []manifest.Column, err e
 	return columns, nil
 }
 
-func (l layout) hashRows(ctx context.Context, group *file.RowGroupReader, columns []manifest.Column, into *sums) error {
-	var names []sqltext.Ident
-	for _, c := range columns {
-		names = append(names, c.Name)
+// rowsAtOnce is how many hashes are gathered before the tree is locked to take them.
+const rowsAtOnce = 1024
+
+func (l layout) hashRows(
+	ctx context.Context, group *file.RowGroupReader, columns []manifest.Column, into *sharedTree,
+) error {
+	rows, err := newRowReader(group, columns, l.datedBy)
+	if err != nil {
+		return err
 	}
-	row, fields := &row{Row: digest.NewRow(names), datedBy: slices.Index(names, l.datedBy)}, make([]func() error, len(columns))
-	for i, c := range columns {
-		chunk, err := group.Column(i)
-		if err != nil {
-			return fmt.Errorf("it is damaged: %w", err)
-		}
-		fields[i] = row.field(i, c, chunk)
-	}
-	dates, hashed := l.Dates(), make([]hashedRow, 0, 1024)
+	dates := l.Days.Dates()
+	hashed := make([]hashedRow, 0, rowsAtOnce)
 	for left := group.NumRows(); left > 0; left-- {
-		row.date, row.size = digest.Undated, 0
-		for i, next := range fields {
-			if err := next(); err != nil {
-				return fmt.Errorf("in its column %s, %w", names[i], err)
-			}
+		row, err := rows.next()
+		if err != nil {
+			return err
 		}
 		if !slices.Contains(dates, row.date) {
 			return fmt.Errorf("it has a row of %s, a day that its manifest does not give", row.date)
 		}
-		if hashed = append(hashed, hashedRow{row.date, row.Sum()}); len(hashed) == cap(hashed) || left == 1 {
+		hashed = append(hashed, row)
+		if len(hashed) == rowsAtOnce {
 			if err := errors.Join(into.add(hashed), context.Cause(ctx)); err != nil {
 				return err
 			}
 			hashed = hashed[:0]
 		}
 	}
-	return nil
+	return into.add(hashed)
 }

@@ -18,7 +18,8 @@ const (
 	schemaField, childrenField = 2, 5
 )
 
-// checkFooter goes before Arrow, which allocates whatever a footer asks for. Running out of memory cannot be recovered from.
+// checkFooter goes before Arrow, which allocates whatever a footer asks for. Running out of memory cannot be
+// recovered from.
 func checkFooter(ctx context.Context, f io.ReaderAt, size int64) error {
 	var end [8]byte
 	if _, err := f.ReadAt(end[:], size-8); err != nil || string(end[4:]) != "PAR1" {
@@ -30,9 +31,10 @@ func checkFooter(ctx context.Context, f io.ReaderAt, size int64) error {
 	}
 	footer := make([]byte, length)
 	if _, err := f.ReadAt(footer, size-8-length); err != nil {
-		return troubleError{err}
+		return machineError{err}
 	}
-	p := thrift.NewTCompactProtocolConf(&thrift.TMemoryBuffer{Buffer: bytes.NewBuffer(footer)}, &thrift.TConfiguration{MaxMessageSize: largestFooter})
+	buffer := &thrift.TMemoryBuffer{Buffer: bytes.NewBuffer(footer)}
+	p := thrift.NewTCompactProtocolConf(buffer, &thrift.TConfiguration{MaxMessageSize: largestFooter})
 	err := eachField(ctx, p, func(id int16, kind thrift.TType) error {
 		if id == schemaField && kind == thrift.LIST {
 			return checkSchema(ctx, p)
@@ -51,12 +53,13 @@ func eachField(ctx context.Context, p thrift.TProtocol, read func(int16, thrift.
 	}
 	for {
 		_, kind, id, err := p.ReadFieldBegin(ctx)
-		if err == nil && kind == thrift.STOP {
-			return p.ReadStructEnd(ctx)
-		} else if err == nil {
-			err = read(id, kind)
-		}
 		if err != nil {
+			return err
+		}
+		if kind == thrift.STOP {
+			return p.ReadStructEnd(ctx)
+		}
+		if err := read(id, kind); err != nil {
 			return err
 		}
 	}

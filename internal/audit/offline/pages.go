@@ -73,7 +73,9 @@ func measure(ctx context.Context, group *file.RowGroupReader, columns *schema.Sc
 		column, err := measureColumn(group, i, columns.Column(i).MaxDefinitionLevel() > 0)
 		if err := cmp.Or(err, context.Cause(ctx)); err != nil {
 			return 0, fmt.Errorf("it is damaged: %w", err)
-		} else if need += column; need > groupLimit {
+		}
+		need += column
+		if need > groupLimit {
 			return 0, errors.New("the pages that hold one row are past the limit of 128 MB")
 		}
 	}
@@ -84,8 +86,10 @@ func measureColumn(group *file.RowGroupReader, i int, nullable bool) (int64, err
 	chunk, err := group.MetaData().ColumnChunk(i)
 	if err != nil {
 		return 0, err
-	} else if c := chunk.Compression(); c != compress.Codecs.Snappy && c != compress.Codecs.Uncompressed {
-		return 0, fmt.Errorf("it is compressed with %s, and export writes Snappy", c)
+	}
+	codec := chunk.Compression()
+	if codec != compress.Codecs.Snappy && codec != compress.Codecs.Uncompressed {
+		return 0, fmt.Errorf("it is compressed with %s, and export writes Snappy", codec)
 	}
 	pages, err := group.GetColumnPageReader(i)
 	if err != nil {
@@ -94,9 +98,11 @@ func measureColumn(group *file.RowGroupReader, i int, nullable bool) (int64, err
 	var dictionary, largest, rows int64
 	for pages.Next() {
 		page := pages.Page()
-		size, count := int64(len(page.Data())), int64(page.NumValues())
+		size := int64(len(page.Data()))
+		count := int64(page.NumValues())
 		if page.Type() == file.PageTypeDictionaryPage {
-			if dictionary += size + count*entryOverhead; count > size {
+			dictionary += size + count*entryOverhead
+			if count > size {
 				return 0, errors.New("a dictionary has more values than bytes")
 			}
 			continue
@@ -105,7 +111,8 @@ func measureColumn(group *file.RowGroupReader, i int, nullable bool) (int64, err
 		if err != nil {
 			return 0, err
 		}
-		largest, rows = max(largest, size+lengths), rows+count
+		largest = max(largest, size+lengths)
+		rows += count
 	}
 	if rows != group.NumRows() {
 		return 0, cmp.Or(pages.Err(), errors.New("its columns differ in length"))

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"runtime"
-	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -26,6 +25,9 @@ const (
 	treeBytesPerRow = 100
 )
 
+const useOtherCopy = "Download the export again. If the stage has the same fault, " +
+	"remove the damaged files there, and run export, which writes those days anew"
+
 // reader reads files on every core, as far as the budgets allow.
 type reader struct {
 	root                *os.Root
@@ -33,19 +35,28 @@ type reader struct {
 }
 
 func newReader(root *os.Root) *reader {
-	return &reader{root, semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0))), semaphore.NewWeighted(pageBudget), semaphore.NewWeighted(treeBudget)}
+	return &reader{
+		root:  root,
+		cores: semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0))),
+		pages: semaphore.NewWeighted(pageBudget),
+		trees: semaphore.NewWeighted(treeBudget),
+	}
 }
 
-func holding(ctx context.Context, budget *semaphore.Weighted, n int64, work func() error) error {
-	if budget.Acquire(ctx, n) != nil {
+// within does work once the budget has that much to spare.
+func within(ctx context.Context, budget *semaphore.Weighted, amount int64, work func() error) error {
+	if budget.Acquire(ctx, amount) != nil {
 		return context.Cause(ctx)
 	}
-	defer budget.Release(n)
+	defer budget.Release(amount)
 	return work()
 }
 
-// sums gathers the hashes of a part's rows from all of its files.
-type sums struct {
+// machineError is a failure of this machine's, which says nothing about the export.
+type machineError struct{ error }
+
+// sharedTree gathers the hashes of a part's rows from all of its files.
+type sharedTree struct {
 	mu   sync.Mutex
 	tree digest.Tree
 }
@@ -55,82 +66,105 @@ type hashedRow struct {
 	hash digest.Hash
 }
 
-// troubleError is a failure of this machine's, which says nothing about the export.
-type troubleError struct{ error }
-
-func (s *sums) add(rows []hashedRow) error {
+func (s *sharedTree) add(rows []hashedRow) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, row := range rows {
 		if err := s.tree.Add(row.date, row.hash); err != nil {
-			return troubleError{err}
+			return machineError{err}
 		}
 	}
 	return nil
 }
 
-func wasSealed(seals *chain.Seals, day manifest.Day) bool {
-	seal := seals.Day(day.Date)
-	for seal != nil && seal.Sum != day.Sum {
-		seal = seal.Was
-	}
-	return seal != nil
-}
+type partFaults map[*manifest.Part]manifest.Faults
 
-func (r *reader) checkPart(ctx context.Context, p *manifest.Part, seals *chain.Seals) (faults manifest.Faults, err error) {
-	fault := func(cause string, dates ...days.Date) {
-		faults.Add(manifest.Fault{Archive: p.Archive, Days: dates, Cause: cause, Advice: otherCopy})
-	}
-	for _, name := range p.Lacks {
-		fault(name+" is missing", p.Dates()...)
-	}
-	if faults != nil {
-		return faults, nil
-	}
-	var rows int64
-	for _, day := range p.Days {
-		rows += day.Rows
-	}
-	var found map[days.Date]digest.Sum
-	damage := make([]error, len(p.Files))
-	err = holding(ctx, r.trees, min(rows*treeBytesPerRow, largestTree), func() (err error) {
-		found, err = r.sumUp(ctx, p, seals, damage)
-		return err
-	})
-	for i, f := range p.Files {
-		if damage[i] != nil {
-			fault(fmt.Sprintf("%s cannot be used: %.300s", f.Path, damage[i]), p.Dates()...)
+func (r *reader) checkParts(
+	ctx context.Context, parts []*manifest.Part, survey *manifest.Survey, seals chain.Archives,
+) (partFaults, error) {
+	found := make([]manifest.Faults, len(parts))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, part := range parts {
+		for _, path := range survey.Missing(part) {
+			found[i].Add(faultOf(part, path+" is missing", part.Days.Dates()...))
+		}
+		if survey.IsWhole(part) {
+			group.Go(func() (err error) {
+				found[i], err = r.checkPart(ctx, part, seals.Of(part.Archive))
+				return err
+			})
 		}
 	}
-	for _, day := range p.Days {
+	err := group.Wait()
+	faults := partFaults{}
+	for i, part := range parts {
+		faults[part] = found[i]
+	}
+	return faults, err
+}
+
+func faultOf(part *manifest.Part, cause string, dates ...days.Date) manifest.Fault {
+	return manifest.Fault{Archive: part.Archive, Days: dates, Cause: cause, Advice: useOtherCopy}
+}
+
+func (r *reader) checkPart(ctx context.Context, part *manifest.Part, seals *chain.Seals) (manifest.Faults, error) {
+	var sums map[days.Date]digest.Sum
+	var faults manifest.Faults
+	err := within(ctx, r.trees, min(part.Days.Rows()*treeBytesPerRow, largestTree), func() (err error) {
+		sums, faults, err = r.sumUp(ctx, layout{part, seals.DatedBy})
+		return err
+	})
+	readable := len(faults) == 0
+	for _, day := range part.Days {
 		switch {
-		case !wasSealed(seals, day):
-			fault("a manifest gives a digest that the chain does not accept", day.Date)
-		case found != nil && found[day.Date] != day.Sum:
-			fault("the values in "+p.Folder()+" are not those that were sealed", day.Date)
+		case !wasEverSealed(seals, day):
+			faults.Add(faultOf(part, "a manifest gives a digest that the chain does not accept", day.Date))
+		case readable && sums[day.Date] != day.Sum:
+			faults.Add(faultOf(part, "the values in "+part.Folder()+" are not those that were sealed", day.Date))
 		}
 	}
 	return faults, err
 }
 
-// sumUp returns no sums if a file is damaged.
-func (r *reader) sumUp(ctx context.Context, p *manifest.Part, seals *chain.Seals, damage []error) (found map[days.Date]digest.Sum, err error) {
-	var all sums
-	defer func() { err = errors.Join(err, all.tree.Close()) }()
+func wasEverSealed(seals *chain.Seals, day manifest.DaySum) bool {
+	for seal := seals.Day(day.Date); seal != nil; seal = seal.Was {
+		if seal.Sum == day.Sum {
+			return true
+		}
+	}
+	return false
+}
+
+// sumUp returns the sums of a part's days, or else a fault for each file that is damaged.
+func (r *reader) sumUp(ctx context.Context, l layout) (_ map[days.Date]digest.Sum, faults manifest.Faults, err error) {
+	var hashes sharedTree
+	defer func() { err = errors.Join(err, hashes.tree.Close()) }()
+	damage := make([]error, len(l.Files))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, f := range p.Files {
+	for i, file := range l.Files {
 		group.Go(func() error {
-			err := holding(ctx, r.cores, 1, func() error { return r.readFile(ctx, layout{p, seals.DatedBy}, f, &all) })
-			if errors.As(err, new(troubleError)) || errors.Is(err, os.ErrPermission) {
-				return fmt.Errorf("cannot check %s: %w", f.Path, err)
+			err := within(ctx, r.cores, 1, func() error { return r.readFile(ctx, l, file, &hashes) })
+			if errors.As(err, new(machineError)) || errors.Is(err, os.ErrPermission) {
+				return fmt.Errorf("cannot check %s: %w", file.Path, err)
 			}
 			damage[i] = err
 			return context.Cause(ctx)
 		})
 	}
-	if err := group.Wait(); err != nil || slices.ContainsFunc(damage, func(err error) bool { return err != nil }) {
-		return nil, err
+	if err := group.Wait(); err != nil {
+		return nil, nil, err
 	}
-	return all.tree.Sums()
+	for i, file := range l.Files {
+		if damage[i] != nil {
+			cause := fmt.Sprintf("%s cannot be used: %.300s", file.Path, damage[i])
+			faults.Add(faultOf(l.Part, cause, l.Days.Dates()...))
+		}
+	}
+	if len(faults) > 0 {
+		return nil, faults, nil
+	}
+	sums, err := hashes.tree.Sums()
+	return sums, nil, err
 }

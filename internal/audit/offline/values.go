@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
+	"slices"
 	"time"
 
 	"github.com/apache/arrow-go/v18/parquet"
@@ -14,6 +15,7 @@ import (
 	"histmig/internal/audit/digest"
 	"histmig/internal/audit/manifest"
 	"histmig/internal/days"
+	"histmig/internal/snowflake/sqltext"
 )
 
 const (
@@ -21,17 +23,52 @@ const (
 	largestRow   = 32 << 20
 )
 
-// row is the row being read.
-type row struct {
+// rowReader hashes the rows of a row group, one after another.
+type rowReader struct {
 	*digest.Row
-	datedBy int // the column
-	date    days.Date
-	size    int
+	names   []sqltext.Ident
+	fields  []func() error // each sets its column from the next row
+	datedBy int            // the column
+
+	// Of the row being read.
+	date days.Date
+	size int
 }
 
+func newRowReader(group *file.RowGroupReader, columns []manifest.Column, datedBy sqltext.Ident) (*rowReader, error) {
+	var names []sqltext.Ident
+	for _, c := range columns {
+		names = append(names, c.Name)
+	}
+	r := &rowReader{Row: digest.NewRow(names), names: names, datedBy: slices.Index(names, datedBy)}
+	for i, c := range columns {
+		chunk, err := group.Column(i)
+		if err != nil {
+			return nil, fmt.Errorf("it is damaged: %w", err)
+		}
+		r.fields = append(r.fields, r.field(i, c, chunk))
+	}
+	return r, nil
+}
+
+func (r *rowReader) next() (hashedRow, error) {
+	r.date = digest.Undated
+	r.size = 0
+	for i, set := range r.fields {
+		if err := set(); err != nil {
+			return hashedRow{}, fmt.Errorf("in its column %s, %w", r.names[i], err)
+		}
+	}
+	return hashedRow{r.date, r.Sum()}, nil
+}
+
+// readBatch is how Arrow reads values, with their levels of definition and of repetition.
+type readBatch[T any] func(int64, []T, []int16, []int16) (rows int64, values int, err error)
+
 // values returns a function that hands a column's next value to set, unless it is NULL.
-func values[T any](chunk file.ColumnChunkReader, read func(int64, []T, []int16, []int16) (int64, int, error), set func(T) error) func() error {
-	batch, levels := make([]T, valuesAtOnce), make([]int16, valuesAtOnce)
+func values[T any](chunk file.ColumnChunkReader, read readBatch[T], set func(T) error) func() error {
+	batch := make([]T, valuesAtOnce)
+	levels := make([]int16, valuesAtOnce)
 	defined := chunk.Descriptor().MaxDefinitionLevel()
 	var waiting []T
 	var rows []int16
@@ -41,12 +78,15 @@ func values[T any](chunk file.ColumnChunkReader, read func(int64, []T, []int16, 
 			if err != nil || n == 0 {
 				return fmt.Errorf("a page is damaged: %w", cmp.Or(err, errors.New("it ends early")))
 			}
-			rows, waiting = levels[:n], batch[:filled]
+			rows = levels[:n]
+			waiting = batch[:filled]
 		}
-		level := rows[0]
-		if rows = rows[1:]; level != defined {
+		isNull := rows[0] != defined
+		rows = rows[1:]
+		if isNull {
 			return nil
-		} else if len(waiting) == 0 {
+		}
+		if len(waiting) == 0 {
 			return errors.New("a page is damaged: it has too few values")
 		}
 		value := waiting[0]
@@ -56,11 +96,13 @@ func values[T any](chunk file.ColumnChunkReader, read func(int64, []T, []int16, 
 }
 
 // field returns a function that sets the column from the file's next row.
-func (r *row) field(i int, c manifest.Column, chunk file.ColumnChunkReader) func() error {
+func (r *rowReader) field(i int, c manifest.Column, chunk file.ColumnChunkReader) func() error {
 	logical := chunk.Descriptor().LogicalType()
 	wrongType := fmt.Errorf("a %s is stored as %s (%s)", c.Type, chunk.Type(), logical)
 	integer := func(int64) error { return wrongType }
 	bytes := func([]byte) error { return wrongType }
+	float := func(float64) error { return wrongType }
+	boolean := func(bool) error { return wrongType }
 	decimal, isDecimal := logical.(schema.DecimalLogicalType)
 	signed, isInt := logical.(schema.IntLogicalType)
 	switch {
@@ -74,14 +116,18 @@ func (r *row) field(i int, c manifest.Column, chunk file.ColumnChunkReader) func
 			r.dated(i, days.Date(n).Time())
 			return nil
 		}
-	case !isDecimal && c.Type != "NUMBER" && c.Type != "DATE" && c.Type != "FLOAT" && c.Type != "BOOLEAN":
-		bytes = func(text []byte) error { return r.text(i, c.Type, text) }
-	}
-	only := func(name string, set func()) error {
-		if set(); c.Type != name {
-			return wrongType
+	case c.Type == "FLOAT":
+		float = func(f float64) error {
+			r.Float(i, f)
+			return nil
 		}
-		return nil
+	case c.Type == "BOOLEAN":
+		boolean = func(b bool) error {
+			r.Bool(i, b)
+			return nil
+		}
+	case !isDecimal && c.Type != "NUMBER" && c.Type != "DATE":
+		bytes = func(text []byte) error { return r.text(i, c.Type, text) }
 	}
 	switch typed := chunk.(type) {
 	case *file.Int32ColumnChunkReader:
@@ -93,24 +139,26 @@ func (r *row) field(i int, c manifest.Column, chunk file.ColumnChunkReader) func
 	case *file.FixedLenByteArrayColumnChunkReader:
 		return values(chunk, typed.ReadBatchInPage, func(b parquet.FixedLenByteArray) error { return bytes(b) })
 	case *file.Float64ColumnChunkReader:
-		return values(chunk, typed.ReadBatchInPage, func(f float64) error { return only("FLOAT", func() { r.Float(i, f) }) })
+		return values(chunk, typed.ReadBatchInPage, float)
 	case *file.BooleanColumnChunkReader:
-		return values(chunk, typed.ReadBatchInPage, func(b bool) error { return only("BOOLEAN", func() { r.Bool(i, b) }) })
+		return values(chunk, typed.ReadBatchInPage, boolean)
 	}
 	return func() error { return wrongType }
 }
 
-func (r *row) dated(i int, t time.Time) {
+func (r *rowReader) dated(i int, t time.Time) {
 	if i == r.datedBy {
 		r.date = digest.DayOf(t)
 	}
 }
 
-func (r *row) text(i int, kind string, text []byte) error {
-	if r.size += len(text); r.size > largestRow {
+func (r *rowReader) text(i int, kind string, text []byte) error {
+	r.size += len(text)
+	if r.size > largestRow {
 		return errors.New("a row is past the limit of 32 MB")
 	}
-	layout, set := time.RFC3339Nano, (*digest.Row).Instant
+	layout := time.RFC3339Nano
+	set := r.Instant
 	switch kind {
 	case "VARCHAR", "TIME", "BINARY":
 		r.Text(i, text)
@@ -119,23 +167,25 @@ func (r *row) text(i int, kind string, text []byte) error {
 		r.JSON(i, text)
 		return nil
 	case "TIMESTAMP_TZ":
-		set = (*digest.Row).Zoned
+		set = r.Zoned
 	case "TIMESTAMP_NTZ":
-		layout, set = "2006-01-02T15:04:05.999999999", (*digest.Row).Wall
+		layout = "2006-01-02T15:04:05.999999999"
+		set = r.Wall
 	}
 	t, err := time.Parse(layout, string(text))
 	if err != nil {
 		return fmt.Errorf("%.40q is not a time", text)
 	}
-	set(r.Row, i, t)
+	set(i, t)
 	r.dated(i, t)
 	return nil
 }
 
 // number returns the two ways to set a NUMBER, from a file that may have fewer decimals than the column.
-func (r *row) number(i int, c manifest.Column, scale int) (integer func(int64) error, bytes func([]byte) error) {
+func (r *rowReader) number(i int, c manifest.Column, scale int) (func(int64) error, func([]byte) error) {
 	var n, span big.Int
-	factor := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(min(max(c.Scale-scale, 0), c.Scale))), nil)
+	missingDecimals := min(max(c.Scale-scale, 0), c.Scale)
+	factor := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(missingDecimals)), nil)
 	set := func() error {
 		if scale < 0 || scale > c.Scale {
 			return fmt.Errorf("a number has %d decimals, and not %d", scale, c.Scale)
@@ -143,7 +193,7 @@ func (r *row) number(i int, c manifest.Column, scale int) (integer func(int64) e
 		r.Number(i, n.Mul(&n, factor), c.Scale)
 		return nil
 	}
-	integer = func(v int64) error {
+	integer := func(v int64) error {
 		if scale == 0 && c.Scale == 0 {
 			r.Int(i, v)
 			return nil
@@ -154,7 +204,9 @@ func (r *row) number(i int, c manifest.Column, scale int) (integer func(int64) e
 	return integer, func(b []byte) error {
 		if len(b) == 0 || len(b) > 16 {
 			return fmt.Errorf("a number has %d bytes", len(b))
-		} else if n.SetBytes(b); b[0] >= 0x80 {
+		}
+		n.SetBytes(b)
+		if b[0] >= 0x80 { // it is negative, in two's complement
 			n.Sub(&n, span.Lsh(span.SetInt64(1), uint(8*len(b))))
 		}
 		if n.IsInt64() {

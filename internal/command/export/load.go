@@ -1,123 +1,167 @@
 package export
 
 import (
+	"context"
 	"fmt"
 	"path"
 	"slices"
 
-	"histmig/internal/account/action"
+	"histmig/internal/account/run"
 	"histmig/internal/audit/manifest"
-	"histmig/internal/days"
 	"histmig/internal/snowflake"
 	"histmig/internal/snowflake/sqltext"
 	"histmig/internal/terminal"
 )
 
-const otherCopy = "Put the files back from another copy, and restore again"
+const useOtherCopy = "Put the files back from another copy, and restore again"
 
 // load is a batch on its way in.
 type load struct {
 	batch
-	*target
-	part  *manifest.Part
-	added int64
+	target *target
+	part   *manifest.Part
+	added  int64
 }
 
-func (t *transfer) planLoads(a *target) (loads []*load) {
+// planLoads returns a load for each part that has a day which differs. A day that cannot be had is a fault.
+func (t *transfer) planLoads(r *run.Runner, a *target) []*load {
+	var loads []*load
+	loadOf := map[*manifest.Part]*load{}
 	for _, seal := range a.differing {
-		p, day := t.survey.Copy(a.Name.Name, seal.Date), manifest.Day{Date: seal.Date, Sum: seal.Sum}
-		fault := manifest.Fault{Archive: a.Name.Name, Days: []days.Date{seal.Date}}
+		part := t.survey.Copy(a.name(), seal.Date)
+		day := manifest.DaySum{Date: seal.Date, Sum: seal.Sum}
 		switch {
-		case a.Columns == nil:
-			fault.Cause = "not restored, since the archive is not installed"
-			fault.Advice = "Run up with the --with and --dir that the exported schema had, and restore again"
-		case p != nil && p.Lacks == nil:
-			i := slices.IndexFunc(loads, func(l *load) bool { return l.part == p })
-			if i < 0 {
-				i, loads = len(loads), append(loads, newLoad(a, p))
+		case a.table.Columns == nil:
+			t.addFault(a.name(), day.Date, "not restored, since the archive is not installed",
+				"Run up with the --with and --dir that the exported schema had, and restore again")
+		case t.survey.IsWhole(part):
+			if loadOf[part] == nil {
+				loadOf[part] = newLoad(a, part)
+				loads = append(loads, loadOf[part])
 			}
-			loads[i].days = append(loads[i].days, day)
+			loadOf[part].days = append(loadOf[part].days, day)
 		case a.lacking(day) == 0:
-		case p != nil:
-			fault.Cause, fault.Advice = "not restored, since "+p.Lacks[0]+" is missing", otherCopy
+			// It has its rows, so it needs no file.
+		case part != nil:
+			t.addFault(a.name(), day.Date, "not restored, since "+t.survey.Missing(part)[0]+" is missing", useOtherCopy)
 		default:
-			fault.Cause = "not restored, since the export has no copy that matches the present seal"
-			fault.Advice = "A copy from before a later seal, erasure or expiry is never used. Restore from a later export, or from Time Travel"
-		}
-		if fault.Cause != "" {
-			t.Faults.Add(fault)
+			t.addFault(a.name(), day.Date, "not restored, since the export has no copy that matches the present seal",
+				"A copy from before a later seal, erasure or expiry is never used. "+
+					"Restore from a later export, or from Time Travel")
 		}
 	}
-	if chosen, err := t.state.Settings(); err == nil && len(loads) > 0 {
-		for _, excluded := range chosen.Exclude {
-			if excluded.Archive == a.Name.Name {
-				t.Progress.Warnf("%s.%s is excluded, but any sealed values of it are restored: the seals cover them", excluded.Archive, excluded.Column)
-			}
-		}
+	if len(loads) > 0 {
+		t.warnOfExcluded(r, a.name())
 	}
 	return loads
 }
 
-// newLoad takes the files' columns at the types that the archive has now, so the check is of just what would be added.
-func newLoad(a *target, p *manifest.Part) *load {
-	l := &load{batch: batch{table: a.Table}, target: a, part: p}
-	l.table.Columns = slices.DeleteFunc(slices.Clone(a.Columns), func(c sqltext.Column) bool {
-		return !slices.Contains(a.key, c.Name) && c.Name != a.DatedBy &&
-			!slices.ContainsFunc(p.Columns, func(exported manifest.Column) bool { return exported.Name == c.Name })
-	})
-	return l
+func (t *transfer) warnOfExcluded(r *run.Runner, archive sqltext.Ident) {
+	chosen, _ := t.state.Settings() // damaged settings exclude nothing, and do not stop a restore
+	for _, excluded := range chosen.Exclude {
+		if excluded.Archive == archive {
+			r.Progress.Warnf("%s.%s is excluded, but any sealed values of it are restored: the seals cover them",
+				excluded.Archive, excluded.Column)
+		}
+	}
 }
 
-func (l *load) expected() (rows int64) {
+// newLoad takes the files' columns at the archive's present types, so the check is of just what would be added.
+func newLoad(a *target, part *manifest.Part) *load {
+	table := a.table
+	table.Columns = nil
+	for _, c := range a.table.Columns {
+		exported := slices.ContainsFunc(part.Columns, func(e manifest.Column) bool { return e.Name == c.Name })
+		if exported || c.Name == table.DatedBy || slices.Contains(a.key, c.Name) {
+			table.Columns = append(table.Columns, c)
+		}
+	}
+	return &load{batch: batch{table: table}, target: a, part: part}
+}
+
+// expected returns how many rows the load should add.
+func (l *load) expected() int64 {
+	var rows int64
 	for _, day := range l.days {
-		rows += l.lacking(day)
+		rows += l.target.lacking(day)
 	}
 	return rows
 }
 
-func (l *load) plan(from Stage) {
-	var names []string
-	for _, f := range l.part.Files {
-		names = append(names, path.Base(f.Path))
+// add loads the part's files, and adds what the archive lacks of the days that match their seals.
+func (l *load) add(ctx context.Context, r *run.Runner, from Stage) (err error) {
+	r.Note("Reading %s from %s", terminal.Plural(l.days.Rows(), "row"), l.part.Folder())
+	files := stagedLoad{
+		columns: l.table.Columns,
+		values:  listOf(l.table.Columns, ",\n    ", loaded),
+		folder:  from.at(l.part.Folder()),
+		format:  "PARQUET USE_LOGICAL_TYPE = TRUE",
 	}
-	l.Actions = []action.Action{action.Notef("Reading %s from %s", terminal.Plural(l.rows(), "row"), l.part.Folder())}
-	values := listOf(l.table.Columns, ",\n    ", loaded)
-	for _, statement := range loadSQL(l.Name.Schema, l.table.Columns, values, from.at(l.part.Folder()), "PARQUET USE_LOGICAL_TYPE = TRUE", names) {
-		l.Actions = append(l.Actions, action.SQL{Text: statement})
+	for _, file := range l.part.Files {
+		files.files = append(files.files, path.Base(file.Path))
 	}
-	l.Actions = append(l.Actions, l.checked(func() action.Action {
-		return action.SQL{Text: addMissingSQL(l.table, l.key, l.dates()), Changed: &l.added}
-	})...)
+	if err := r.Exec(ctx, files.statements(r.Schema)...); err != nil {
+		return err
+	}
+	if err := l.dropMismatched(ctx, r); err != nil || len(l.days) == 0 {
+		return err
+	}
+	l.added, err = r.ExecCount(ctx, run.Statement{SQL: addMissingSQL(l.table, l.target.key, l.days.Dates())})
+	return err
 }
 
-// conclude counts a load that has run. Bad files are a fault of the export, and anything else an error.
-func (t *transfer) conclude(l *load) error {
-	fault := manifest.Fault{Archive: l.Name.Name, Days: l.batch.differing, Advice: otherCopy,
-		Cause: "not restored, since the files in " + l.part.Folder() + " do not match the seal"}
-	short := slices.DeleteFunc(slices.Clone(l.days), func(day manifest.Day) bool { return l.lacking(day) == 0 })
+// countLoad adds a load that has ended with err to the result. Bad files are a fault of the export. Any other failure
+// is returned.
+func (t *transfer) countLoad(l *load, err error) error {
+	name, folder := l.part.Archive, l.part.Folder()
+	fault := manifest.Fault{
+		Archive: name,
+		Days:    l.mismatched,
+		Cause:   "not restored, since the files in " + folder + " do not match the seal",
+		Advice:  useOtherCopy,
+	}
 	switch {
-	case snowflake.IsBadData(l.Err):
-		fault.Days, fault.Cause = append(fault.Days, l.dates()...), fmt.Sprintf("not restored, since the files in %s cannot be loaded: %v", l.part.Folder(), l.Err)
-	case l.Err != nil:
-		return fmt.Errorf("cannot restore %s: %w%s", l.Name.Name, l.Err, t.stage.accessAdvice(l.Err))
-	case t.Writer.DryRun:
-		t.count(l.Name.Name, Total{Days: len(short), Rows: l.expected(), Files: len(l.part.Files)})
+	case snowflake.IsBadData(err):
+		fault.Days = append(fault.Days, l.days.Dates()...)
+		fault.Cause = fmt.Sprintf("not restored, since the files in %s cannot be loaded: %v", folder, err)
+	case err != nil:
+		return fmt.Errorf("cannot restore %s: %w%s", name, err, t.stage.accessAdvice(err))
+	case t.result.DryRun:
+		t.result.count(name, Total{Days: l.shortDays(), Rows: l.expected(), Files: len(l.part.Files)})
 	case l.added > 0:
-		t.count(l.Name.Name, Total{Days: max(len(short), 1), Rows: l.added, Files: len(l.part.Files)})
+		t.result.count(name, Total{Days: max(l.shortDays(), 1), Rows: l.added, Files: len(l.part.Files)})
 	}
 	if fault.Days == nil {
 		return nil
 	}
-	var unlike []sqltext.Ident
-	for _, c := range l.part.Columns {
-		if here, _ := l.Columns.Find(c.Name); here.Type.Name != c.Type || c.Type == "NUMBER" && here.Type.Scale != c.Scale {
-			unlike = append(unlike, c.Name)
-		}
-	}
-	if unlike != nil {
-		fault.Cause = "not restored, since the archive lacks the exported column " + sqltext.JoinIdents(unlike, ", ") + ", or has it with another type"
+	if unlike := l.unlikeColumns(); unlike != nil {
+		fault.Cause = "not restored, since the archive lacks the exported column " + sqltext.JoinIdents(unlike, ", ") +
+			", or has it with another type"
 		fault.Advice = "Run up with the migrations that the exported schema had, and restore again"
 	}
-	t.Faults.Add(fault)
+	t.result.Faults.Add(fault)
 	return nil
+}
+
+// shortDays counts the load's days of which the archive had too few rows.
+func (l *load) shortDays() int {
+	count := 0
+	for _, day := range l.days {
+		if l.target.lacking(day) > 0 {
+			count++
+		}
+	}
+	return count
+}
+
+// unlikeColumns returns the exported columns that the archive lacks, or has with another type.
+func (l *load) unlikeColumns() []sqltext.Ident {
+	var unlike []sqltext.Ident
+	for _, exported := range l.part.Columns {
+		here, _ := l.target.table.Columns.Find(exported.Name)
+		if manifest.ColumnOf(here) != exported {
+			unlike = append(unlike, exported.Name)
+		}
+	}
+	return unlike
 }

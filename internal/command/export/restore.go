@@ -1,165 +1,224 @@
 package export
 
 import (
-	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
-	"histmig/internal/account/action"
+	"histmig/internal/account/inspect"
+	"histmig/internal/account/run"
 	"histmig/internal/audit/chain"
 	"histmig/internal/audit/digest"
 	"histmig/internal/audit/manifest"
 	"histmig/internal/days"
 	"histmig/internal/snowflake"
 	"histmig/internal/snowflake/sqltext"
-	"histmig/internal/terminal"
 )
 
 // Restore adds the rows of an export that the archives lack. With a head, the chain must extend it.
-func Restore(ctx context.Context, w action.Writer, from Stage, head *chain.Head) (*Result, error) {
-	return run(ctx, w, from, fmt.Sprintf("Restores the export in %s into %s", from, w.Schema), func(ctx context.Context, t *transfer) error {
-		whole := t.stored
-		if len(t.set.Chain) > len(whole) {
-			whole = t.set.Chain
-		}
-		switch shared := t.stored.Shared(t.set.Chain); {
-		case t.set.Count == 0:
-			return fmt.Errorf("%s holds no export: it has no %s\nGive the stage and the path that export was given", from, t.set.Next())
-		case shared < min(len(t.stored), len(t.set.Chain)) && t.stored[shared].Kind == chain.Restore:
-			return refusef("the export in %s has gone on since it was restored into %s, so their chains part at entry %d\n%s", from, w.Schema, shared+1, t.chainAdvice())
-		case shared < min(len(t.stored), len(t.set.Chain)):
-			return refusef("the export in %s is from another chain: its entry %d is not that of %s\nRestore into a schema that has sealed nothing yet\n%s",
-				from, shared+1, w.Schema, t.chainAdvice())
-		case head == nil:
-			t.begin(whole.Seals())
-		case whole.Extends(*head) != nil:
-			return refusef("the export in %s does not pass the head: %w\nIf the head is only newer than the export, give the one that was kept with it", from, whole.Extends(*head))
-		default:
-			t.begin(whole.SealsUnder(*head))
-			for _, a := range t.Archives {
-				if dates := t.seals[a.Name].Resealed(*head); len(dates) > 0 {
-					t.Progress.Warnf("%s", ResealedWarning(a.Name, dates))
-				}
+func Restore(ctx context.Context, r *run.Runner, from Stage, head *chain.Head) (*Result, error) {
+	t := &transfer{stage: from}
+	script, err := r.Locked(ctx, run.Change{
+		Title: fmt.Sprintf("Restores the export in %s into %s", from, r.Schema),
+		Check: checkInstalled,
+		Work: func(ctx context.Context, r *run.Runner, state *inspect.State) error {
+			if err := t.read(ctx, r, state); err != nil {
+				return err
 			}
-		}
-		return t.restore(ctx, whole)
+			whole, err := t.joinChains()
+			if err != nil {
+				return err
+			}
+			seals, err := t.audit(r, whole, head)
+			if err != nil {
+				return err
+			}
+			t.begin(r, "Restored", seals)
+			return t.restore(ctx, r, whole)
+		},
 	})
+	return t.finish(r, script, err)
 }
 
-// ResealedWarning says that the head does not cover what an export holds for some days.
-func ResealedWarning(name sqltext.Ident, dates []days.Date) string {
-	return fmt.Sprintf("the chain seals %s of %s again after the head, from %s on, so this head does not cover their values\n"+
-		"Late rows do that, and so would a forgery. Check against a head that was saved after that seal", terminal.Plural(len(dates), "day"), name, dates[0])
-}
-
-// target is an archive to restore.
-type target struct {
-	digest.Table
-	key []sqltext.Ident
-	// differing are the sealed days that the table does not have as sealed, and found is what it has.
-	differing []*chain.Sealed
-	found     map[days.Date]digest.Day
-	err       error
-}
-
-func (a *target) lacking(day manifest.Day) int64 { return max(day.Rows-a.found[day.Date].Rows, 0) }
-
-// compare reads again those days that differed.
-func (a *target) compare(ctx context.Context, s *snowflake.Session) error {
-	if a.Columns != nil && len(a.differing) > 0 && a.err == nil {
-		a.found, a.err = a.Read(ctx, s, days.Between(a.differing[0].Date, a.differing[len(a.differing)-1].Date))
-		a.differing = slices.DeleteFunc(a.differing, func(seal *chain.Sealed) bool { return a.err != nil || a.found[seal.Date].Sum == seal.Sum })
+// joinChains returns the longer of the schema's chain and the export's, if it has all of the other.
+func (t *transfer) joinChains() (chain.Chain, error) {
+	shared := t.stored.Shared(t.staged.Chain)
+	switch {
+	case t.staged.Count == 0:
+		return nil, fmt.Errorf("%s holds no export: it has no %s\nGive the stage and the path that export was given",
+			t.stage, t.staged.Next())
+	case shared == len(t.staged.Chain):
+		return t.stored, nil
+	case shared == len(t.stored):
+		return t.staged.Chain, nil
+	case t.stored[shared].Kind == chain.Restore:
+		return nil, problemf(
+			"the export in %s has gone on since it was restored into %s, so their chains part at entry %d\n%s",
+			t.stage, t.state.Schema, shared+1, t.chainAdvice())
 	}
-	return nil
+	return nil, problemf("the export in %s is from another chain: its entry %d is not that of %s\n"+
+		"Restore into a schema that has sealed nothing yet\n%s", t.stage, shared+1, t.state.Schema, t.chainAdvice())
 }
 
-func (t *transfer) compare(ctx context.Context, targets []*target) error {
-	var jobs []snowflake.Job
-	for _, a := range targets {
-		jobs = append(jobs, a.compare)
+// audit holds the chain against the head, if there is one, and returns the seals that count.
+func (t *transfer) audit(r *run.Runner, whole chain.Chain, head *chain.Head) (chain.Archives, error) {
+	if head == nil {
+		return whole.Seals(), nil
 	}
-	return cmp.Or(t.Account.Together(ctx, jobs...), context.Cause(ctx))
-}
-
-func (t *transfer) restore(ctx context.Context, whole chain.Chain) error {
-	var targets []*target
-	for _, counts := range t.Archives {
-		a := &target{Table: t.table(counts.Name), differing: t.seals[counts.Name].WithRows()}
-		declared, installed := t.state.Installed().Archive(counts.Name)
-		if a.key, targets = declared.RowKey(), append(targets, a); !installed {
-			a.Columns = nil
+	if err := whole.Extends(*head); err != nil {
+		return nil, problemf("the export in %s does not pass the head: %w\n"+
+			"If the head is only newer than the export, give the one that was kept with it", t.stage, err)
+	}
+	seals := whole.SealsUnder(*head)
+	for _, name := range slices.Sorted(maps.Keys(seals)) {
+		if dates := seals[name].Resealed(*head); len(dates) > 0 {
+			r.Progress.Warnf("%s", manifest.ResealedWarning(name, dates))
 		}
 	}
-	if err := t.compare(ctx, targets); err != nil {
+	return seals, nil
+}
+
+func (t *transfer) restore(ctx context.Context, r *run.Runner, whole chain.Chain) error {
+	targets := t.targets()
+	failed := failures{}
+	if err := compareAll(ctx, r, targets, failed); err != nil {
 		return err
 	}
 	var loads []*load
-	var lanes action.Together
 	var expected int64
-	for _, a := range targets {
-		loads = append(loads, t.planLoads(a)...)
+	for _, target := range targets {
+		loads = append(loads, t.planLoads(r, target)...)
 	}
 	for _, l := range loads {
-		l.plan(t.stage)
-		lanes, expected = append(lanes, &l.Lane), expected+l.expected()
+		expected += l.expected()
 	}
 	// The chain comes first: from then on it shows what is still to come.
-	brought := len(whole) > len(t.stored)
-	if brought {
-		if err := t.record(ctx, whole, expected); err != nil {
+	bringsChain := len(whole) > len(t.stored)
+	if bringsChain {
+		if err := t.record(ctx, r, whole, expected); err != nil {
 			return err
 		}
 	}
-	if err := t.together(ctx, lanes); err != nil {
+	errs := run.Each(ctx, r, loads, func(r *run.Runner, l *load) error { return l.add(ctx, r, t.stage) })
+	if err := context.Cause(ctx); err != nil {
 		return err
 	}
-	failed := failures{}
-	for _, l := range loads {
-		failed.add(l.Name.Name, t.conclude(l))
+	for i, l := range loads {
+		failed.add(l.part.Archive, t.countLoad(l, errs[i]))
 	}
-	if !brought && t.Rows > 0 {
-		if err := t.record(ctx, whole, t.Rows); err != nil {
+	if !bringsChain && t.result.Rows > 0 {
+		if err := t.record(ctx, r, whole, t.result.Rows); err != nil {
 			return err
 		}
 	}
-	if t.Rows > 0 && !t.Writer.DryRun {
-		t.Account.Renew() // a new session is sure to see what the others have added
-		if err := t.compare(ctx, targets); err != nil {
+	if r.DryRun {
+		return failed.join()
+	}
+	if t.result.Rows > 0 {
+		if err := compareAll(ctx, r, targets, failed); err != nil {
 			return err
 		}
 	}
-	for _, a := range targets {
-		if failed.add(a.Name.Name, a.err); failed[a.Name.Name] == nil && !t.Writer.DryRun {
-			t.warnOfRest(a)
+	for _, target := range targets {
+		if failed[target.name()] == nil {
+			t.warnOfRest(r, target)
 		}
 	}
 	return failed.join()
 }
 
-func (t *transfer) record(ctx context.Context, whole chain.Chain, rows int64) error {
-	whole = whole.Append(chain.Entry{Kind: chain.Restore, Origin: t.Origin(t.state), Stage: t.Stage, Manifest: manifest.Fingerprint(t.set.Parts), Rows: rows})
-	err := t.doer.Do(ctx, action.Record(t.doer, t.state, whole[len(t.stored):])...)
-	if err == nil && !t.Writer.DryRun {
-		t.Head = whole.Head()
+// record stores what the schema lacks of a chain, and an entry for this restore.
+func (t *transfer) record(ctx context.Context, r *run.Runner, whole chain.Chain, rows int64) error {
+	whole = whole.Append(chain.Entry{
+		Kind:     chain.Restore,
+		Origin:   r.Origin(t.state),
+		Stage:    t.stage.String(),
+		Manifest: manifest.Fingerprint(t.staged.Parts),
+		Rows:     rows,
+	})
+	err := r.AppendChain(ctx, t.state, whole[len(t.stored):])
+	if err == nil && !r.DryRun {
+		t.result.Head = whole.Head()
 	}
 	return err
 }
 
-// warnOfRest names the days that still differ though no fault of the export's keeps rows from them.
-func (t *transfer) warnOfRest(a *target) {
-	var rest manifest.Faults
-	for _, seal := range a.differing {
-		fault := manifest.Fault{Archive: a.Name.Name, Days: []days.Date{seal.Date}, Cause: "the archive has other values than were sealed, and restore changes no row",
-			Advice: "To have the exported rows instead, delete those days' rows and restore again"}
-		if a.found[seal.Date].Rows > seal.Rows {
-			fault.Cause, fault.Advice = "the archive has more rows than were sealed", "If they came late, or are this account's own, this seals them: "+t.state.Suggest("verify --seal")
+// target is an archive to restore.
+type target struct {
+	table digest.Table
+	key   []sqltext.Ident
+	// differing are the sealed days that the table does not have as sealed, and found is what it has.
+	differing []*chain.Sealed
+	found     map[days.Date]digest.Day
+}
+
+func (t *transfer) targets() []*target {
+	var targets []*target
+	for _, archive := range t.result.Archives {
+		table := t.table(archive.Name)
+		declared, installed := t.state.Installed().Archive(archive.Name)
+		if !installed {
+			table.Columns = nil
 		}
-		if !slices.ContainsFunc(t.Faults, func(f manifest.Fault) bool { return f.Archive == fault.Archive && slices.Contains(f.Days, seal.Date) }) {
-			rest.Add(fault)
+		sealed := t.seals[archive.Name].WithRows()
+		targets = append(targets, &target{table: table, key: declared.RowKey(), differing: sealed})
+	}
+	return targets
+}
+
+func (a *target) name() sqltext.Ident { return a.table.Name.Name }
+
+func (a *target) lacking(day manifest.DaySum) int64 { return max(day.Rows-a.found[day.Date].Rows, 0) }
+
+// compare reads again those days that differed.
+func (a *target) compare(ctx context.Context, s snowflake.Reader) (err error) {
+	if a.table.Columns == nil || len(a.differing) == 0 {
+		return nil
+	}
+	first, last := a.differing[0], a.differing[len(a.differing)-1]
+	a.found, err = a.table.Read(ctx, s, days.Between(first.Date, last.Date))
+	a.differing = slices.DeleteFunc(a.differing, func(seal *chain.Sealed) bool {
+		return a.found[seal.Date].Sum == seal.Sum
+	})
+	return err
+}
+
+// compareAll fails only if it was stopped. An archive that cannot be read goes into failed, and is not restored.
+func compareAll(ctx context.Context, r *run.Runner, targets []*target, failed failures) error {
+	errs := run.Each(ctx, r, targets, func(r *run.Runner, a *target) error {
+		return r.Read(ctx, func(s snowflake.Reader) error { return a.compare(ctx, s) })
+	})
+	for i, target := range targets {
+		if errs[i] != nil {
+			failed.add(target.name(), errs[i])
+			target.differing = nil
 		}
 	}
+	return context.Cause(ctx)
+}
+
+// warnOfRest names the days that still differ though no fault of the export's keeps rows from them.
+func (t *transfer) warnOfRest(r *run.Runner, a *target) {
+	var rest manifest.Faults
+	for _, seal := range a.differing {
+		if t.result.Faults.Cover(a.name(), seal.Date) {
+			continue
+		}
+		fault := manifest.Fault{
+			Archive: a.name(),
+			Days:    []days.Date{seal.Date},
+			Cause:   "the archive has other values than were sealed, and restore changes no row",
+			Advice:  "To have the exported rows instead, delete those days' rows and restore again",
+		}
+		if a.found[seal.Date].Rows > seal.Rows {
+			fault.Cause = "the archive has more rows than were sealed"
+			fault.Advice = "If they came late, or are this account's own, this seals them: " +
+				t.state.Suggest("verify --seal")
+		}
+		rest.Add(fault)
+	}
 	for _, fault := range rest {
-		t.Progress.Warnf("%s\n%s", fault, fault.Advice)
+		r.Progress.Warnf("%s\n%s", fault, fault.Advice)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"histmig/internal/account/run"
 	"histmig/internal/audit/digest"
 	"histmig/internal/audit/manifest"
 	"histmig/internal/days"
@@ -42,7 +43,8 @@ func unloaded(c sqltext.Column) string {
 // loaded is the inverse of unloaded, in the functions that a COPY may call.
 func loaded(c sqltext.Column) string {
 	field := `$1:"` + strings.ReplaceAll(string(c.Name), `"`, `""`) + `"`
-	switch text := field + "::VARCHAR"; c.Type.Name {
+	text := field + "::VARCHAR"
+	switch c.Type.Name {
 	case "TIMESTAMP_LTZ", "TIMESTAMP_TZ":
 		return "TO_" + c.Type.Name + "(REPLACE(" + text + ", 'Z', '+00:00'), " + zonedFormat + ")"
 	case "TIMESTAMP_NTZ":
@@ -75,40 +77,86 @@ func inTransfer(archive digest.Table) digest.Table {
 	return archive
 }
 
+const setAside = `CREATE OR REPLACE TEMPORARY TABLE %s AS
+SELECT %s
+FROM %s
+WHERE %s`
+
 func setAsideSQL(archive digest.Table, dates []days.Date) string {
-	return fmt.Sprintf("CREATE OR REPLACE TEMPORARY TABLE %s AS\nSELECT %s\nFROM %s\nWHERE %s",
+	return fmt.Sprintf(setAside,
 		inTransfer(archive).From, namesOf("", archive.Columns), archive.Name, archive.Within(days.Runs(dates)...))
 }
 
-// unloadSQL puts the query's id in each name, so it never meets a file that is there.
+// The query's id is in each name, so an unload never meets a file that is there.
+const unloadDays = `COPY INTO %s
+FROM (
+  SELECT
+    %s
+  FROM %s
+  WHERE %s
+)
+FILE_FORMAT = (TYPE = PARQUET COMPRESSION = SNAPPY) INCLUDE_QUERY_ID = TRUE DETAILED_OUTPUT = TRUE HEADER = TRUE`
+
 func unloadSQL(archive digest.Table, dates []days.Date, to Stage) string {
-	return fmt.Sprintf("COPY INTO %s\nFROM (\n  SELECT\n    %s\n  FROM %s\n  WHERE %s\n)\n"+
-		"FILE_FORMAT = (TYPE = PARQUET COMPRESSION = SNAPPY) INCLUDE_QUERY_ID = TRUE DETAILED_OUTPUT = TRUE HEADER = TRUE",
-		to.at(manifest.FolderOf(archive.Name.Name, dates[0])), listOf(archive.Columns, ",\n    ", unloaded),
-		inTransfer(archive).From, archive.Within(days.Runs(dates)...))
+	folder := to.at(manifest.FolderOf(archive.Name.Name, dates[0]))
+	values := listOf(archive.Columns, ",\n    ", unloaded)
+	return fmt.Sprintf(unloadDays, folder, values, inTransfer(archive).From, archive.Within(days.Runs(dates)...))
 }
 
-// writeManifestSQL fails if the file is there.
+// It fails if the file is there.
+const writeManifest = `COPY INTO %s
+FROM (SELECT PARSE_JSON(%s))
+FILE_FORMAT = (TYPE = JSON COMPRESSION = NONE) SINGLE = TRUE`
+
 func writeManifestSQL(number int, text []byte, to Stage) string {
-	return fmt.Sprintf("COPY INTO %s\nFROM (SELECT PARSE_JSON(%s))\nFILE_FORMAT = (TYPE = JSON COMPRESSION = NONE) SINGLE = TRUE",
-		to.at(manifest.Folder+manifest.Name(number)), sqltext.Literal(string(text)))
+	return fmt.Sprintf(writeManifest, to.at(manifest.Path(number)), sqltext.Literal(string(text)))
 }
+
+// stagedLoad fills a new transfer table from some files of a folder, and from no others.
+type stagedLoad struct {
+	columns sqltext.Columns
+	values  string // what to select from a file's row
+	folder  string
+	files   []string
+	format  string
+}
+
+const createTransfer = `CREATE OR REPLACE TEMPORARY TABLE %s (%s) DEFAULT_DDL_COLLATION = ''`
+
+// Sent twice, a COPY skips what it has loaded.
+const loadFiles = `COPY INTO %s
+FROM (
+  SELECT
+    %s
+  FROM %s
+)
+FILES = (%s)
+FILE_FORMAT = (TYPE = %s NULL_IF = ()) LOAD_UNCERTAIN_FILES = TRUE`
 
 // mostFilesNamed is Snowflake's limit for FILES.
 const mostFilesNamed = 1000
 
-// loadSQL returns the statements that fill a new transfer table from those files of a folder, and from no others.
-// Sent twice, a COPY skips what it has loaded.
-func loadSQL(schema sqltext.Schema, columns sqltext.Columns, values, folder, format string, names []string) []string {
+func (l stagedLoad) statements(schema sqltext.Schema) []run.Statement {
 	table := schema.Object(transferTable)
-	definitions := listOf(columns, ", ", func(c sqltext.Column) string { return c.Name.String() + " " + c.Type.String() })
-	statements := []string{fmt.Sprintf("CREATE OR REPLACE TEMPORARY TABLE %s (%s) DEFAULT_DDL_COLLATION = ''", table, definitions)}
-	for some := range slices.Chunk(names, mostFilesNamed) {
-		statements = append(statements, fmt.Sprintf("COPY INTO %s\nFROM (\n  SELECT\n    %s\n  FROM %s\n)\nFILES = (%s)\n"+
-			"FILE_FORMAT = (TYPE = %s NULL_IF = ()) LOAD_UNCERTAIN_FILES = TRUE", table, values, folder, listOf(some, ", ", sqltext.Literal), format))
+	definitions := listOf(l.columns, ", ", func(c sqltext.Column) string {
+		return c.Name.String() + " " + c.Type.String()
+	})
+	statements := []run.Statement{{SQL: fmt.Sprintf(createTransfer, table, definitions)}}
+	for files := range slices.Chunk(l.files, mostFilesNamed) {
+		sql := fmt.Sprintf(loadFiles, table, l.values, l.folder, listOf(files, ", ", sqltext.Literal), l.format)
+		statements = append(statements, run.Statement{SQL: sql})
 	}
 	return statements
 }
+
+const addMissing = `MERGE INTO %s AS archived
+USING (
+  SELECT * FROM %s
+  WHERE %s
+) AS exported
+ON %s
+WHEN NOT MATCHED THEN INSERT (%s)
+  VALUES (%s)`
 
 // addMissingSQL matches on the time too: another account's rows may have the same ids.
 func addMissingSQL(archive digest.Table, key []sqltext.Ident, dates []days.Date) string {
@@ -118,10 +166,11 @@ func addMissingSQL(archive digest.Table, key []sqltext.Ident, dates []days.Date)
 	same := listOf(key, "\n  AND ", func(name sqltext.Ident) string {
 		return fmt.Sprintf("(archived.%s IS NOT DISTINCT FROM exported.%[1]s)", name)
 	})
-	if dates[0] > digest.Undated { // a day wider than needed, to suit a time of any type
+	if dates[0] > digest.Undated {
+		around := days.Between(dates[0]-1, dates[len(dates)-1]+1) // a day wider than needed, for a time of any type
 		same += fmt.Sprintf("\n  AND archived.%s >= %s AND archived.%[1]s < %[3]s",
-			archive.DatedBy, sqltext.Timestamp((dates[0] - 1).Time()), sqltext.Timestamp((dates[len(dates)-1] + 2).Time()))
+			archive.DatedBy, sqltext.Timestamp(around.From), sqltext.Timestamp(around.To))
 	}
-	return fmt.Sprintf("MERGE INTO %s AS archived\nUSING (\n  SELECT * FROM %s\n  WHERE %s\n) AS exported\nON %s\nWHEN NOT MATCHED THEN INSERT (%s)\n  VALUES (%s)",
-		archive.Name, inTransfer(archive).From, archive.Within(days.Runs(dates)...), same, namesOf("", archive.Columns), namesOf("exported.", archive.Columns))
+	return fmt.Sprintf(addMissing, archive.Name, inTransfer(archive).From, archive.Within(days.Runs(dates)...),
+		same, namesOf("", archive.Columns), namesOf("exported.", archive.Columns))
 }

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"histmig/internal/account/run"
 	"histmig/internal/snowflake"
 	"histmig/internal/snowflake/sqltext"
 )
@@ -27,25 +28,27 @@ var (
 // ParseStage reads DB.SCHEMA.STAGE[/PATH], with or without the @ that SQL puts before it.
 func ParseStage(text string) (Stage, error) {
 	if strings.Contains(text, "://") {
-		return Stage{}, errors.New("this is a URL, and histmig takes only a named stage\nCreate a stage on it, and give DATABASE.SCHEMA.STAGE")
+		return Stage{}, errors.New("this is a URL, and histmig takes only a named stage\n" +
+			"Create a stage on it, and give DATABASE.SCHEMA.STAGE")
 	}
-	parts := stageAndPath.FindStringSubmatch(strings.TrimSpace(text))
-	if parts == nil {
-		parts = []string{text, text, ""}
+	typedName, path := text, "" // if a quote is left open, ParseObject says so
+	if match := stageAndPath.FindStringSubmatch(strings.TrimSpace(text)); match != nil {
+		typedName, path = match[1], match[2]
 	}
-	if parts[1] == "" {
+	if typedName == "" {
 		return Stage{}, errors.New("the stage's name is empty; is a shell variable empty?")
 	}
-	name, err := sqltext.ParseObject(parts[1])
-	if err != nil || parts[2] == "" {
+	name, err := sqltext.ParseObject(typedName)
+	if err != nil || path == "" {
 		return Stage{Name: name}, err
 	}
-	for folder := range strings.SplitSeq(parts[2], "/") {
+	for folder := range strings.SplitSeq(path, "/") {
 		if !plainFolder.MatchString(folder) {
-			return Stage{}, fmt.Errorf("%q cannot be a folder of the path\nUse letters, digits and _ - = . in it, and do not start it with a dot", folder)
+			return Stage{}, fmt.Errorf("%q cannot be a folder of the path\n"+
+				"Use letters, digits and _ - = . in it, and do not start it with a dot", folder)
 		}
 	}
-	return Stage{Name: name, Path: parts[2] + "/"}, nil
+	return Stage{Name: name, Path: path + "/"}, nil
 }
 
 func (s Stage) String() string { return strings.TrimSuffix(s.Name.String()+"/"+s.Path, "/") }
@@ -61,14 +64,17 @@ type stagedFile struct {
 	size int64
 }
 
-func (s Stage) list(ctx context.Context, session *snowflake.Session, prefix string) (files []stagedFile, err error) {
-	err = session.Show(ctx, "LIST "+s.at(prefix), func(r snowflake.Record) error {
-		size, _ := strconv.ParseInt(r.Text("size"), 10, 64) // if it is not shown, the limit is applied on reading
-		if name := r.Text("name"); !strings.HasSuffix(name, "/") {
+func (s Stage) list(ctx context.Context, r *run.Runner, prefix string) ([]stagedFile, error) {
+	var files []stagedFile
+	add := func(listed snowflake.Record) error {
+		name := listed.Text("name")
+		size, _ := strconv.ParseInt(listed.Text("size"), 10, 64) // if it is not shown, the limit is applied on reading
+		if !strings.HasSuffix(name, "/") {
 			files = append(files, stagedFile{name, size})
 		}
 		return nil
-	})
+	}
+	err := r.Read(ctx, func(reader snowflake.Reader) error { return reader.Show(ctx, "LIST "+s.at(prefix), add) })
 	if err != nil {
 		return nil, fmt.Errorf("cannot list the files of %s: %w%s", s, err, s.accessAdvice(err))
 	}
@@ -79,5 +85,6 @@ func (s Stage) accessAdvice(err error) string {
 	if !snowflake.IsHidden(err) {
 		return ""
 	}
-	return "\nCheck that the stage exists. An administrator opens it with the script from: histmig grants --stage " + s.Name.String()
+	return "\nCheck that the stage exists. An administrator opens it with the script from: " +
+		"histmig grants --stage " + s.Name.String()
 }

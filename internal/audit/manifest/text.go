@@ -1,0 +1,58 @@
+package manifest
+
+import (
+	"fmt"
+
+	"histmig/internal/days"
+	"histmig/internal/snowflake/sqltext"
+	"histmig/internal/terminal"
+)
+
+// mostListed keeps a list of files or faults readable.
+const mostListed = 20
+
+func listText(items []string) string {
+	text := ""
+	for _, item := range items[:min(len(items), mostListed)] {
+		text += "\n  " + terminal.Inline(item)
+	}
+	if len(items) > mostListed {
+		text += fmt.Sprintf("\n  and %s more, which --json lists", terminal.Count(int64(len(items)-mostListed)))
+	}
+	return text
+}
+
+// Text lists the faults, unless there is just the one that Err names.
+func (f Faults) Text() string {
+	if len(f) < 2 {
+		return ""
+	}
+	var lines []string
+	for _, fault := range f {
+		lines = append(lines, fault.String())
+	}
+	return "Faults:" + listText(lines) + "\n"
+}
+
+// StrayWarning names the files that are in no manifest.
+func StrayWarning(stray []string) string {
+	return terminal.Plural(len(stray), "stray file") + " in no manifest, and not counted. " +
+		"An export that is stopped leaves such files, and they may be removed:" + listText(stray)
+}
+
+// ReplacedText names the files that are needed no more, if there are any.
+func ReplacedText(replaced []string) string {
+	if len(replaced) == 0 {
+		return ""
+	}
+	return "These files are no longer needed, and may be removed. Their days were exported again, or have expired:" +
+		listText(replaced) + "\n"
+}
+
+// ResealedWarning says that a head does not cover what an export holds for some days.
+func ResealedWarning(archive sqltext.Ident, dates []days.Date) string {
+	return fmt.Sprintf(
+		"the chain seals %s of %s again after the head, from %s on, so this head does not cover their values\n"+
+			"Late rows do that, and so would a forgery. Check against a head that was saved after that seal",
+		terminal.Plural(len(dates), "day"), archive, dates[0])
+}

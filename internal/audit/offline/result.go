@@ -1,0 +1,105 @@
+package offline
+
+import (
+	"fmt"
+
+	"histmig/internal/audit/chain"
+	"histmig/internal/audit/manifest"
+	"histmig/internal/days"
+	"histmig/internal/snowflake/sqltext"
+	"histmig/internal/terminal"
+)
+
+// Result is what a check found.
+type Result struct {
+	Export string `json:"export"`
+	Intact bool   `json:"intact"`
+	// Head is the end of the export's chain, and Audited the head that it was held against, if any.
+	Head     chain.Head      `json:"head,omitzero"`
+	Audited  *chain.Head     `json:"audited,omitempty"`
+	Archives []*Checked      `json:"archives"`
+	Stray    []string        `json:"stray"`
+	Replaced []string        `json:"replaced"`
+	Faults   manifest.Faults `json:"faults"`
+
+	// orders are the erasures and expiries after the audited head. Only people can tell whether they were right.
+	orders []chain.Entry
+}
+
+// Checked is the sealed days of an archive that have rows, and how many of them the files match.
+type Checked struct {
+	Name       sqltext.Ident `json:"name"`
+	From       days.Date     `json:"from,omitzero"`
+	To         days.Date     `json:"to,omitzero"`
+	SealedDays int           `json:"sealed_days"`
+	Days       int           `json:"days"`
+	Rows       int64         `json:"rows"`
+	Files      int           `json:"files"`
+	// Resealed are the days whose files were held to a seal from after the audited head, and not to the one under it.
+	Resealed []days.Date `json:"resealed,omitempty"`
+}
+
+// Failure says why the export does not pass, or is nil.
+func (r *Result) Failure() error {
+	return r.Faults.Err("the export in " + terminal.ShellWord(r.Export) + " fails its check")
+}
+
+// Warnings returns what a person should look into, though it is no fault.
+func (r *Result) Warnings() []string {
+	var warnings []string
+	if len(r.Stray) > 0 {
+		warnings = append(warnings, manifest.StrayWarning(r.Stray))
+	}
+	for _, e := range r.orders {
+		warnings = append(warnings, fmt.Sprintf(
+			"entry %d, after the head, is an %s of %s in %s, by role %s: %s\nCheck that it was ordered",
+			e.Sequence, e.Kind, terminal.Plural(e.Rows, "row"), e.Archive, e.Role, terminal.Inline(e.Reason)))
+	}
+	for _, archive := range r.Archives {
+		if len(archive.Resealed) > 0 {
+			warnings = append(warnings, manifest.ResealedWarning(archive.Name, archive.Resealed))
+		}
+	}
+	return warnings
+}
+
+// Text is the result for people.
+func (r *Result) Text() string {
+	if len(r.Archives) == 0 {
+		return ""
+	}
+	origin := fmt.Sprintf("The export is of %s in account %s, up to entry %d of %s UTC.",
+		r.Head.Schema, r.Head.Account, r.Head.Sequence, terminal.Minute(r.Head.At))
+	return r.table() + "\n" + terminal.Inline(origin) + "\n" +
+		r.conclusion() + r.Faults.Text() + manifest.ReplacedText(r.Replaced)
+}
+
+func (r *Result) table() string {
+	var rows [][]string
+	for _, archive := range r.Archives {
+		span := "none with rows"
+		if archive.SealedDays > 0 {
+			span = archive.From.String() + " to " + archive.To.String()
+		}
+		rows = append(rows, []string{
+			archive.Name.String(),
+			span,
+			terminal.Count(int64(archive.SealedDays)),
+			terminal.Count(int64(archive.Days)),
+			terminal.Count(archive.Rows),
+			terminal.Count(int64(archive.Files)),
+		})
+	}
+	return terminal.Table([]string{"ARCHIVE", "SEALED", ">DAYS", ">MATCHING", ">ROWS", ">FILES"}, rows)
+}
+
+func (r *Result) conclusion() string {
+	const matches = "Every sealed day has its sealed values"
+	switch {
+	case !r.Intact:
+		return ""
+	case r.Audited == nil:
+		return matches + ". Without --head, that does not show that the chain is the real one.\n"
+	}
+	return fmt.Sprintf("%s, and the chain has the head, entry %d.\n", matches, r.Audited.Sequence)
+}
