@@ -35,7 +35,8 @@ complete -o default -F _histmig histmig
 
 func runCompletion(in *invocation) (output, error) {
 	var result completion
-	switch shell := in.context.Args().First(); shell {
+	shell := in.context.Args().First()
+	switch shell {
 	case "bash":
 		result.Script = bashScript()
 	case "zsh":
@@ -75,7 +76,8 @@ func fishScript() string {
 			if o.value != "" {
 				takesValue = " -r"
 			}
-			fmt.Fprintf(&b, "complete -c histmig -n '__fish_seen_subcommand_from %s' -l %s%s -d '%s'\n", c.name, o.name, takesValue, quote(o.usage))
+			fmt.Fprintf(&b, "complete -c histmig -n '__fish_seen_subcommand_from %s' -l %s%s -d '%s'\n",
+				c.name, o.name, takesValue, quote(o.usage))
 		}
 	}
 	return b.String()

@@ -21,13 +21,16 @@ func fileKeys() []settings.Key {
 	var keys []settings.Key
 	for _, c := range commands() {
 		for _, o := range c.allOptions() {
-			key := settings.Key{Name: o.name, Type: o.fileType()}
-			if o.group != groupSettings && !slices.ContainsFunc(keys, func(k settings.Key) bool { return k.Name == o.name }) {
-				keys = append(keys, key)
+			if o.group != groupSettings && !hasKey(keys, o.name) {
+				keys = append(keys, settings.Key{Name: o.name, Type: o.fileType()})
 			}
 		}
 	}
 	return keys
+}
+
+func hasKey(keys []settings.Key, name string) bool {
+	return slices.ContainsFunc(keys, func(k settings.Key) bool { return k.Name == name })
 }
 
 func (o option) fileType() settings.Type {
@@ -46,49 +49,95 @@ func (o option) fileType() settings.Type {
 
 // readFile reads the settings file, if there is one, and picks the environment.
 func (in *invocation) readFile() error {
-	path, env := cmp.Or(in.text("settings"), defaultFile), in.text("env")
+	path := cmp.Or(in.text("settings"), defaultFile)
+	env := in.text("env")
 	text, err := userfile.Read(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && !in.has("settings") && env == "":
 		return nil
 	case err != nil:
-		return fmt.Errorf("cannot read the settings file %s: %w\nName it with --settings. --env chooses one of its [env.NAME] tables", path, err)
+		return fmt.Errorf("cannot read the settings file %s: %w\n"+
+			"Name it with --settings. --env chooses one of its [env.NAME] tables", path, err)
 	case strings.TrimSpace(text) == "" && in.command != "settings":
-		in.progress.Warnf("%s is empty, and so asks for the default of every setting\nRemove it to keep the stored ones", path)
+		in.progress.Warnf("%s is empty, and so asks for the default of every setting\n"+
+			"Remove it to keep the stored ones", path)
 	}
 	file, err := settings.ParseFile(path, text, fileKeys())
 	if err != nil {
 		return err
 	}
+	chosen, err := in.chooseEnvironment(file, path, env)
+	if err != nil {
+		return err
+	}
+	in.filePath = path
+	in.file = [][]settings.Entry{notReplaced(file.Top, chosen), chosen}
+	in.warnOfOverruledKeys()
+	return nil
+}
+
+// chooseEnvironment returns the entries of [env.NAME]. It has none if env is empty.
+func (in *invocation) chooseEnvironment(file *settings.File, path, env string) ([]settings.Entry, error) {
 	chosen, known := file.Envs[env]
 	envs := strings.Join(slices.Sorted(maps.Keys(file.Envs)), ", ")
 	if env != "" && !known {
-		return fmt.Errorf("%s has no [env.%s]\nIts environments are: %s", path, env, cmp.Or(envs, "none"))
-	} else if env == "" && envs != "" && slices.ContainsFunc(in.options, func(o option) bool { return o.group == groupSettings }) {
-		in.progress.Warnf("no environment is chosen, so only the top of %s applies\nTo choose one, give --env or HISTMIG_ENV: %s", path, envs)
+		return nil, fmt.Errorf("%s has no [env.%s]\nIts environments are: %s", path, env, cmp.Or(envs, "none"))
 	}
-	top := slices.DeleteFunc(file.Top, func(e settings.Entry) bool { // exclusions add up; any other key is replaced
-		return e.Name != settings.Exclude && slices.ContainsFunc(chosen, func(over settings.Entry) bool { return over.Name == e.Name && over.Archive == e.Archive })
-	})
-	in.filePath, in.file = path, [][]settings.Entry{top, chosen}
+	takesSettings := slices.ContainsFunc(in.options, func(o option) bool { return o.group == groupSettings })
+	if env == "" && envs != "" && takesSettings {
+		in.progress.Warnf("no environment is chosen, so only the top of %s applies\n"+
+			"To choose one, give --env or HISTMIG_ENV: %s", path, envs)
+	}
+	return chosen, nil
+}
+
+// notReplaced returns the top's entries that an environment leaves in force. Exclusions add up.
+func notReplaced(top, env []settings.Entry) []settings.Entry {
+	var kept []settings.Entry
+	for _, entry := range top {
+		sameKey := func(other settings.Entry) bool { return other.Name == entry.Name && other.Archive == entry.Archive }
+		if entry.Name == settings.Exclude || !slices.ContainsFunc(env, sameKey) {
+			kept = append(kept, entry)
+		}
+	}
+	return kept
+}
+
+// warnOfOverruledKeys names each key of the connection that a variable with another value beats.
+func (in *invocation) warnOfOverruledKeys() {
 	for _, o := range in.options {
-		if entry, ok := in.inFile(o); ok && o.group == groupConnection && !in.context.IsSet(o.name) && !slices.Contains([]string{"", entry.Values[0]}, in.getenv(o.variableName())) {
+		entry, inFile := in.inFile(o)
+		if !inFile || o.group != groupConnection || in.context.IsSet(o.name) {
+			continue
+		}
+		variable := in.getenv(o.variableName())
+		if variable != "" && variable != entry.Values[0] {
 			in.progress.Warnf("%s is set, and so %s is not used", o.variableName(), entry.Where)
 		}
 	}
-	return nil
 }
 
 // inFile returns what the file gives for a flag that is no setting. A path in it starts from the file's folder.
 func (l *line) inFile(o option) (settings.Entry, bool) {
+	if o.group == groupSettings || o.fileType() == settings.Unfiled {
+		return settings.Entry{}, false
+	}
 	for _, entry := range slices.Backward(slices.Concat(l.file...)) {
-		if entry.Name != o.name || o.group == groupSettings || o.fileType() == settings.Unfiled {
+		if entry.Name != o.name {
 			continue
 		}
-		if (o.value == "DIR" || o.value == "FILE") && !filepath.IsAbs(entry.Values[0]) && !strings.HasPrefix(entry.Values[0], "~") {
-			entry.Values = []string{filepath.Join(filepath.Dir(l.filePath), entry.Values[0])}
+		if o.value == "DIR" || o.value == "FILE" {
+			entry.Values = []string{l.besideFile(entry.Values[0])}
 		}
 		return entry, true
 	}
 	return settings.Entry{}, false
+}
+
+// besideFile makes a relative path start from the settings file's folder.
+func (l *line) besideFile(path string) string {
+	if filepath.IsAbs(path) || strings.HasPrefix(path, "~") {
+		return path
+	}
+	return filepath.Join(filepath.Dir(l.filePath), path)
 }

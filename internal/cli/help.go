@@ -66,25 +66,43 @@ Each of its flags has such a variable. A secret has only a variable, or a file.`
 func (c command) help() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s: %s\n\n", strings.TrimSpace("histmig "+c.name+" "+c.arguments), c.summary)
-	fmt.Fprintf(&b, "  %s\n", strings.ReplaceAll(strings.ReplaceAll(c.description, "\n", "\n  "), "\n  \n", "\n\n"))
-	var common []string
-	for _, group := range []string{"", groupSettings, groupConnection, groupCommon} {
-		var lines strings.Builder
-		for _, o := range c.allOptions() {
-			if o.group == group && (group == "" || slices.Contains(c.shows, group) || slices.Contains(c.shows, o.name)) {
-				fmt.Fprintf(&lines, "  %-26s %s\n", strings.TrimSpace("--"+o.name+" "+o.value), o.help())
-			} else if o.group == group && group == groupCommon {
-				common = append(common, "--"+o.name)
-			}
+	for line := range strings.SplitSeq(c.description, "\n") {
+		if line != "" {
+			b.WriteString("  " + line)
 		}
-		if lines.Len() > 0 {
-			fmt.Fprintf(&b, "\n%s\n%s", cmp.Or(group, "Flags"), lines.String())
+		b.WriteString("\n")
+	}
+	for _, group := range []string{"", groupSettings, groupConnection, groupCommon} {
+		b.WriteString(c.groupHelp(group))
+	}
+	var common []string
+	for _, o := range c.allOptions() {
+		if o.group == groupCommon && !c.spellsOut(o) {
+			common = append(common, "--"+o.name)
 		}
 	}
 	if len(common) > 0 {
 		fmt.Fprintf(&b, "\nFor %s and the connection, see: histmig help connection\n", strings.Join(common, ", "))
 	}
 	return b.String()
+}
+
+func (c command) spellsOut(o option) bool {
+	return o.group == "" || slices.Contains(c.shows, o.group) || slices.Contains(c.shows, o.name)
+}
+
+// groupHelp is empty if the command spells out no flag of the group.
+func (c command) groupHelp(group string) string {
+	var lines strings.Builder
+	for _, o := range c.allOptions() {
+		if o.group == group && c.spellsOut(o) {
+			fmt.Fprintf(&lines, "  %-26s %s\n", strings.TrimSpace("--"+o.name+" "+o.value), o.help())
+		}
+	}
+	if lines.Len() == 0 {
+		return ""
+	}
+	return "\n" + cmp.Or(group, "Flags") + "\n" + lines.String()
 }
 
 func (o option) help() string {

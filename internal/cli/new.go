@@ -10,12 +10,13 @@ import (
 )
 
 func newCommand() command {
+	fromDrift := option{name: "from-drift", usage: "fill the files in from the account's views"}
 	return command{
 		name: "new", group: groupSetUp, arguments: "NAME",
 		summary: "write the next pair of migration files into --dir",
 		description: `histmig new add_sessions --dir migrations              an empty pair; does not connect
 histmig new new_columns --dir migrations --from-drift  add the columns that the account's views have gained`,
-		options: append([]option{{name: "from-drift", usage: "fill the files in from the account's views"}}, accountOptions()...),
+		options: append([]option{fromDrift}, accountOptions()...),
 		shows:   []string{"dir"},
 		run:     runNew,
 	}
@@ -50,7 +51,8 @@ func runNew(in *invocation) (output, error) {
 	result := &written{Files: []string{}, Columns: []addedColumn{}}
 	var additions []migration.Addition
 	if in.on("from-drift") {
-		if additions, err = in.drift(folder.Set); err != nil {
+		additions, err = in.drift(folder.Set)
+		if err != nil {
 			return output{}, err
 		}
 		if len(additions) == 0 {
@@ -60,11 +62,13 @@ func runNew(in *invocation) (output, error) {
 	if err := in.settle(); err != nil {
 		return output{}, err
 	}
-	if result.Files, err = folder.Write(name, additions); err != nil {
+	result.Files, err = folder.Write(name, additions)
+	if err != nil {
 		return output{}, err
 	}
 	for _, a := range additions {
-		result.Columns = append(result.Columns, addedColumn{Archive: a.Archive, Name: a.Column.Name, Type: a.Column.Type.String()})
+		column := addedColumn{Archive: a.Archive, Name: a.Column.Name, Type: a.Column.Type.String()}
+		result.Columns = append(result.Columns, column)
 	}
 	return present(result, nil, writtenFilesText)
 }

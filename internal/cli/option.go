@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -24,6 +22,15 @@ type option struct {
 	variable bool // whether HISTMIG_<NAME> sets it too
 	repeats  bool
 	oneRun   bool // it speaks of one run, so its variable has no key in the settings file
+}
+
+func optionNamed(options []option, name string) (option, bool) {
+	for _, o := range options {
+		if o.name == name {
+			return o, true
+		}
+	}
+	return option{}, false
 }
 
 func variableOf(name string) string {
@@ -64,13 +71,13 @@ type line struct {
 
 // given returns the values of a flag, else of its variable, else of its key in the file, and where they came from.
 func (l *line) given(name string) (values []string, source string) {
-	i := slices.IndexFunc(l.options, func(o option) bool { return o.name == name })
-	if i < 0 {
+	o, known := optionNamed(l.options, name)
+	if !known {
 		return nil, "--" + name
 	}
-	o := l.options[i]
 	entry, inFile := l.inFile(o)
-	switch variable := strings.TrimSpace(l.getenv(o.variableName())); {
+	variable := strings.TrimSpace(l.getenv(o.variableName()))
+	switch {
 	case l.context.IsSet(name) && o.repeats:
 		return l.context.StringSlice(name), "--" + name
 	case l.context.IsSet(name):
@@ -88,15 +95,19 @@ func (l *line) has(name string) bool {
 	return len(values) > 0
 }
 
-func (l *line) failf(format string, args ...any) { l.err = cmp.Or(l.err, fmt.Errorf(format, args...)) }
+// failf records a mistake, unless there has been one.
+func (l *line) failf(format string, args ...any) {
+	if l.err == nil {
+		l.err = fmt.Errorf(format, args...)
+	}
+}
 
 // parsed reads a flag, its variable or its default through parse. It returns the zero value if there is none.
 func parsed[T any](l *line, name string, parse func(string) (T, error)) (value T) {
 	values, source := l.given(name)
-	for _, o := range l.options {
-		if o.name == name && o.fallback != "" && len(values) == 0 {
-			values = []string{o.fallback}
-		}
+	o, _ := optionNamed(l.options, name)
+	if len(values) == 0 && o.fallback != "" {
+		values = []string{o.fallback}
 	}
 	if len(values) == 0 {
 		return value

@@ -17,7 +17,11 @@ func grouped(group string, options ...option) []option {
 
 func outputOptions() []option {
 	return grouped(groupCommon,
-		option{name: "json", usage: "print one JSON document on stdout, for a failure too", variable: true, oneRun: true},
+		option{
+			name:     "json",
+			usage:    "print one JSON document on stdout, for a failure too",
+			variable: true, oneRun: true,
+		},
 		option{name: "verbose", usage: "print each statement on stderr as it is sent", variable: true, oneRun: true})
 }
 
@@ -32,16 +36,26 @@ func accountOptions() []option {
 		option{name: "warehouse", value: "NAME", usage: "the NAME of the warehouse for histmig's own statements"},
 		option{name: "database", value: "NAME", usage: "the NAME of the archives' database"},
 		option{name: "schema", value: "NAME", usage: "the NAME of the archives' schema"},
-		option{name: "authenticator", value: "METHOD", usage: "the sign-in METHOD, such as SNOWFLAKE_JWT or WORKLOAD_IDENTITY"},
+		option{
+			name: "authenticator", value: "METHOD",
+			usage: "the sign-in METHOD, such as SNOWFLAKE_JWT or WORKLOAD_IDENTITY",
+		},
 		option{name: "private-key-file", value: "FILE", usage: "the private key's FILE"},
 		option{name: "token-file", value: "FILE", usage: "the FILE that holds a token"},
 		option{name: "workload-identity-provider", value: "NAME", usage: "the provider's NAME: OIDC"},
-		option{name: "oidc-audience", value: "TEXT", usage: "the ID token's audience, such as the account's URL (default: snowflakecomputing.com)"},
+		option{
+			name: "oidc-audience", value: "TEXT",
+			usage: "the ID token's audience, such as the account's URL (default: snowflakecomputing.com)",
+		},
 		option{name: "host", value: "HOST", usage: "the HOST, if it does not follow from the account"},
 		option{name: "port", value: "PORT", usage: "the PORT"},
 		option{name: "protocol", value: "SCHEME", usage: "the SCHEME: https, or http on this machine only"}),
 		grouped(groupCommon,
-			option{name: "settings", value: "FILE", usage: "the settings FILE; by default, any " + defaultFile + " here", variable: true, oneRun: true},
+			option{
+				name: "settings", value: "FILE",
+				usage:    "the settings FILE; by default, any " + defaultFile + " here",
+				variable: true, oneRun: true,
+			},
 			option{name: "env", value: "NAME", usage: "go by the file's [env.NAME]", variable: true, oneRun: true},
 			option{name: "dir", value: "DIR", usage: "the DIR of local migrations", variable: true})...)
 }
@@ -50,15 +64,29 @@ func accountOptions() []option {
 func lockOptions() []option {
 	return []option{
 		{name: "dry-run", usage: "print the SQL and write nothing", variable: true, oneRun: true},
-		{name: "lock-timeout", value: "TIME", usage: "the longest TIME to wait for another process's lock", fallback: "15m", variable: true},
+		{
+			name: "lock-timeout", value: "TIME",
+			usage:    "the longest TIME to wait for another process's lock",
+			fallback: "15m",
+			variable: true,
+		},
 	}
 }
 
 // writingOptions returns the flags of every command that copies rows or changes tasks.
 func writingOptions() []option {
 	return append(lockOptions(),
-		option{name: "wait", value: "TIME", usage: "the longest TIME to wait for a task's run (default: its timeout and 5m)", variable: true},
-		option{name: "slice-rows", value: "N", usage: "copy about N rows in one statement", fallback: "1000000", variable: true})
+		option{
+			name: "wait", value: "TIME",
+			usage:    "the longest TIME to wait for a task's run (default: its timeout and 5m)",
+			variable: true,
+		},
+		option{
+			name: "slice-rows", value: "N",
+			usage:    "copy about N rows in one statement",
+			fallback: "1000000",
+			variable: true,
+		})
 }
 
 func strictOption() option {
@@ -67,7 +95,11 @@ func strictOption() option {
 
 func trackOptions() []option {
 	return []option{
-		{name: "track", value: "NAME", usage: "go by the track NAME: embedded, security, cost or local", fallback: string(migration.Embedded)},
+		{
+			name: "track", value: "NAME",
+			usage:    "go by the track NAME: embedded, security, cost or local",
+			fallback: string(migration.Embedded),
+		},
 		{name: "local", usage: "the same as --track local"},
 	}
 }

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"cmp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -13,13 +11,21 @@ import (
 func settingOptions() []option {
 	var options []option
 	for _, key := range settings.Keys() {
-		o := option{name: key.Name, value: key.Value, usage: key.Usage, group: groupSettings, variable: true, repeats: key.Type == settings.List}
+		if key.Usage == "" {
+			continue
+		}
+		usage := key.Usage
 		if key.Default != "" && key.Value != "" {
-			o.usage += " (default: " + key.Default + ")"
+			usage += " (default: " + key.Default + ")"
 		}
-		if key.Usage != "" {
-			options = append(options, o)
-		}
+		options = append(options, option{
+			name:     key.Name,
+			value:    key.Value,
+			usage:    usage,
+			group:    groupSettings,
+			variable: true,
+			repeats:  key.Type == settings.List,
+		})
 	}
 	return options
 }
@@ -33,60 +39,81 @@ func (l *line) overrides(set *migration.Set) settings.Overrides {
 		layer.InFile = true
 		o.Layers = append(o.Layers, layer)
 	}
-	var variables, flags []settings.Entry
+	variables, flags := l.givenSettings()
+	l.refuseServerlessWithWarehouse()
+	o.Layers = append(o.Layers, l.layer(set, variables), l.layer(set, flags))
+	return o
+}
+
+func (l *line) givenSettings() (variables, flags []settings.Entry) {
 	for _, key := range settings.Keys() {
 		values, source := l.given(key.Name)
-		if len(values) > 0 && key.Type == settings.Switch {
+		if len(values) == 0 {
+			continue
+		}
+		if key.Type == settings.Switch {
 			values = []string{strconv.FormatBool(l.on(key.Name))}
 		}
-		if entry := (settings.Entry{Name: key.Name, Values: values, Where: source}); len(values) > 0 && fromFlag(source) {
+		entry := settings.Entry{Name: key.Name, Values: values, Where: source}
+		if fromFlag(source) {
 			flags = append(flags, entry)
-		} else if len(values) > 0 {
+		} else {
 			variables = append(variables, entry)
 		}
 	}
+	return variables, flags
+}
+
+// refuseServerlessWithWarehouse lets a flag beat a variable, and refuses two of a kind.
+func (l *line) refuseServerlessWithWarehouse() {
 	_, serverless := l.given(settings.Serverless)
 	_, warehouse := l.given(settings.TaskWarehouse)
 	if l.on(settings.Serverless) && l.has(settings.TaskWarehouse) && fromFlag(serverless) == fromFlag(warehouse) {
 		l.failf("%s and %s contradict each other\nGive one of them", serverless, warehouse)
 	}
-	o.Layers = append(o.Layers, l.layer(set, variables), l.layer(set, flags))
-	return o
 }
 
 func fromFlag(source string) bool { return strings.HasPrefix(source, "--") }
 
 func (l *line) layer(set *migration.Set, entries []settings.Entry) settings.Layer {
 	var layer settings.Layer
-	for _, e := range entries {
-		var err error
-		setting := settings.Setting{Name: e.Name, Value: strings.Join(e.Values, ",")}
-		switch {
-		case e.Archive != "":
-			setting.Name = settings.Own(e.Archive, e.Name)
-			if err = set.CheckArchive(e.Archive); e.Name != "" {
-				layer.Set = append(layer.Set, setting)
-			}
-		case e.Name == settings.Exclude:
-			layer.Exclude, err = settings.ParseColumns(setting.Value, set, true)
-		case e.Name == settings.Include:
-			layer.Include, err = settings.ParseColumns(setting.Value, set, false)
-		case e.Name == settings.With:
-			layer.With, err = settings.ParseChoices(setting.Value, set)
-		case e.Name == settings.Without:
-			layer.Without, err = settings.ParseChoices(setting.Value, set)
-		case slices.ContainsFunc(settings.Keys(), func(k settings.Key) bool { return k.Name == e.Name }):
-			err = cmp.Or(setting.Check(), setting.CheckPin(set))
-			layer.Set = append(layer.Set, setting)
-		}
-		if err != nil {
-			l.failf("%s: %w", e.Where, err)
+	for _, entry := range entries {
+		if err := addToLayer(&layer, entry, set); err != nil {
+			l.failf("%s: %w", entry.Where, err)
 		}
 	}
 	if err := layer.Contradiction(); err != nil {
 		l.failf("%w", err)
 	}
 	return layer
+}
+
+// addToLayer checks an entry and adds it. It passes over a key of the file that is no setting.
+func addToLayer(layer *settings.Layer, e settings.Entry, set *migration.Set) (err error) {
+	setting := settings.Setting{Name: e.Name, Value: strings.Join(e.Values, ",")}
+	switch {
+	case e.Archive != "":
+		if e.Name != "" { // else the archive's table is empty
+			setting.Name = settings.Own(e.Archive, e.Name)
+			layer.Set = append(layer.Set, setting)
+		}
+		err = set.CheckArchive(e.Archive)
+	case e.Name == settings.Exclude:
+		layer.Exclude, err = settings.ParseColumns(setting.Value, set, true)
+	case e.Name == settings.Include:
+		layer.Include, err = settings.ParseColumns(setting.Value, set, false)
+	case e.Name == settings.With:
+		layer.With, err = settings.ParseChoices(setting.Value, set)
+	case e.Name == settings.Without:
+		layer.Without, err = settings.ParseChoices(setting.Value, set)
+	case hasKey(settings.Keys(), e.Name):
+		layer.Set = append(layer.Set, setting)
+		if err := setting.Check(); err != nil {
+			return err
+		}
+		err = setting.CheckPin(set)
+	}
+	return err
 }
 
 // warnOfPassingFlags names the settings that the next deploy would undo, because the file lacks what a flag gave them.
@@ -109,7 +136,8 @@ func (in *invocation) warnOfPassingFlags() {
 		names = append(names, change.Name)
 	}
 	if len(names) > 0 {
-		in.progress.Warnf("the next up without these flags goes back to what %s says for: %s\nTo keep a setting, put it in that file",
+		in.progress.Warnf("the next up without these flags goes back to what %s says for: %s\n"+
+			"To keep a setting, put it in that file",
 			in.filePath, strings.Join(names, ", "))
 	}
 }

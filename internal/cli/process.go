@@ -27,9 +27,16 @@ type Process struct {
 // ThisProcess returns the real surroundings.
 func ThisProcess(version string) Process {
 	host, _ := os.Hostname() // it only helps a person to find the holder of a lock
-	p := Process{Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv, Version: version, Name: fmt.Sprintf("%s, pid %d", host, os.Getpid())}
+	p := Process{
+		Stdout:  os.Stdout,
+		Stderr:  os.Stderr,
+		Getenv:  os.Getenv,
+		Version: version,
+		Name:    fmt.Sprintf("%s, pid %d", host, os.Getpid()),
+	}
 	onTerminal := term.IsTerminal(int(os.Stderr.Fd()))
-	p.Animate = onTerminal && os.Getenv("TERM") != "dumb" && (runtime.GOOS != "windows" || os.Getenv("WT_SESSION") != "")
+	oldWindowsConsole := runtime.GOOS == "windows" && os.Getenv("WT_SESSION") == ""
+	p.Animate = onTerminal && os.Getenv("TERM") != "dumb" && !oldWindowsConsole
 	if onTerminal && term.IsTerminal(int(os.Stdin.Fd())) {
 		p.Ask = ask
 	}
@@ -67,11 +74,14 @@ func ask(ctx context.Context, question string, secret bool) (string, error) {
 
 // holder names this process for whoever finds it holding the lock.
 func (p Process) holder() string {
-	if run := p.Getenv("GITHUB_RUN_ID"); run != "" {
-		return fmt.Sprintf("%s (%s/%s/actions/runs/%s)", p.Name, p.Getenv("GITHUB_SERVER_URL"), p.Getenv("GITHUB_REPOSITORY"), run)
-	}
-	if job := p.Getenv("CI_JOB_URL"); job != "" {
-		return fmt.Sprintf("%s (%s)", p.Name, job)
+	gitHubRun := p.Getenv("GITHUB_RUN_ID")
+	gitLabJob := p.Getenv("CI_JOB_URL")
+	switch {
+	case gitHubRun != "":
+		repository := p.Getenv("GITHUB_SERVER_URL") + "/" + p.Getenv("GITHUB_REPOSITORY")
+		return fmt.Sprintf("%s (%s/actions/runs/%s)", p.Name, repository, gitHubRun)
+	case gitLabJob != "":
+		return fmt.Sprintf("%s (%s)", p.Name, gitLabJob)
 	}
 	return p.Name
 }

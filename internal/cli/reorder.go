@@ -17,15 +17,14 @@ func reorder(args []string, commands []command) (line, ignored []string, err err
 		known = append(known, c.allOptions()...)
 	}
 	flags, words, err := separate(args, known)
-	asks := func(names ...string) bool {
-		return slices.ContainsFunc(flags, func(flag string) bool { return slices.Contains(names, flag) })
-	}
-	wantsHelp := asks("--help", "--h") || len(words) > 0 && words[0] == "help"
+	wantsVersion := slices.Contains(flags, "--version") || slices.Contains(flags, "--v")
+	wantsHelp := slices.Contains(flags, "--help") || slices.Contains(flags, "--h")
 	if len(words) > 0 && words[0] == "help" {
+		wantsHelp = true
 		words = words[1:]
 	}
 	switch {
-	case len(words) == 0 && asks("--version", "--v"): // "up -v" must not exit 0 having deployed nothing
+	case len(words) == 0 && wantsVersion: // "up -v" must not exit 0 having deployed nothing
 		return []string{"--version"}, nil, nil
 	case len(words) == 0 && wantsHelp:
 		return []string{"--help"}, nil, nil
@@ -63,7 +62,8 @@ func separate(args []string, known []option) (flags, words []string, err error) 
 		takesValue := slices.ContainsFunc(known, func(o option) bool { return o.name == name && o.value != "" })
 		if takesValue && !joined && i+1 < len(args) && !isFlag(args[i+1]) {
 			i++
-			value, joined = args[i], true
+			value = args[i]
+			joined = true
 		}
 		if takesValue && strings.TrimSpace(value) == "" && err == nil {
 			err = fmt.Errorf("--%s needs a value; is a shell variable empty?", name)
@@ -81,10 +81,16 @@ func isFlag(word string) bool {
 	return len(word) > 1 && word[0] == '-' && (word[1] < '0' || word[1] > '9')
 }
 
+// flagName returns the name in "--name" or "--name=value".
+func flagName(flag string) string {
+	name, _, _ := strings.Cut(strings.TrimPrefix(flag, "--"), "=")
+	return name
+}
+
 func (c command) check(flags, arguments []string) error {
 	for _, flag := range flags {
-		name, _, _ := strings.Cut(flag[2:], "=")
-		if !slices.ContainsFunc(c.allOptions(), func(o option) bool { return o.name == name }) {
+		name := flagName(flag)
+		if _, ok := optionNamed(c.allOptions(), name); !ok {
 			return fmt.Errorf("%s has no flag --%s", c.name, name)
 		}
 	}
@@ -92,7 +98,8 @@ func (c command) check(flags, arguments []string) error {
 	case c.arguments == "" && len(arguments) > 0:
 		return fmt.Errorf("%s takes no argument, and got %q", c.name, arguments[0])
 	case len(arguments) > 1 && !strings.Contains(c.arguments, "..."):
-		return fmt.Errorf("%s takes one argument, %s, and got %d", c.name, strings.Trim(c.arguments, "[]"), len(arguments))
+		placeholder := strings.Trim(c.arguments, "[]")
+		return fmt.Errorf("%s takes one argument, %s, and got %d", c.name, placeholder, len(arguments))
 	case len(arguments) == 0 && c.arguments != "" && c.arguments[0] != '[':
 		return fmt.Errorf("%s needs its argument, %s", c.name, c.arguments)
 	}
@@ -101,7 +108,7 @@ func (c command) check(flags, arguments []string) error {
 
 func (c command) replaced(flags []string) (warnings []string) {
 	for _, o := range c.allOptions() {
-		given := slices.DeleteFunc(slices.Clone(flags), func(flag string) bool { return !strings.HasPrefix(flag+"=", "--"+o.name+"=") })
+		given := slices.DeleteFunc(slices.Clone(flags), func(flag string) bool { return flagName(flag) != o.name })
 		if !o.repeats && len(slices.Compact(given)) > 1 {
 			warnings = append(warnings, fmt.Sprintf("--%s is given more than once, and only the last counts", o.name))
 		}
