@@ -35,12 +35,13 @@ type StoredDay struct {
 // SourceDays compares the view's rows in a range with the archive. Days with no row are left out, as are all days
 // of a snapshot: see Present.
 func (c Copy) SourceDays(ctx context.Context, s snowflake.Reader, r days.Range) (map[time.Time]SourceDay, error) {
-	days, query := map[time.Time]SourceDay{}, c.over(r)
-	switch query.Reach = query.To; c.Mode {
-	case migration.Append:
-	case migration.Snapshot:
-		return days, nil
-	case migration.Revise:
+	found := map[time.Time]SourceDay{}
+	if c.Mode == migration.Snapshot {
+		return found, nil
+	}
+	query := c.over(r)
+	query.Reach = query.To
+	if c.Mode == migration.Revise {
 		e, now, err := c.Extent(ctx, s)
 		if err != nil {
 			return nil, err
@@ -51,29 +52,29 @@ func (c Copy) SourceDays(ctx context.Context, s snowflake.Reader, r days.Range) 
 		var date time.Time
 		var day SourceDay
 		err := row.Scan(&date, &day.Rows, &day.Missing, &day.Unfilled, &day.Vouched, &day.Stale, &day.Due, &day.Shared)
-		days[date.UTC()] = day
+		found[date.UTC()] = day
 		return err
 	})
 	if err != nil {
 		return nil, fmt.Errorf("cannot compare %s with %s: %w", c.Table, c.Source, err)
 	}
-	return days, nil
+	return found, nil
 }
 
 // StoredDays sums up the archive's rows in a range. Days with no row are left out.
 func (c Copy) StoredDays(ctx context.Context, s snowflake.Reader, r days.Range) (map[time.Time]StoredDay, error) {
-	days := map[time.Time]StoredDay{}
+	found := map[time.Time]StoredDay{}
 	err := s.Query(ctx, c.over(r).render("storedDays"), func(row snowflake.Row) error {
 		var date time.Time
 		var day StoredDay
 		err := row.Scan(&date, &day.Rows, &day.Doubled, &day.Digest)
-		days[date.UTC()] = day
+		found[date.UTC()] = day
 		return err
 	})
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", c.Table, err)
 	}
-	return days, nil
+	return found, nil
 }
 
 // FillSQL returns the statement that fills a range's NULLs from the view, and mends its revised rows.

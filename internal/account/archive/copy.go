@@ -2,7 +2,6 @@
 package archive
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -88,40 +87,6 @@ func (c Copy) Excludes(name sqltext.Ident) bool {
 
 // Settling returns how long a row of this view may take to appear.
 func (c Copy) Settling() time.Duration { return max(Settling, c.Latency+days.Day) }
-
-// Hash returns the stored identity of a row: SHA-256 of the fields joined by ":", each as the hexadecimal of its
-// text, "-" for NULL, a time as epoch microseconds. Archives hold these values, so this never changes.
-func Hash(a migration.Archive, fields []sqltext.Ident) string {
-	parts := make([]string, len(fields))
-	for i, name := range fields {
-		value := name.String()
-		if column, _ := a.Column(name); column.Type.IsInstant() {
-			value = "DATE_PART(EPOCH_MICROSECOND, " + value + ")"
-		} else if column.Type.Name == "DATE" && (a.Mode != migration.Append || name == a.Time) {
-			value += ", 'YYYY-MM-DD'" // any other has always gone by DATE_OUTPUT_FORMAT, whose default this is
-		}
-		parts[i] = "COALESCE(HEX_ENCODE(TO_VARCHAR(" + value + ")), '-')"
-	}
-	return "SHA2(\n      " + strings.Join(parts, " || ':' ||\n      ") + ",\n      256)"
-}
-
-// SameKey returns the condition that two rows are one. It is NULL-safe, or a row without a key would be copied by every run.
-func (c Copy) SameKey(left, right string) string {
-	return c.matchKeys("(%s IS NOT DISTINCT FROM %s)", left, right)
-}
-
-func (c Copy) matchKeys(format, left, right string) string {
-	return join(c.Key, "\n  AND ", func(key sqltext.Ident) string { return fmt.Sprintf(format, qualify(left, key), qualify(right, key)) })
-}
-
-// Dated returns a row's time as a TIMESTAMP_LTZ, whose days are UTC's as the session's are. The alias may be empty.
-func (c Copy) Dated(alias string) string {
-	column, _ := c.Column(c.DatedBy())
-	if column.Type.Name == "TIMESTAMP_LTZ" && alias != "" || c.Mode == migration.Snapshot {
-		return qualify(alias, column.Name)
-	}
-	return qualify(alias, column.Name) + "::TIMESTAMP_LTZ" // with no alias it may be the view's, of another type
-}
 
 // Stored returns a field's value as the archive holds it once it is inserted.
 func (c Copy) Stored(f Field) string {

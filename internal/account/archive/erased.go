@@ -28,17 +28,19 @@ func (c Copy) IsErased(alias string) string {
 	if !c.CanBeErased() {
 		return "FALSE"
 	}
-	return fmt.Sprintf("COALESCE(%s IN (%s), FALSE)", sqltext.Literal(migration.Erased), join(c.marked(), ", ", func(column migration.Column) string {
+	texts := join(c.marked(), ", ", func(column migration.Column) string {
 		if column.Type.Name == "VARIANT" {
 			return "TO_VARCHAR(" + qualify(alias, column.Name) + ")"
 		}
 		return qualify(alias, column.Name)
-	}))
+	})
+	return fmt.Sprintf("COALESCE(%s IN (%s), FALSE)", sqltext.Literal(migration.Erased), texts)
 }
 
 // Marker returns what an erasure leaves in a personal column.
 func (c Copy) Marker(name sqltext.Ident) string {
-	switch column, _ := c.Column(name); column.Type.Name {
+	column, _ := c.Column(name)
+	switch column.Type.Name {
 	case "VARCHAR":
 		return sqltext.Literal(migration.Erased)
 	case "VARIANT":

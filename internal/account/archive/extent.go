@@ -31,7 +31,8 @@ func (c Copy) Extent(ctx context.Context, s snowflake.Reader) (Extent, time.Time
 	var e Extent
 	var oldest, newest sql.NullTime
 	var now time.Time
-	if err := s.QueryRow(ctx, fmt.Sprintf(extentQuery, c.Table, statement{Copy: c}.At(""), sqltext.Timestamp(days.Earliest())), &e.Rows, &oldest, &newest, &now); err != nil {
+	query := fmt.Sprintf(extentQuery, c.Table, c.At(""), sqltext.Timestamp(days.Earliest()))
+	if err := s.QueryRow(ctx, query, &e.Rows, &oldest, &newest, &now); err != nil {
 		return e, now, fmt.Errorf("cannot measure %s: %w", c.Table, err)
 	}
 	e.Oldest, e.Newest = oldest.Time.UTC(), newest.Time.UTC()
@@ -49,7 +50,8 @@ func (c Copy) OldestUncopied(ctx context.Context, s snowflake.Reader, e Extent, 
 		from = e.Newest
 	}
 	var oldest sql.NullTime
-	if err := s.QueryRow(ctx, c.over(days.Range{From: from, To: now}).render("oldestUncopied"), &oldest); err != nil {
+	query := c.over(days.Range{From: from, To: now}).render("oldestUncopied")
+	if err := s.QueryRow(ctx, query, &oldest); err != nil {
 		return time.Time{}, fmt.Errorf("cannot compare %s with %s: %w", c.Table, c.Source, err)
 	}
 	return oldest.Time.UTC(), nil

@@ -27,9 +27,14 @@ func (c Copy) Gapless(ctx context.Context, s snowflake.Reader, wanted []Slice, s
 		return wanted, nil
 	}
 	e, now, err := c.Extent(ctx, s)
+	if err != nil {
+		return nil, err
+	}
 	start := c.nextRunStart(e, now)
-	if err != nil || !wanted[len(wanted)-1].To.After(e.Newest) || !start.Before(wanted[0].From) {
-		return wanted, err
+	movesNewest := wanted[len(wanted)-1].To.After(e.Newest)
+	skipsTime := start.Before(wanted[0].From)
+	if !movesNewest || !skipsTime {
+		return wanted, nil
 	}
 	before, err := c.Slices(ctx, s, days.Range{From: start, To: wanted[0].From}, size)
 	return append(before, wanted...), err

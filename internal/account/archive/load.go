@@ -31,14 +31,16 @@ func (c Copy) Slices(ctx context.Context, s snowflake.Reader, r days.Range, size
 		return c.wholeView(ctx, s, r)
 	}
 	var slices []Slice
-	query := fmt.Sprintf(hourlyCountsQuery, c.Source, statement{Copy: c}.At(""), sqltext.Timestamp(r.From), sqltext.Timestamp(r.To), c.Dated(""))
+	from, to := sqltext.Timestamp(r.From), sqltext.Timestamp(r.To)
+	query := fmt.Sprintf(hourlyCountsQuery, c.Source, c.At(""), from, to, c.Dated(""))
 	err := s.Query(ctx, query, func(row snowflake.Row) error {
 		var hour time.Time
 		var rows int64
 		if err := row.Scan(&hour, &rows); err != nil {
 			return err
 		}
-		switch last := len(slices) - 1; {
+		last := len(slices) - 1
+		switch {
 		case last < 0:
 			slices = append(slices, Slice{Range: r, Rows: rows})
 		case slices[last].Rows+rows <= size:
@@ -59,12 +61,20 @@ func (c Copy) Slices(ctx context.Context, s snowflake.Reader, r days.Range, size
 // the first year, or the catching up after an outage.
 func (c Copy) Backlog(ctx context.Context, s snowflake.Reader, size int64) ([]Slice, error) {
 	e, now, err := c.Extent(ctx, s)
-	if err != nil || c.Mode == migration.Snapshot && e.Rows > 0 {
+	if err != nil {
 		return nil, err
 	}
-	slices, err := c.Slices(ctx, s, days.Range{From: c.nextRunStart(e, now), To: now}, size)
-	if now.Sub(e.Newest) <= c.Overlap && (len(slices) < 2 || !slices[len(slices)-1].From.After(e.Newest)) {
-		return nil, err // the new rows fit in one slice
+	if c.Mode == migration.Snapshot && e.Rows > 0 {
+		return nil, nil
 	}
-	return slices, err
+	slices, err := c.Slices(ctx, s, days.Range{From: c.nextRunStart(e, now), To: now}, size)
+	if err != nil {
+		return nil, err
+	}
+	recent := now.Sub(e.Newest) <= c.Overlap
+	newRowsFitOneSlice := len(slices) < 2 || !slices[len(slices)-1].From.After(e.Newest)
+	if recent && newRowsFitOneSlice {
+		return nil, nil
+	}
+	return slices, nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"histmig/internal/days"
 	"histmig/internal/snowflake"
+	"histmig/internal/snowflake/sqltext"
 )
 
 // Present is how a snapshot's view stands to the archive now. Of earlier days the view says nothing.
@@ -36,18 +37,19 @@ func (c Copy) wholeView(ctx context.Context, s snowflake.Reader, r days.Range) (
 	whole := Slice{Range: r}
 	if err := s.QueryRow(ctx, "SELECT COUNT(*) FROM "+c.Source.String(), &whole.Rows); err != nil {
 		return nil, fmt.Errorf("cannot count the rows of %s: %w", c.Source, err)
-	} else if whole.Rows == 0 {
+	}
+	if whole.Rows == 0 {
 		return nil, nil
 	}
 	return []Slice{whole}, nil
 }
 
-// oldestUnseen dates what an empty snapshot lacks. A change to a row has no date, so no other snapshot can be said to lag.
+// oldestUnseen dates what an empty snapshot lacks. A change to a row has no date, so no other snapshot can lag.
 func (c Copy) oldestUnseen(ctx context.Context, s snowflake.Reader, e Extent) (time.Time, error) {
 	if e.Rows > 0 {
 		return time.Time{}, nil
 	}
-	since := statement{}.Earliest()
+	since := sqltext.Timestamp(days.Earliest())
 	if c.Time != "" {
 		since = fmt.Sprintf("COALESCE(%s::TIMESTAMP_LTZ, %s)", c.Time, since)
 	}

@@ -76,14 +76,6 @@ func (s statement) MarginDays() int {
 	return int((min(max(s.Overlap, 8*days.Day), margin) + days.Day - 1) / days.Day)
 }
 
-// At is Dated for a comparison, in which a timestamp needs no cast.
-func (s statement) At(alias string) string {
-	if column, _ := s.Column(s.DatedBy()); column.Type.IsInstant() {
-		return qualify(alias, column.Name)
-	}
-	return s.Dated(alias)
-}
-
 func (s statement) SameKey(left, right string) string {
 	if s.bareKeys {
 		return s.matchKeys("%s IS NOT DISTINCT FROM %s", left, right)
@@ -147,19 +139,4 @@ func (s statement) ComparedValues() string {
 
 func (statement) Filled(name sqltext.Ident) string {
 	return fmt.Sprintf("COALESCE(archived.%s, fresh.%[1]s)", name)
-}
-
-func qualify(alias string, column sqltext.Ident) string {
-	if alias == "" {
-		return column.String()
-	}
-	return alias + "." + column.String()
-}
-
-func join[T any](items []T, separator string, text func(T) string) string {
-	parts := make([]string, len(items))
-	for i, item := range items {
-		parts[i] = text(item)
-	}
-	return strings.Join(parts, separator)
 }
