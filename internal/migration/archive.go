@@ -123,7 +123,12 @@ func (a Archive) Column(name sqltext.Ident) (Column, bool) {
 }
 
 func (a Archive) columnIndex(name sqltext.Ident) int {
-	return slices.IndexFunc(a.Columns, func(c Column) bool { return c.Name == name })
+	for i := range a.Columns {
+		if a.Columns[i].Name == name {
+			return i
+		}
+	}
+	return -1
 }
 
 // addColumns lets the later declaration of a column win: a local one was written from the account's own view.

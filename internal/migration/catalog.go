@@ -94,12 +94,21 @@ func (c *Catalog) add(d declarations) {
 		}
 		i := c.index(e.name())
 		if i >= 0 && (e.verb == create || e.verb == addColumn) {
-			c.Archives[i].addColumns(e.columns, d.from)
-			c.Archives[i].mark(d.traits)
-			c.Archives[i].limitPersons(d.personIf)
-			c.Archives[i].applyKnownView()
+			c.Archives[i].add(e, d.header)
 		}
 	}
+}
+
+// add takes in the columns that a statement creates or adds, and what its file's header says of them.
+func (a *Archive) add(e effect, h header) {
+	a.addColumns(e.columns, h.from)
+	// Marking goes through every column, so doing it for each plain one would take quadratic time.
+	if e.verb == addColumn && h.saysNothing() && !knownView(a.Source).namesAny(e.columns) {
+		return
+	}
+	a.mark(h.traits)
+	a.limitPersons(h.personIf)
+	a.applyKnownView()
 }
 
 // addArchive makes one archive of two declarations. It is revised if either says so.

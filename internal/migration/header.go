@@ -61,6 +61,10 @@ func cutDirective(line string) (word, value string, ok bool) {
 	return strings.ToLower(strings.TrimSpace(parts[1])), parts[2], true
 }
 
+func (h header) saysNothing() bool {
+	return h.archive == nil && len(h.from) == 0 && len(h.traits.names()) == 0
+}
+
 // lists returns the traits under their directives' names.
 func (t *traits) lists() map[string]*[]sqltext.Ident {
 	return map[string]*[]sqltext.Ident{

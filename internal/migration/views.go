@@ -16,6 +16,15 @@ import (
 // traits names the columns that are not plain values. See Archive.
 type traits struct{ Volatile, Renamed, Personal, Person, Mentions []sqltext.Ident }
 
+func (t traits) names() []sqltext.Ident {
+	return slices.Concat(t.Volatile, t.Renamed, t.Personal, t.Person, t.Mentions)
+}
+
+func (t traits) namesAny(columns []Column) bool {
+	names := t.names()
+	return slices.ContainsFunc(columns, func(c Column) bool { return slices.Contains(names, c.Name) })
+}
+
 // view is an entry of views.toml.
 type view struct {
 	traits
