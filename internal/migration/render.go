@@ -21,8 +21,6 @@ type Values struct {
 	CopyNewRows func(archive sqltext.Ident) (string, error)
 }
 
-const maxRenderedSize = 10 * maxFileSize
-
 var (
 	action = regexp.MustCompile(`(?s)\{\{(?:/\*.*?\*/|"(?:[^"\\\n]|\\.)*"|.)*?(?: -\}\}\s*|\}\})`)
 	// These would print themselves without their braces, or print nothing. So the braces are the SQL's own, as in
@@ -117,15 +115,16 @@ func (f File) render(values Values) ([]Statement, error) {
 }
 
 func (f File) execute(text string, values Values) (string, error) {
-	functions := template.FuncMap{"copyNewRows": values.copyNewRows}
+	var out boundedOutput
+	functions := out.textFunctions()
+	functions["copyNewRows"] = values.copyNewRows
 	parsed, err := template.New(f.Name).Funcs(functions).Parse(text)
 	if err != nil {
 		return "", templateError(err)
 	}
-	var out boundedBuffer
 	err = parsed.Execute(&out, values)
-	if errors.Is(err, errTooLong) {
-		return "", f.errorf(0, "%w", err)
+	if out.exceeded != nil {
+		return "", f.errorf(0, "%w", out.exceeded)
 	}
 	if err != nil {
 		return "", templateError(err)
@@ -149,14 +148,3 @@ func templateError(err error) error {
 
 // templateErrorHead keeps the file and line of an error. Its column would be off by the tags.
 var templateErrorHead = regexp.MustCompile(`^template: ([^:]+:[0-9]+)(:[0-9]+)?: (executing "[^"]*" )?`)
-
-var errTooLong = errors.New("the template makes over 100 MB of SQL")
-
-type boundedBuffer struct{ text strings.Builder }
-
-func (b *boundedBuffer) Write(p []byte) (int, error) {
-	if b.text.Len()+len(p) > maxRenderedSize {
-		return 0, errTooLong
-	}
-	return b.text.Write(p)
-}

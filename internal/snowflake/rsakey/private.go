@@ -15,6 +15,8 @@ import (
 
 const makeAdvice = "Make a key with: openssl genrsa 2048 | openssl pkcs8 -topk8 -v2 aes-256-cbc -out rsa_key.p8"
 
+const convertAdvice = "Convert it with: openssl pkcs8 -topk8 -v2 aes-256-cbc -in OLD -out rsa_key.p8"
+
 // ErrLocked is the error for an encrypted key and no passphrase.
 var ErrLocked = errors.New("it is encrypted, and no passphrase is set\nSet PRIVATE_KEY_PASSPHRASE")
 
@@ -25,8 +27,7 @@ var (
 		"Give the private half of the pair, usually rsa_key.p8")
 	errNotRSA = errors.New("it is not an RSA key\n" + makeAdvice)
 	errShort  = errors.New("Snowflake wants at least 2048\n" + makeAdvice)
-	errCipher = errors.New("it is encrypted in a way that histmig cannot read\n" +
-		"Convert it with: openssl pkcs8 -topk8 -v2 aes-256-cbc -in OLD -out rsa_key.p8")
+	errCipher = errors.New("it is encrypted in a way that histmig cannot read\n" + convertAdvice)
 )
 
 // Private reads a key in PKCS#8 or PKCS#1 that Snowflake would take. A passphrase that it does not need is ignored.
@@ -102,6 +103,9 @@ func parsePlain(der []byte) (*rsa.PrivateKey, error) {
 }
 
 func decryptPKCS8(der []byte, passphrase string) (key *rsa.PrivateKey, err error) {
+	if err := checkCost(der); err != nil {
+		return nil, err
+	}
 	// The library panics on an IV or a ciphertext of the wrong length, and its errors differ only in their text.
 	defer func() {
 		if recover() != nil {

@@ -184,7 +184,10 @@ func FuzzPrivateKeyIsValidOrExplained(f *testing.F) {
 			}
 			return
 		}
-		for _, known := range []error{ErrLocked, errPassphrase, ErrDamaged, errPublic, errNotRSA, errOpenSSH, errCipher, errShort, errPKCS12} {
+		for _, known := range []error{
+			ErrLocked, errPassphrase, ErrDamaged, errPublic, errNotRSA, errOpenSSH, errCipher, errShort, errPKCS12,
+			errCostly,
+		} {
 			if errors.Is(err, known) {
 				return
 			}
