@@ -34,6 +34,8 @@ func commands() []command {
 
 // Run carries out a command line, without the program's name, and returns the exit code.
 func Run(ctx context.Context, args []string, p Process) int {
+	p.Stdout = &patientWriter{ctx: ctx, out: p.Stdout}
+	p.Stderr = &patientWriter{ctx: ctx, out: p.Stderr}
 	in := newInvocation(ctx, p)
 	in.json, _ = strconv.ParseBool(p.Getenv(variableOf("json"))) // for errors in the line itself; it is read properly later
 	in.json = in.json || slices.Contains(args, "--json") || slices.Contains(args, "--json=true")

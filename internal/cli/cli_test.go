@@ -8,8 +8,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
-// run carries out a line that needs no account, with the file as its histmig.toml.
-func run(t *testing.T, file string, variables map[string]string, args ...string) (code int, stdout, stderr string) {
+// runLine carries out a line that needs no account, with the file as its histmig.toml.
+func runLine(t *testing.T, file string, variables map[string]string, args ...string) (code int, stdout, stderr string) {
 	t.Helper()
 	t.Chdir(t.TempDir())
 	if file != "" {
@@ -36,7 +36,7 @@ func TestAFlagBeatsAVariableWhichBeatsAnEnvironmentWhichBeatsTheTop(t *testing.T
 		{map[string]string{"HISTMIG_ENV": "prod", "HISTMIG_OVERLAP": "6d", "SNOWFLAKE_SCHEMA": "MINE"}, nil, []string{"('overlap', '6d')", "USE SCHEMA AUDIT.MINE"}},
 		{map[string]string{"HISTMIG_OVERLAP": "6d"}, []string{"--overlap", "7d"}, []string{"('overlap', '7d')"}},
 	} {
-		_, script, said := run(t, file, c.variables, append([]string{"sql", "--to", "1"}, c.flags...)...)
+		_, script, said := runLine(t, file, c.variables, append([]string{"sql", "--to", "1"}, c.flags...)...)
 		for _, want := range c.want {
 			if !strings.Contains(script, want) {
 				t.Errorf("with %v %v the script lacks %s\n%s", c.variables, c.flags, want, said)
@@ -49,9 +49,9 @@ func TestAFileAsWindowsSavesItReadsTheSame(t *testing.T) {
 	const file = place + "hold = \"訴訟 26-114\"\n"
 	windows := strings.ReplaceAll(file, "\n", "\r\n")
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(windows)
-	_, want, _ := run(t, file, nil, "sql", "--to", "1")
+	_, want, _ := runLine(t, file, nil, "sql", "--to", "1")
 	for _, saved := range []string{windows, "\ufeff" + windows, wide} {
-		if _, got, said := run(t, saved, nil, "sql", "--to", "1"); got != want || !strings.Contains(got, "訴訟") {
+		if _, got, said := runLine(t, saved, nil, "sql", "--to", "1"); got != want || !strings.Contains(got, "訴訟") {
 			t.Errorf("%q gives another script\n%s", saved, said)
 		}
 	}
@@ -70,7 +70,7 @@ func TestAFaultInTheFileIsBadUsage(t *testing.T) {
 		{`wait = "soon"`, "", `histmig.toml: wait: "soon" is not a duration`},
 		{"", "--settings=other.toml", "cannot read the settings file other.toml"},
 	} {
-		code, _, said := run(t, place+c.file, nil, strings.Fields("up "+c.flag)...)
+		code, _, said := runLine(t, place+c.file, nil, strings.Fields("up "+c.flag)...)
 		if code != exitUsage || !strings.Contains(said, c.want) {
 			t.Errorf("%s %s: exit %d, %s", c.file, c.flag, code, said)
 		}
@@ -78,14 +78,14 @@ func TestAFaultInTheFileIsBadUsage(t *testing.T) {
 }
 
 func TestHelpIsShortAndShowsOnlyWhatACommandUses(t *testing.T) {
-	_, overview, _ := run(t, "", nil, "--help")
+	_, overview, _ := runLine(t, "", nil, "--help")
 	for _, c := range commands() {
-		_, help, _ := run(t, "", nil, c.name, "--help")
+		_, help, _ := runLine(t, "", nil, c.name, "--help")
 		if !strings.Contains(overview, "  "+c.name+" ") || strings.Count(help, "\n") > 40 || strings.Contains(help, "--authenticator") {
 			t.Errorf("the help of %s:\n%s", c.name, help)
 		}
 	}
-	if _, help, _ := run(t, "", nil, "help", "connection"); !strings.Contains(help, "--authenticator METHOD") {
+	if _, help, _ := runLine(t, "", nil, "help", "connection"); !strings.Contains(help, "--authenticator METHOD") {
 		t.Errorf("the help of the connection:\n%s", help)
 	}
 }

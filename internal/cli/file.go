@@ -51,7 +51,7 @@ func (o option) fileType() settings.Type {
 func (in *invocation) readFile() error {
 	path := cmp.Or(in.text("settings"), defaultFile)
 	env := in.text("env")
-	text, err := userfile.Read(path)
+	text, err := userfile.Read(in.ctx, path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && !in.has("settings") && env == "":
 		return nil

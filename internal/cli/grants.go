@@ -59,7 +59,7 @@ func runGrants(in *invocation) (output, error) {
 		Auditor:      parsed(&in.line, "auditor-role", sqltext.ParseIdent),
 		Stage:        parsed(&in.line, "stage", export.ParseStage).Name,
 		User:         parsed(&in.line, "service-user", sqltext.ParseIdent),
-		PublicKey:    parsed(&in.line, "public-key-file", readPublicKey),
+		PublicKey:    parsed(&in.line, "public-key-file", in.readPublicKey),
 		OIDCIssuer:   in.text("oidc-issuer"),
 		OIDCSubject:  parsed(&in.line, "oidc-subject", parseSubject),
 		OIDCAudience: in.connection.Audience,
@@ -95,8 +95,8 @@ func runGrants(in *invocation) (output, error) {
 	return present(&script{SQL: text}, err, func(s *script) string { return terminal.Printable(s.SQL) })
 }
 
-func readPublicKey(path string) (string, error) {
-	content, err := userfile.Bytes(path)
+func (in *invocation) readPublicKey(path string) (string, error) {
+	content, err := userfile.Bytes(in.ctx, path)
 	if err != nil {
 		return "", err
 	}

@@ -174,7 +174,12 @@ func (in *invocation) warehouse() sqltext.Ident {
 }
 
 func (in *invocation) machine() connect.Machine {
-	m := connect.Machine{Getenv: in.process.Getenv, GOOS: runtime.GOOS, Warn: func(text string) { in.progress.Warnf("%s", text) }}
+	m := connect.Machine{
+		Context: in.ctx,
+		Getenv:  in.process.Getenv,
+		GOOS:    runtime.GOOS,
+		Warn:    func(text string) { in.progress.Warnf("%s", text) },
+	}
 	if in.process.Ask != nil {
 		m.Prompt = func(question string) (string, error) { return in.process.Ask(in.ctx, question, true) }
 	}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"regexp"
 	"strings"
+	"syscall"
 
 	"histmig/internal/account/task"
 	"histmig/internal/snowflake"
@@ -114,7 +115,7 @@ func (in *invocation) summarize(exitCode int, out output, text string) {
 		body = cutShort(out.text) + "\n" + fenced(cutShort(text))
 	}
 	verdict := [...]string{exitDone: "done", exitFailed: "failed", exitUsage: "bad usage", exitProblem: "found a problem"}[exitCode]
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o644)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE|syscall.O_NONBLOCK, 0o644) // may be a pipe
 	if err == nil {
 		_, err = fmt.Fprintf(file, "### histmig %s: %s\n\n%s", in.command, verdict, body)
 		err = cmp.Or(err, file.Close())

@@ -40,7 +40,11 @@ func verifyExport(in *invocation) (output, error) {
 }
 
 func openExport(dir string) (*os.Root, error) {
-	root, err := os.OpenRoot(dir)
+	var root *os.Root
+	_, err := os.Stat(dir + "/.") // fails on a pipe, for which OpenRoot would wait
+	if err == nil {
+		root, err = os.OpenRoot(dir)
+	}
 	if failed, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, fmt.Errorf("cannot open the folder %s: %w\n"+
 			"Download the export from its stage, and give the folder that holds manifests/",

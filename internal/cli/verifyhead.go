@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -17,7 +18,7 @@ import (
 // head reads the file that --head names. It returns nil without that flag.
 func (l *line) head() *chain.Head {
 	return parsed(l, "head", func(path string) (*chain.Head, error) {
-		text, err := userfile.Read(path)
+		text, err := userfile.Read(l.context.Context, path)
 		if err != nil {
 			return nil, fmt.Errorf("cannot read %s: %w\nGive the file that verify --write-head saved", shellWord(path), err)
 		}
@@ -51,7 +52,7 @@ func parseHeadFile(path string) (*headFile, error) {
 	} else if err == nil && !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s is not a plain file\nGive a file's name, as in head.json. The result of --json holds the head too", shellWord(path))
 	}
-	text, err := userfile.Read(path)
+	text, err := userfile.Read(context.Background(), path) // a plain file keeps nobody waiting
 	head, parseErr := chain.ParseHead(text)
 	if err := cmp.Or(err, parseErr); err != nil {
 		return nil, fmt.Errorf("%s would be overwritten, and %w\nGive another name, or remove it", shellWord(path), err)

@@ -2,6 +2,8 @@
 package userfile
 
 import (
+	"bytes"
+	"context"
 	"errors"
 	"io"
 	"io/fs"
@@ -15,13 +17,35 @@ import (
 const largest = 1 << 20
 
 // Read returns the Text of a file's Bytes.
-func Read(path string) (string, error) {
-	data, err := Bytes(path)
-	return Text(data), err
+func Read(ctx context.Context, path string) (string, error) {
+	data, err := Bytes(ctx, path)
+	if err != nil {
+		return "", err
+	}
+	return Text(data)
 }
 
 // Bytes returns a file of at most 1 MB. Its error leaves out the path, which may be a secret typed in the wrong place.
-func Bytes(path string) ([]byte, error) {
+// The file may be a pipe, which is waited for until ctx ends.
+func Bytes(ctx context.Context, path string) ([]byte, error) {
+	type outcome struct {
+		data []byte
+		err  error
+	}
+	done := make(chan outcome, 1)
+	go func() { // opening a pipe cannot be cancelled, so an interrupt leaves it behind
+		data, err := readAll(path)
+		done <- outcome{data, err}
+	}()
+	select {
+	case o := <-done:
+		return o.data, o.err
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+}
+
+func readAll(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, withoutPath(err)
@@ -37,6 +61,10 @@ func Bytes(path string) ([]byte, error) {
 	return data, nil
 }
 
+// ErrNotText is the error for a file that holds NUL bytes.
+// ErrNotText is the error for a file that holds NUL bytes.
+var ErrNotText = errors.New("it is not text, or is UTF-16 with no byte-order mark\nSave it as UTF-8")
+
 func withoutPath(err error) error {
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
 		return failure.Err
@@ -45,7 +73,10 @@ func withoutPath(err error) error {
 }
 
 // Text decodes whichever encoding a byte-order mark names, and ends each line with \n.
-func Text(data []byte) string {
+func Text(data []byte) (string, error) {
 	data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data) // it replaces what it cannot decode
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data))
+	if bytes.IndexByte(data, 0) >= 0 {
+		return "", ErrNotText
+	}
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)), nil
 }

@@ -1,6 +1,8 @@
 package userfile
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -50,10 +52,12 @@ func TestTOMLThatWouldExhaustMemoryIsRefusedUnparsed(t *testing.T) {
 func TestOrdinaryTOMLIsNotTakenForDeep(t *testing.T) {
 	noise := strings.Repeat(".{[", 5000)
 	for name, text := range map[string]string{
-		"marks in text":    fmt.Sprintf("a = '%s' # %[1]s\nb = \"\\\"%[1]s\"\nc = '''\n%[1]s'''\nd = \"\"\"\n\"%[1]s\"\"\"\"\n", noise),
-		"many connections": numbered(2000, "[connections.c%d]\naccount = 'acme-prod'\nuser = 'ci'\n") + "key = '" + strings.Repeat("A", 5000) + "'",
-		"inline tables":    numbered(2000, "c%d = { account = 'acme-prod', params = { a.b = 1 } }\n"),
-		"a long list":      "exclude = [" + numbered(5000, `"query_history.column_%d", `) + "]",
+		"marks in text": fmt.Sprintf("a = '%s' # %[1]s\nb = \"\\\"%[1]s\"\nc = '''\n%[1]s'''\nd = \"\"\"\n"+
+			"\"%[1]s\"\"\"\"\n", noise),
+		"many connections": numbered(2000, "[connections.c%d]\naccount = 'acme-prod'\n"+
+			"user = 'ci'\n") + "key = '" + strings.Repeat("A", 5000) + "'",
+		"inline tables": numbered(2000, "c%d = { account = 'acme-prod', params = { a.b = 1 } }\n"),
+		"a long list":   "exclude = [" + numbered(5000, `"query_history.column_%d", `) + "]",
 	} {
 		if err := decode(text); err != nil {
 			t.Errorf("%s: %v", name, err)
@@ -63,15 +67,24 @@ func TestOrdinaryTOMLIsNotTakenForDeep(t *testing.T) {
 
 func TestAFileOverTheLimitIsRefusedWithoutItsPath(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "hunter2")
-	if _, err := Read(path); !os.IsNotExist(err) || strings.Contains(err.Error(), "hunter2") {
+	if _, err := Read(t.Context(), path); !os.IsNotExist(err) || strings.Contains(err.Error(), "hunter2") {
 		t.Errorf("missing: %v", err)
 	}
 	for size, want := range map[int]string{largest: "<nil>", largest + 1: "it is larger than 1 MB"} {
-		if err := os.WriteFile(path, make([]byte, size), 0o600); err != nil {
+		if err := os.WriteFile(path, bytes.Repeat([]byte("#"), size), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if _, err := Read(path); fmt.Sprint(err) != want {
+		if _, err := Read(t.Context(), path); fmt.Sprint(err) != want {
 			t.Errorf("%d bytes: %v", size, err)
 		}
+	}
+}
+
+func TestUTF16IsReadOnlyWithItsMark(t *testing.T) {
+	if text, err := Text([]byte("\xff\xfea\x00\r\x00\n\x00")); text != "a\n" || err != nil {
+		t.Errorf("with a mark: %q, %v", text, err)
+	}
+	if text, err := Text([]byte("a\x00\r\x00\n\x00")); !errors.Is(err, ErrNotText) {
+		t.Errorf("without one: %q, %v", text, err)
 	}
 }

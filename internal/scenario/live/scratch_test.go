@@ -42,7 +42,12 @@ type scratch struct {
 func newScratch(ctx context.Context, t *testing.T) *scratch {
 	s := &scratch{t: t, ctx: ctx}
 	s.schema.Name = sqltext.Ident("HISTMIG_LIVE_" + rand.Text()[:12])
-	machine := connect.Machine{Getenv: os.Getenv, GOOS: runtime.GOOS, Warn: func(text string) { t.Log(text) }}
+	machine := connect.Machine{
+		Context: t.Context(),
+		Getenv:  os.Getenv,
+		GOOS:    runtime.GOOS,
+		Warn:    func(text string) { t.Log(text) },
+	}
 	connection, err := connect.ReadConnection(func(flag string) string { return map[string]string{"schema": s.schema.Name.String()}[flag] }, machine)
 	if err == nil {
 		s.login, err = connection.Login(machine)

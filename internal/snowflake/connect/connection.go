@@ -3,6 +3,7 @@ package connect
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"strings"
 )
@@ -13,8 +14,10 @@ type Flags func(name string) string
 
 // Machine is what reading a connection needs of the process's surroundings.
 type Machine struct {
-	Getenv func(string) string
-	GOOS   string
+	// Context ends the wait for a file that is a pipe.
+	Context context.Context
+	Getenv  func(string) string
+	GOOS    string
 	// Prompt asks for a secret, without echo. It is nil without a terminal.
 	Prompt func(question string) (string, error)
 	// Warn reports a likely mistake. It may be nil.

@@ -80,18 +80,15 @@ func (m Machine) snowflakeFolder() string {
 	return m.expandHome(cmp.Or(strings.TrimSpace(m.Getenv("SNOWFLAKE_HOME")), folder))
 }
 
-// savedText drops NULs, which reads ASCII that was saved as UTF-16 with no byte-order mark.
-func savedText(data []byte) string { return strings.ReplaceAll(userfile.Text(data), "\x00", "") }
-
 // readConnectionFile takes either layout, [NAME] or [connections.NAME], whatever the file is called.
 func readConnectionFile(path string, m Machine) (connectionFile, error) {
-	data, err := userfile.Bytes(path)
+	text, err := userfile.Read(m.Context, path)
 	if err != nil {
 		return connectionFile{}, fmt.Errorf("cannot read %q: %w\n"+
 			"Correct that, or name another file with --config-file", path, err)
 	}
 	var document tomlTable
-	if _, err := userfile.DecodeTOML(savedText(data), &document); err != nil {
+	if _, err := userfile.DecodeTOML(text, &document); err != nil {
 		return connectionFile{}, fmt.Errorf("%q: %w", path, err)
 	}
 	file := connectionFile{path: path, tables: map[string]tomlTable{}}

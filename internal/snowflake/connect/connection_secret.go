@@ -15,8 +15,8 @@ import (
 
 // readSecretFile reads the file that a setting names. inline is the variable that takes the content instead.
 // The error does not repeat the setting's value, which may be the secret itself.
-func readSecretFile(path connValue, inline string, m Machine) ([]byte, error) {
-	data, err := userfile.Bytes(m.expandHome(path.text))
+func readSecretFile(ctx context.Context, path connValue, inline string, m Machine) ([]byte, error) {
+	data, err := userfile.Bytes(ctx, m.expandHome(path.text))
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the file that %s names: %w\n"+
 			"Give a path there, or put the content in %s", path.origin, err, inline)
@@ -59,7 +59,7 @@ func (v connValues) keyData(m Machine) (data []byte, place string, err error) {
 	case v.has(connKeyText):
 		return []byte(text.text), text.origin, nil
 	case v.has(connKeyFile):
-		data, err = readSecretFile(file, "SNOWFLAKE_PRIVATE_KEY_RAW", m)
+		data, err = readSecretFile(m.Context, file, "SNOWFLAKE_PRIVATE_KEY_RAW", m)
 		return data, strconv.Quote(file.text), err
 	}
 	return nil, "", errors.New("signing in by key pair needs a private key\n" +
@@ -72,24 +72,28 @@ func (v connValues) tokenSecret(m Machine) (*snowflake.Secret, error) {
 		return snowflake.NewSecret(v[connToken].text), nil
 	}
 	path := v[connTokenFile]
-	first, err := readToken(path, m)
+	first, err := readToken(m.Context, path, m)
 	if err != nil {
 		return nil, err
 	}
 	if !isRegularFile(m.expandHome(path.text)) {
 		return snowflake.NewSecret(first), nil // a pipe can be read only once
 	}
-	secret := snowflake.NewFetchedSecret(func(context.Context) (string, error) { return readToken(path, m) })
+	secret := snowflake.NewFetchedSecret(func(ctx context.Context) (string, error) { return readToken(ctx, path, m) })
 	secret.Hide(first)
 	return secret, nil
 }
 
-func readToken(path connValue, m Machine) (string, error) {
-	data, err := readSecretFile(path, "SNOWFLAKE_TOKEN", m)
+func readToken(ctx context.Context, path connValue, m Machine) (string, error) {
+	data, err := readSecretFile(ctx, path, "SNOWFLAKE_TOKEN", m)
 	if err != nil {
 		return "", err
 	}
-	words := strings.Fields(savedText(data))
+	text, err := userfile.Text(data)
+	if err != nil {
+		return "", fmt.Errorf("cannot read the file that %s names: %w", path.origin, err)
+	}
+	words := strings.Fields(text)
 	if len(words) != 1 {
 		return "", fmt.Errorf("%q, named by %s, is empty or holds more than a token\n"+
 			"Put the token alone in it", path.text, path.origin)

@@ -1,6 +1,7 @@
 package connect
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -23,7 +24,11 @@ func machineWith(pairs ...string) Machine {
 		name, value, _ := strings.Cut(pair, "=")
 		variables[name] = value
 	}
-	return Machine{GOOS: "linux", Getenv: func(name string) string { return variables[name] }}
+	return Machine{
+		Context: context.Background(),
+		GOOS:    "linux",
+		Getenv:  func(name string) string { return variables[name] },
+	}
 }
 
 func machineWithAccount(pairs ...string) Machine {
@@ -71,7 +76,8 @@ func wantLoginError(t *testing.T, f flags, m Machine, want string) {
 func TestConnectionSourcesRankAsInTheSnowflakeCLI(t *testing.T) {
 	dir := t.TempDir()
 	savePrivately(t, dir, "config.toml", "default_connection_name = 'prod'\n[connections.prod]\nuser = 'config'")
-	savePrivately(t, dir, "connections.toml", "[prod]\nrole = 'file'\nwarehouse = 'file'\ndatabase = 'file'\nschema = ''\n[dev]\nrole = 'dev'\n[qa]\nrole = 'qa'")
+	savePrivately(t, dir, "connections.toml", "[prod]\nrole = 'file'\nwarehouse = 'file'\ndatabase = 'file'\n"+
+		"schema = ''\n[dev]\nrole = 'dev'\n[qa]\nrole = 'qa'")
 	variables := []string{
 		"SNOWFLAKE_HOME=" + dir, "SNOWFLAKE_DATABASE=generic", "SNOWFLAKE_SCHEMA=generic", "SNOWFLAKE_CONNECTIONS_PROD_DATABASE=",
 		"SNOWFLAKE_CONNECTIONS_PROD_ROLE=named", "SNOWFLAKE_CONNECTIONS_PROD_WAREHOUSE=named",
@@ -91,7 +97,8 @@ func TestConnectionSourcesRankAsInTheSnowflakeCLI(t *testing.T) {
 
 func TestConnectionFileIsFoundWhereEachSystemKeepsIt(t *testing.T) {
 	for goos, folder := range map[string]string{
-		"linux": ".config/snowflake", "darwin": "Library/Application Support/snowflake", "windows": "AppData/Local/snowflake",
+		"linux": ".config/snowflake", "darwin": "Library/Application Support/snowflake",
+		"windows": "AppData/Local/snowflake",
 	} {
 		home := t.TempDir()
 		m := machineWith("HOME="+home, "USERPROFILE="+home)
@@ -115,11 +122,12 @@ func TestConnectionFileIsReadAsPeopleSaveIt(t *testing.T) {
 		return text
 	}
 	for name, content := range map[string]string{
-		"plain":           plain,
-		"mark and CRLF":   "\ufeff" + strings.ReplaceAll(plain, "\n", "\r\n"),
-		"UTF-16":          utf16(unicode.LittleEndian, unicode.UseBOM),
-		"unmarked UTF-16": utf16(unicode.BigEndian, unicode.IgnoreBOM),
-		"case and spaces": "[Connections.DEFAULT]\n ACCOUNT=' acme-prod '\nUser='jose '\nPassword='hunter2 hunter2'\nPort=' 8443'\nprotocol='HTTPS'\nauthenticator='Snowflake'",
+		"plain":         plain,
+		"mark and CRLF": "\ufeff" + strings.ReplaceAll(plain, "\n", "\r\n"),
+		"UTF-16":        utf16(unicode.LittleEndian, unicode.UseBOM),
+		"big-endian":    utf16(unicode.BigEndian, unicode.UseBOM),
+		"case and spaces": "[Connections.DEFAULT]\n ACCOUNT=' acme-prod '\nUser='jose '\nPassword='hunter2 hunter2'\n" +
+			"Port=' 8443'\nprotocol='HTTPS'\nauthenticator='Snowflake'",
 	} {
 		t.Run(name, func(t *testing.T) {
 			l := mustLogin(t, flags{"config-file": savePrivately(t, t.TempDir(), "c.toml", content)}, machineWith())
@@ -133,6 +141,7 @@ func TestConnectionFileIsReadAsPeopleSaveIt(t *testing.T) {
 
 func TestBrokenConnectionFileIsLocatedWithoutShowingAValue(t *testing.T) {
 	for content, want := range map[string]string{
+		"[\x00a\x00]\x00": "UTF-16 with no byte-order mark",
 		"[default]\nuser = 'a'\npassword = hunter2\n":       "c.toml\": line 3",
 		"[default]\npassword = \"hunter\\q\"\n":             "c.toml\": line 2",
 		"[default]\npassword = ['hunter2']\n":               "Put its value in quotes",
@@ -149,7 +158,8 @@ func TestBrokenConnectionFileIsLocatedWithoutShowingAValue(t *testing.T) {
 func TestLikelyConnectionMistakesAreWarnedOf(t *testing.T) {
 	dir := t.TempDir()
 	path := savePrivately(t, dir, "connections.toml",
-		"role='r'\n[default]\naccount='acme-prod'\npassword='hunter2'\nwarehose='w'\nsecondary_roles='ALL'\npasscode='1'\nproxy_host='p'")
+		"role='r'\n[default]\naccount='acme-prod'\npassword='hunter2'\nwarehose='w'\nsecondary_roles='ALL'\n"+
+			"passcode='1'\nproxy_host='p'")
 	if err := os.Chmod(path, 0o644); err != nil {
 		t.Fatal(err)
 	}

@@ -55,11 +55,13 @@ func unwrap(data []byte) (*pem.Block, error) {
 }
 
 func decode(data []byte) (*pem.Block, error) {
-	if bytes.HasPrefix(data, []byte{0x30, 0x82}) { // DER of a key's size
+	if isDER(data) {
 		return &pem.Block{Bytes: data}, nil
 	}
-	// Dropping NULs reads UTF-16 that has no byte-order mark.
-	text := strings.ReplaceAll(userfile.Text(data), "\x00", "")
+	text, err := userfile.Text(data)
+	if err != nil {
+		return nil, err
+	}
 	text = strings.NewReplacer(`\\n`, "\n", `\n`, "\n", `\r`, "\n", "\u00a0", " ").Replace(text)
 	block, body := chooseBlock(text)
 	body = strings.Join(strings.Fields(body), "")
@@ -88,6 +90,11 @@ func chooseBlock(text string) (block *pem.Block, body string) {
 		block.Headers = map[string]string{"DEK-Info": chosen[2]}
 	}
 	return block, chosen[3]
+}
+
+// isDER looks for the start of a SEQUENCE of over 127 bytes, which no text has.
+func isDER(data []byte) bool {
+	return bytes.HasPrefix(data, []byte{0x30, 0x81}) || bytes.HasPrefix(data, []byte{0x30, 0x82})
 }
 
 func isPKCS12(der []byte) bool {

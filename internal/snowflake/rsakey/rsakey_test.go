@@ -15,6 +15,8 @@ import (
 
 	"github.com/youmark/pkcs8"
 	"golang.org/x/text/encoding/unicode"
+
+	"histmig/internal/userfile"
 )
 
 const testPassphrase = "hunter2 and more"
@@ -74,7 +76,6 @@ func keyForms(t testing.TB, key *rsa.PrivateKey) map[string]string {
 	forms["bare base64"] = base64.StdEncoding.EncodeToString(block.Bytes)
 	forms["base64 of PEM"] = base64.StdEncoding.EncodeToString([]byte(plain))
 	forms["UTF-16"] = utf16(t, plain, unicode.UseBOM)
-	forms["unmarked UTF-16"] = utf16(t, plain, unicode.IgnoreBOM)
 	forms["after a certificate"] = pemText("CERTIFICATE", []byte("x")) + plain
 	forms["DER"] = string(block.Bytes)
 	return forms
@@ -139,6 +140,7 @@ func TestUnusableKeyIsExplainedWithoutItsBytes(t *testing.T) {
 		pemText("OPENSSH PRIVATE KEY", publicDER(t, key)):           "ssh-keygen",
 		pkcs8Text(t, newRSAKey(t, 1024), nil):                       "at least 2048",
 		pkcs8Text(t, ed25519.NewKeyFromSeed(make([]byte, 32)), nil): "not an RSA key",
+		utf16(t, pkcs8Text(t, key, nil), unicode.IgnoreBOM):         "UTF-16 with no byte-order mark",
 		bundle(t): "PKCS#12",
 		base64.StdEncoding.EncodeToString([]byte(bundle(t))): "PKCS#12",
 	} {
@@ -186,7 +188,7 @@ func FuzzPrivateKeyIsValidOrExplained(f *testing.F) {
 		}
 		for _, known := range []error{
 			ErrLocked, errPassphrase, ErrDamaged, errPublic, errNotRSA, errOpenSSH, errCipher, errShort, errPKCS12,
-			errCostly,
+			errCostly, userfile.ErrNotText,
 		} {
 			if errors.Is(err, known) {
 				return
