@@ -26,7 +26,8 @@ func TestWhatIsPassedOverIsNamed(t *testing.T) {
 	} {
 		set := mustRead(t, folder(append(files, "1_x.up.sql", "", "1_x.down.sql", "")...))
 		got := set.Warnings()
-		if set.Latest()[Local] != 1 || len(got) != min(len(want), 1) || !strings.HasPrefix(strings.Join(got, ""), want) {
+		if set.Latest()[Local] != 1 || len(got) != min(len(want), 1) ||
+			!strings.HasPrefix(strings.Join(got, ""), want) {
 			t.Errorf("got %q, want %s", got, want)
 		}
 	}
@@ -42,7 +43,9 @@ func localSQL(t *testing.T, set *Set) string {
 }
 
 func TestBracesOfTheSQLsOwnArriveAsWritten(t *testing.T) {
-	for _, text := range []string{"[0-9]{{4}}", "{{ 4 }}", "a {{- 1.5 -}} b", "{{-4}}", "{{true}}", "{{.}}", `{{"name"}}`, "{{'a'}}", "{{print}}"} {
+	for _, text := range []string{
+		"[0-9]{{4}}", "{{ 4 }}", "a {{- 1.5 -}} b", "{{-4}}", "{{true}}", "{{.}}", `{{"name"}}`, "{{'a'}}", "{{print}}",
+	} {
 		if sql := "SELECT $$" + text + "$$;\n"; localSQL(t, mustRead(t, pair(sql, ""))) != sql {
 			t.Errorf("%s was changed", text)
 		}
@@ -58,7 +61,8 @@ func TestBracesOfTheSQLsOwnArriveAsWritten(t *testing.T) {
 }
 
 func TestAnUnquotedLocationStartsNoComment(t *testing.T) {
-	for _, first := range []string{"PUT file:///data/a.csv @s", "PUT file:///data/*.csv @s/in/", "LIST @db.s.st/a--b//c/*", `GET @"my s"/a/* file://C:\out`} {
+	for _, first := range []string{"PUT file:///data/a.csv @s", "PUT file:///data/*.csv @s/in/",
+		"LIST @db.s.st/a--b//c/*", `GET @"my s"/a/* file://C:\out`} {
 		statements, err := Split(first + "; // done\nSELECT 1 FROM @s// a; comment\n;")
 		if want := []Statement{{first, 1}, {"SELECT 1 FROM @s", 2}}; err != nil || !slices.Equal(statements, want) {
 			t.Errorf("got %v (%v), want %v", statements, err, want)
@@ -91,7 +95,8 @@ func TestATrackIsRebuiltFromItsFilesText(t *testing.T) {
 	var files []File
 	for _, file := range []File{read.Track(Local)[0].Down, read.Track(Local)[0].Up} {
 		again, err := NewFile(file.Name, file.Text())
-		if files = append(files, again); err != nil || again != file {
+		files = append(files, again)
+		if err != nil || again != file {
 			t.Fatalf("got %v (%v), want %v", again, err, file)
 		}
 	}

@@ -39,67 +39,81 @@ const fifth = `-- histmig:archive EVENTS
 -- histmig:source DB.S.V
 -- histmig:time AT
 -- histmig:key ID
-CREATE TABLE IF NOT EXISTS {{.Schema}}.EVENTS (ID INT NOT NULL, AT TIMESTAMP_LTZ, PRICE NUMBER(9, 2), PRIMARY KEY (ID)) COMMENT = 'histmig archive';
+CREATE TABLE IF NOT EXISTS {{.Schema}}.EVENTS (ID INT NOT NULL, AT TIMESTAMP_LTZ, PRICE NUMBER(9, 2),` +
+	` PRIMARY KEY (ID)) COMMENT = 'histmig archive';
 CREATE TASK IF NOT EXISTS {{.Schema}}.BACKUP_EVENTS {{.TaskSettings}} AS {{copyNewRows "EVENTS"}};
 `
 
 func TestAFaultyFolderIsRefusedWithFileAndLine(t *testing.T) {
 	const alter = "ALTER TABLE {{.Schema}}.QUERY_HISTORY "
 	edited := func(old, text string) fstest.MapFS { return pair(strings.Replace(fifth, old, text, 1), "") }
+	withLine := func(line string) fstest.MapFS { return edited("-- histmig:key", line+"\n-- histmig:key") }
 	crowd := fstest.MapFS{}
 	for i := range maxEntries + 1 {
 		crowd[fmt.Sprint("photo", i)] = &fstest.MapFile{}
 	}
 	for want, dir := range map[string]fstest.MapFS{
-		"000001_x.sql: not the name":                       folder("000001_x.sql", ""),
-		"x.up.SQL: not the name":                           folder("x.up.SQL", ""),
-		"000001_x.up.sql.txt: not the name":                folder("000001_x.up.sql.txt", ""),
-		"there is no 000001_x.down.sql":                    folder("000001_x.up.sql", ""),
-		"there is no 000001_x.up.sql":                      folder("000001_x.down.sql", ""),
-		"000001_y.up.sql: 000001_x.up.sql has the same":    folder("000001_x.up.sql", "", "000001_y.up.sql", ""),
-		"1_x.up.sql: 000001_x.up.sql has the same":         folder("000001_x.up.sql", "", "1_x.up.sql", ""),
-		"migration 1 is missing":                           folder("2_x.up.sql", "", "2_x.down.sql", ""),
-		"numbered from 1":                                  folder("0_x.up.sql", ""),
-		"numbered from 1, with no gap, and not by date":    folder("20261226120000_x.up.sql", ""),
-		`"1\n::error::.sql": not the name`:                 folder("1\n::error::.sql", ""),
-		`"a\n\u202eb.sql": not the name`:                   folder("a\n\u202eb.sql", ""),
-		"over 250,000 statements":                          pair(strings.Repeat("a;", maxStatements+1), ""),
-		"over 10,000 columns":                              pair("CREATE TABLE T (A INT"+strings.Repeat(", A INT", maxColumns)+")", ""),
-		`braces of the SQL's own, write {{"{{"}}`:          pair("SELECT $$[0-9]{{2,4}}$$", ""),
-		`up.sql:4: histmig:mode: "merge" is no mode`:       edited("-- histmig:key", "-- histmig:mode merge\n-- histmig:key"),
-		"histmig:latency: \"soon\" is not":                 edited("-- histmig:key", "-- histmig:latency soon\n-- histmig:key"),
-		"histmig:volatile names COST":                      edited("-- histmig:key", "-- histmig: volatile COST\n-- histmig:key"),
-		"histmig:person names KIND":                        edited("-- histmig:key", "-- histmig:person PRICE WHERE KIND = 'U'\n-- histmig:key"),
-		"Add: HISTMIG_SEEN_AT":                             edited("-- histmig:key", "-- histmig: mode snapshot\n-- histmig:key"),
-		"erasing it would let the row be copied again":     edited("-- histmig:key", "-- histmig:person ID\n-- histmig:key"),
-		"AT identifies or dates a row, so it cannot be":    edited("-- histmig:key", "-- histmig:renamed AT\n-- histmig:key"),
-		"no personal column could hold the mark":           edited("-- histmig:key", "-- histmig:personal PRICE\n-- histmig:key"),
-		"over 10,000 files":                                crowd,
-		"over 10 MB":                                       pair(strings.Repeat(" ", maxFileSize+1), ""),
-		"not UTF-8":                                        pair("\xff\xfeS\x00", ""),
-		"up.sql:2: at <.Shema>":                            pair("\nSELECT {{.Shema}}", ""),
-		"up.sql:1: function \"copy\" not defined":          pair("{{copy}}", ""),
-		"up.sql:5: the quote":                              pair("{{if .DropData}}\n\n{{end}}\n{{.TaskSettings}};\n'", ""),
-		"down.sql:2: the $$":                               pair("", "{{if .DropData}}\n$$\n{{end}}"),
-		"up.sql:2: an interrupted migration is run again":  pair("\n"+alter+"ADD COLUMN X INT", ""),
-		"up.sql:1: IF [NOT] EXISTS covers one column":      pair(alter+"ADD COLUMN IF NOT EXISTS X INT, Y NUMBER(9,2)", ""),
-		"down.sql:1: this would destroy":                   pair("", alter+"DROP COLUMN IF EXISTS X"),
-		"down.sql:2: this would destroy":                   pair("", "\ndrop table if exists query_history"),
-		"up.sql:1: this would destroy":                     pair("CREATE OR REPLACE TABLE {{.Schema}}.LOGIN_HISTORY (N INT)", ""),
-		"up.sql:2: this would destroy":                     pair("\nTRUNCATE TABLE IF EXISTS {{.Schema}}.LOGIN_HISTORY", ""),
-		"up.sql:3: this would destroy":                     pair("\n\nUPDATE {{.Schema}}.LOGIN_HISTORY SET USER_NAME = NULL", ""),
-		"up.sql:4: this would destroy":                     pair("\n\n\nDELETE FROM IDENTIFIER('{{.Schema}}.LOGIN_HISTORY')", ""),
-		"down.sql:3: this would destroy":                   pair("", "\n\nEXECUTE IMMEDIATE $$ BEGIN SELECT 1; DELETE FROM {{.Schema}}.LOGIN_HISTORY; END; $$"),
-		"up.sql:1: U+00A0":                                 pair(alter+"ADD\u00a0COLUMN IF NOT EXISTS X INT", ""),
-		"dropping or replacing a schema":                   pair("DROP SCHEMA {{.Schema}}", ""),
-		"cannot follow a rename":                           pair(alter+"RENAME COLUMN A TO B", ""),
-		"a rename in the archive LOGIN_HISTORY":            pair("ALTER TABLE {{.Schema}}.OTHER SWAP WITH {{.Schema}}.LOGIN_HISTORY", ""),
-		"HISTMIG_SEALS is one of histmig's own":            pair("TRUNCATE TABLE IF EXISTS {{.Schema}}.HISTMIG_SEALS", ""),
-		"up.sql:3: this transaction is never ended":        pair("BEGIN;\nCOMMIT;\nSTART TRANSACTION;\nSELECT 1", ""),
-		"down.sql:1: this transaction is never ended":      pair("", "BEGIN; {{if .DropData}}COMMIT;{{end}}"),
-		"histmig needs AUTOCOMMIT on":                      pair("alter session set autocommit = false", ""),
-		"another role could not record":                    pair("USE ROLE SYSADMIN", ""),
-		"Write {{.Schema}}.QUERY_HISTORY":                  pair("ALTER TABLE AUDIT.HISTORY.QUERY_HISTORY ADD COLUMN IF NOT EXISTS X INT", ""),
+		"000001_x.sql: not the name":                    folder("000001_x.sql", ""),
+		"x.up.SQL: not the name":                        folder("x.up.SQL", ""),
+		"000001_x.up.sql.txt: not the name":             folder("000001_x.up.sql.txt", ""),
+		"there is no 000001_x.down.sql":                 folder("000001_x.up.sql", ""),
+		"there is no 000001_x.up.sql":                   folder("000001_x.down.sql", ""),
+		"000001_y.up.sql: 000001_x.up.sql has the same": folder("000001_x.up.sql", "", "000001_y.up.sql", ""),
+		"1_x.up.sql: 000001_x.up.sql has the same":      folder("000001_x.up.sql", "", "1_x.up.sql", ""),
+		"migration 1 is missing":                        folder("2_x.up.sql", "", "2_x.down.sql", ""),
+		"numbered from 1":                               folder("0_x.up.sql", ""),
+		"numbered from 1, with no gap, and not by date": folder("20261226120000_x.up.sql", ""),
+		`"1\n::error::.sql": not the name`:              folder("1\n::error::.sql", ""),
+		`"a\n\u202eb.sql": not the name`:                folder("a\n\u202eb.sql", ""),
+		"over 250,000 statements":                       pair(strings.Repeat("a;", maxStatements+1), ""),
+		"over 10,000 columns": pair(
+			"CREATE TABLE T (A INT"+strings.Repeat(", A INT", maxColumns)+")", "",
+		),
+		`braces of the SQL's own, write {{"{{"}}`:       pair("SELECT $$[0-9]{{2,4}}$$", ""),
+		`up.sql:4: histmig:mode: "merge" is no mode`:    withLine("-- histmig:mode merge"),
+		"histmig:latency: \"soon\" is not":              withLine("-- histmig:latency soon"),
+		"histmig:volatile names COST":                   withLine("-- histmig: volatile COST"),
+		"histmig:person names KIND":                     withLine("-- histmig:person PRICE WHERE KIND = 'U'"),
+		"Add: HISTMIG_SEEN_AT":                          withLine("-- histmig: mode snapshot"),
+		"erasing it would let the row be copied again":  withLine("-- histmig:person ID"),
+		"AT identifies or dates a row, so it cannot be": withLine("-- histmig:renamed AT"),
+		"no personal column could hold the mark":        withLine("-- histmig:personal PRICE"),
+		"over 10,000 files":                             crowd,
+		"over 10 MB":                                    pair(strings.Repeat(" ", maxFileSize+1), ""),
+		"not UTF-8":                                     pair("\xff\xfeS\x00", ""),
+		"up.sql:2: at <.Shema>":                         pair("\nSELECT {{.Shema}}", ""),
+		"up.sql:1: function \"copy\" not defined":       pair("{{copy}}", ""),
+		"up.sql:5: the quote": pair("{{if .DropData}}\n\n{{end}}\n{{.TaskSettings}};\n"+
+			"'", ""),
+		"down.sql:2: the $$":                              pair("", "{{if .DropData}}\n$$\n{{end}}"),
+		"up.sql:2: an interrupted migration is run again": pair("\n"+alter+"ADD COLUMN X INT", ""),
+		"up.sql:1: IF [NOT] EXISTS covers one column": pair(alter+"ADD COLUMN IF NOT EXISTS X INT, Y NUMBER(9,2)",
+			""),
+		"down.sql:1: this would destroy": pair("", alter+"DROP COLUMN IF EXISTS X"),
+		"down.sql:2: this would destroy": pair("", "\ndrop table if exists query_history"),
+		"up.sql:1: this would destroy": pair("CREATE OR REPLACE TABLE "+
+			"{{.Schema}}.LOGIN_HISTORY (N INT)", ""),
+		"up.sql:2: this would destroy": pair("\n"+
+			"TRUNCATE TABLE IF EXISTS {{.Schema}}.LOGIN_HISTORY", ""),
+		"up.sql:3: this would destroy": pair("\n\n"+
+			"UPDATE {{.Schema}}.LOGIN_HISTORY SET USER_NAME = NULL", ""),
+		"up.sql:4: this would destroy": pair("\n\n\n"+
+			"DELETE FROM IDENTIFIER('{{.Schema}}.LOGIN_HISTORY')", ""),
+		"down.sql:3: this would destroy": pair("", "\n\n"+
+			"EXECUTE IMMEDIATE $$ BEGIN SELECT 1; DELETE FROM {{.Schema}}.LOGIN_HISTORY; END; $$"),
+		"up.sql:1: U+00A0":               pair(alter+"ADD\u00a0COLUMN IF NOT EXISTS X INT", ""),
+		"dropping or replacing a schema": pair("DROP SCHEMA {{.Schema}}", ""),
+		"cannot follow a rename":         pair(alter+"RENAME COLUMN A TO B", ""),
+		"a rename in the archive LOGIN_HISTORY": pair("ALTER TABLE {{.Schema}}.OTHER SWAP WITH "+
+			"{{.Schema}}.LOGIN_HISTORY", ""),
+		"HISTMIG_SEALS is one of histmig's own": pair("TRUNCATE TABLE IF EXISTS {{.Schema}}.HISTMIG_SEALS",
+			""),
+		"up.sql:3: this transaction is never ended":   pair("BEGIN;\nCOMMIT;\nSTART TRANSACTION;\nSELECT 1", ""),
+		"down.sql:1: this transaction is never ended": pair("", "BEGIN; {{if .DropData}}COMMIT;{{end}}"),
+		"histmig needs AUTOCOMMIT on":                 pair("alter session set autocommit = false", ""),
+		"another role could not record":               pair("USE ROLE SYSADMIN", ""),
+		"Write {{.Schema}}.QUERY_HISTORY": pair("ALTER TABLE AUDIT.HISTORY.QUERY_HISTORY ADD COLUMN "+
+			"IF NOT EXISTS X INT", ""),
 		"histmig:from names X, which this file":            pair("-- histmig:from X, Y", ""),
 		"already declares the archive LOGIN_HISTORY":       edited("archive EVENTS", "archive login_history"),
 		"up.sql:3: histmig:when: unknown":                  edited("histmig:time", "histmig:when"),
@@ -117,7 +131,10 @@ func TestAFaultyFolderIsRefusedWithFileAndLine(t *testing.T) {
 }
 
 func TestOtherFilesInTheFolderAreLeftAlone(t *testing.T) {
-	set := mustRead(t, folder("README.md", "'", ".gitkeep", "", "._1_x.up.sql", "\x00", "1_x.up.sql", "", "1_x.down.sql", ""))
+	set := mustRead(
+		t,
+		folder("README.md", "'", ".gitkeep", "", "._1_x.up.sql", "\x00", "1_x.up.sql", "", "1_x.down.sql", ""),
+	)
 	if set.Latest()[Local] != 1 {
 		t.Errorf("read %v", set.Track(Local))
 	}
@@ -134,8 +151,17 @@ func TestAChecksumIgnoresHowTheFileWasSaved(t *testing.T) {
 }
 
 func TestColumnsAreReadFromTheStatementsThatAddThem(t *testing.T) {
-	set := mustRead(t, folder("1_a.up.sql", fifth, "1_a.down.sql", "",
-		"2_b.up.sql", "-- histmig: a comment\n// HISTMIG: from note, remark\nCREATE TABLE SPARE.PUBLIC.EVENTS CLONE EVENTS;\nalter table if exists events add if not exists note string", "2_b.down.sql", ""))
+	set := mustRead(t, folder(
+		"1_a.up.sql",
+		fifth,
+		"1_a.down.sql",
+		"",
+		"2_b.up.sql",
+		"-- histmig: a comment\n// HISTMIG: from note, remark\nCREATE TABLE SPARE.PUBLIC.EVENTS CLONE EVENTS;\n"+
+			"alter table if exists events add if not exists note string",
+		"2_b.down.sql",
+		"",
+	))
 	for version, want := range []string{
 		"[]",
 		"[{ID ID NUMBER(38,0)} {AT AT TIMESTAMP_LTZ(9)} {PRICE PRICE NUMBER(9,2)}]",
@@ -193,7 +219,10 @@ func FuzzRead(f *testing.F) {
 	base, _ := migrations.Files.ReadFile("000001_login_history.up.sql")
 	embedded := pair(string(base), "")
 	f.Add(fifth, "DROP TASK IF EXISTS {{.Schema}}.BACKUP_EVENTS;{{if .DropData}}\nDROP TABLE IF EXISTS EVENTS;{{end}}")
-	f.Add("-- histmig:from A, B\nALTER TABLE LOGIN_HISTORY ADD COLUMN IF NOT EXISTS A NUMBER(1,0)", "{{- if .DropData -}}\nALTER TABLE LOGIN_HISTORY DROP COLUMN IF EXISTS A{{end}}")
+	f.Add(
+		"-- histmig:from A, B\nALTER TABLE LOGIN_HISTORY ADD COLUMN IF NOT EXISTS A NUMBER(1,0)",
+		"{{- if .DropData -}}\nALTER TABLE LOGIN_HISTORY DROP COLUMN IF EXISTS A{{end}}",
+	)
 	f.Add("ALTER TABLE X DROP", "ALTER TABLE X DROP COLUMN")
 	f.Fuzz(func(t *testing.T, up, down string) {
 		if strings.Contains(up+down, "range") || strings.Contains(up+down, "template") {

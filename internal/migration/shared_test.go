@@ -9,13 +9,24 @@ import (
 	"histmig/internal/snowflake/sqltext"
 )
 
-const sharedDown = "DROP TASK IF EXISTS {{.Schema}}.BACKUP_EVENTS;{{if .DropData}}DROP TABLE IF EXISTS {{.Schema}}.EVENTS;{{end}}"
+const sharedDown = "DROP TASK IF EXISTS {{.Schema}}.BACKUP_EVENTS;{{if .DropData}}DROP TABLE IF EXISTS " +
+	"{{.Schema}}.EVENTS;{{end}}"
 
 // withTwin has an optional track that revises EVENTS, and a local migration.
 func withTwin(t *testing.T, local string) (*Set, error) {
 	t.Helper()
-	theirs := strings.NewReplacer("PRICE", "COST", "-- histmig:key", "-- histmig:mode revise\n-- histmig:key").Replace(fifth)
-	set, err := Read(folder("extra/1_events.up.sql", theirs, "extra/1_events.down.sql", sharedDown), pair(local, sharedDown))
+	theirs := strings.NewReplacer(
+		"PRICE",
+		"COST",
+		"-- histmig:key",
+		"-- histmig:mode revise\n-- histmig:key",
+	).Replace(
+		fifth,
+	)
+	set, err := Read(
+		folder("extra/1_events.up.sql", theirs, "extra/1_events.down.sql", sharedDown),
+		pair(local, sharedDown),
+	)
 	if err != nil {
 		t.Fatalf("with the track off: %v", err)
 	}
@@ -28,7 +39,8 @@ func TestTwoTracksShareAnArchive(t *testing.T) {
 		t.Fatal(err)
 	}
 	both, extra, local := set.Latest(), Versions{"extra": 1}, Versions{Local: 1}
-	if c := set.Catalog(both); len(c.Archives) != 1 || c.Archives[0].Mode != Revise || len(c.Archives[0].Columns) != 4 || len(c.Objects) != 2 {
+	c := set.Catalog(both)
+	if len(c.Archives) != 1 || c.Archives[0].Mode != Revise || len(c.Archives[0].Columns) != 4 || len(c.Objects) != 2 {
 		t.Errorf("the catalog is %+v", c.Archives)
 	}
 	values := placeholder()
@@ -61,9 +73,13 @@ func TestAnArchiveOfOtherRowsIsNotShared(t *testing.T) {
 		"key":         strings.NewReplacer("key ID", "key ID, AT"),
 		"source":      strings.NewReplacer("DB.S.V", "DB.S.W"),
 		"time column": strings.NewReplacer("time AT", "time DAY", "(ID INT", "(DAY DATE, ID INT"),
-		"mode":        strings.NewReplacer("key ID", "key ID\n-- histmig:mode snapshot", "(ID INT", "(HISTMIG_SEEN_AT TIMESTAMP_LTZ, HISTMIG_GONE BOOLEAN, ID INT"),
+		"mode": strings.NewReplacer(
+			"key ID", "key ID\n-- histmig:mode snapshot", "(ID INT",
+			"(HISTMIG_SEEN_AT TIMESTAMP_LTZ, HISTMIG_GONE BOOLEAN, ID INT",
+		),
 	} {
-		want := "000001_x.up.sql: this file and extra/1_events.up.sql both declare the archive EVENTS, with another " + what
+		want := "000001_x.up.sql: this file and extra/1_events.up.sql both declare the archive EVENTS, " +
+			"with another " + what
 		if _, err := withTwin(t, edit.Replace(fifth)); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
@@ -77,7 +93,8 @@ func TestAColumnHasTheTraitsOfWhatFillsIt(t *testing.T) {
 ALTER TABLE {{.Schema}}.LOGIN_HISTORY ADD COLUMN IF NOT EXISTS IP VARIANT;
 ALTER TABLE {{.Schema}}.LOGIN_HISTORY ADD COLUMN IF NOT EXISTS PHONE VARCHAR;`, ""))
 	a, _ := set.Catalog(Versions{Embedded: 1, Local: 1}).Archive("LOGIN_HISTORY")
-	if got := fmt.Sprint(a.Role, " ", a.Latency, a.Person, a.Personal); got != "SECURITY_VIEWER 2h0m0s [USER_NAME] [USER_NAME CLIENT_IP ERROR_MESSAGE IP PHONE]" {
+	got := fmt.Sprint(a.Role, " ", a.Latency, a.Person, a.Personal)
+	if got != "SECURITY_VIEWER 2h0m0s [USER_NAME] [USER_NAME CLIENT_IP ERROR_MESSAGE IP PHONE]" {
 		t.Error(got)
 	}
 }
@@ -94,10 +111,14 @@ func TestALocalArchiveOfAccessHistoryErasesWhatDDLChanged(t *testing.T) {
 
 func TestAFilesPersonalColumnIsNotWeakenedToAMention(t *testing.T) {
 	set := mustRead(t, pair("-- histmig:personal OBJECTS_MODIFIED\n"+strings.NewReplacer(
-		"DB.S.V", "SNOWFLAKE.ACCOUNT_USAGE.ACCESS_HISTORY",
-		"(ID INT", "(USER_NAME VARCHAR, OBJECTS_MODIFIED ARRAY, BASE_OBJECTS_ACCESSED ARRAY, ID INT").Replace(fifth), sharedDown))
+		"DB.S.V",
+		"SNOWFLAKE.ACCOUNT_USAGE.ACCESS_HISTORY",
+		"(ID INT",
+		"(USER_NAME VARCHAR, OBJECTS_MODIFIED ARRAY, BASE_OBJECTS_ACCESSED ARRAY, ID INT",
+	).Replace(fifth), sharedDown))
 	a, _ := set.Catalog(Versions{Local: 1}).Archive("EVENTS")
-	if got := fmt.Sprint(a.Personal, a.Mentions); got != "[USER_NAME OBJECTS_MODIFIED BASE_OBJECTS_ACCESSED] [BASE_OBJECTS_ACCESSED]" {
+	got := fmt.Sprint(a.Personal, a.Mentions)
+	if got != "[USER_NAME OBJECTS_MODIFIED BASE_OBJECTS_ACCESSED] [BASE_OBJECTS_ACCESSED]" {
 		t.Error(got)
 	}
 }
@@ -110,10 +131,14 @@ func TestEveryColumnInViewsTomlExists(t *testing.T) {
 	}
 	for _, a := range set.Catalog(set.Latest()).Archives {
 		v := knownView(a.Source)
-		if lacking := slices.DeleteFunc(slices.Concat(v.Volatile, v.Renamed, v.Personal, v.Person, v.Mentions), func(name sqltext.Ident) bool {
-			_, ok := a.Column(name)
-			return ok
-		}); len(lacking) > 0 || a.Role == "" {
+		if lacking := slices.DeleteFunc(
+			slices.Concat(v.Volatile, v.Renamed, v.Personal, v.Person, v.Mentions),
+			func(name sqltext.Ident) bool {
+				_, ok := a.Column(name)
+				return ok
+			},
+		); len(lacking) > 0 ||
+			a.Role == "" {
 			t.Errorf("%s lacks %v, and has the role %q", a.Name, lacking, a.Role)
 		}
 	}

@@ -27,7 +27,8 @@ func TestTheNextTickFollowsTheLineInItsZone(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if next := cron.Next(friday, zone).UTC().Format(time.RFC3339); next != c.next || cron.LongestGap() != time.Duration(c.gap)*days.Day {
+		next := cron.Next(friday, zone).UTC().Format(time.RFC3339)
+		if next != c.next || cron.LongestGap() != time.Duration(c.gap)*days.Day {
 			t.Errorf("%s: next %s and gap %v, want %s and %d days", c.line, next, cron.LongestGap(), c.next, c.gap)
 		}
 	}
@@ -53,8 +54,10 @@ func TestAChangeOfTheClockSkipsOrRepeatsATick(t *testing.T) {
 
 func TestALineThatSnowflakeRefusesIsRefused(t *testing.T) {
 	for _, line := range []string{
-		"", "@weekly", "0 6 * * MON UTC", "0 0 6 * * *", "60 * * * *", "0 24 * * *", "0 0 0 * *", "0 0 * 13 *", "0 0 * * 7", "0 0 ? * MON",
-		"0 0 * * 1#2", "0 0 1W * *", "0 0 L-3 * *", "0 0 * * L", "*/0 * * * *", "0 0 * * FRI-MON", "0 0 30 2 *", "0, 0 * * *", "+1 0 * * *", "0 0 * * *'",
+		"", "@weekly", "0 6 * * MON UTC", "0 0 6 * * *", "60 * * * *", "0 24 * * *", "0 0 0 * *", "0 0 * 13 *",
+		"0 0 * * 7", "0 0 ? * MON",
+		"0 0 * * 1#2", "0 0 1W * *", "0 0 L-3 * *", "0 0 * * L", "*/0 * * * *", "0 0 * * FRI-MON", "0 0 30 2 *",
+		"0, 0 * * *", "+1 0 * * *", "0 0 * * *'",
 	} {
 		if _, err := ParseCron(line); err == nil {
 			t.Errorf("%q was accepted", line)

@@ -11,7 +11,9 @@ func TestAPersonApprovesOnceForAllSessions(t *testing.T) {
 		account.login.Method = MethodMFA
 		approvals, valid := 0, ""
 		w.signIn = func(r signInRequest) (string, bool) {
-			if r.Password != awkwardPassword || !strings.Contains(string(r.Parameters["CLIENT_REQUEST_MFA_TOKEN"]), "true") || r.Token != "" && r.Token != valid {
+			if r.Password != awkwardPassword ||
+				!strings.Contains(string(r.Parameters["CLIENT_REQUEST_MFA_TOKEN"]), "true") ||
+				r.Token != "" && r.Token != valid {
 				return "", false
 			} else if r.Token == "" {
 				approvals++
@@ -37,7 +39,8 @@ func TestAPersonApprovesOnceForAllSessions(t *testing.T) {
 		w.signIn = func(signInRequest) (string, bool) { return `"idToken":"second-token",`, true }
 		take(t, account)
 		take(t, account)
-		if got := fmt.Sprintln(w.signIns[0].Authenticator, w.signIns[0].Token, w.signIns[1].Token); got != "ID_TOKEN first-token second-token\n" {
+		got := fmt.Sprintln(w.signIns[0].Authenticator, w.signIns[0].Token, w.signIns[1].Token)
+		if got != "ID_TOKEN first-token second-token\n" {
 			t.Error(got)
 		}
 	})
@@ -49,7 +52,11 @@ func TestAnAccountThatGivesNoTokenIsNamed(t *testing.T) {
 		account.login.Method, account.login.Warn = MethodMFA, func(text string) { warnings += text }
 		take(t, account)
 		first := warnings
-		if take(t, account); first != "" || !strings.Contains(warnings, "ALLOW_CLIENT_MFA_CACHING") || !account.login.Interactive() {
+		if take(
+			t,
+			account,
+		); first != "" || !strings.Contains(warnings, "ALLOW_CLIENT_MFA_CACHING") ||
+			!account.login.Interactive() {
 			t.Errorf("warned %q, then %q", first, warnings)
 		}
 	})

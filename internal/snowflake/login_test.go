@@ -107,14 +107,17 @@ func TestSignInSendsNamesAndPasswordUnchangedAndFixesTheSession(t *testing.T) {
 	if got.Account != "acme-prod" || got.User != "ci@example.com" || got.Password != awkwardPassword {
 		t.Errorf("sent %+v", got)
 	}
-	for key, want := range map[string]string{"roleName": "archiver", "warehouse": "WH", "databaseName": "audit", "schemaName": `"my-audit"`} {
+	for key, want := range map[string]string{
+		"roleName": "archiver", "warehouse": "WH", "databaseName": "audit", "schemaName": `"my-audit"`,
+	} {
 		if got.query.Get(key) != want {
 			t.Errorf("%s = %q, want %q", key, got.query.Get(key), want)
 		}
 	}
 	for key, want := range map[string]string{
-		"TIMEZONE": `"UTC"`, "AUTOCOMMIT": `"true"`, "QUOTED_IDENTIFIERS_IGNORE_CASE": `"false"`, "LOCK_TIMEOUT": `"600"`,
-		"QUERY_TAG": `"histmig up"`, "CLIENT_VALIDATE_DEFAULT_PARAMETERS": "false",
+		"TIMEZONE": `"UTC"`, "AUTOCOMMIT": `"true"`, "QUOTED_IDENTIFIERS_IGNORE_CASE": `"false"`,
+		"LOCK_TIMEOUT": `"600"`,
+		"QUERY_TAG":    `"histmig up"`, "CLIENT_VALIDATE_DEFAULT_PARAMETERS": "false",
 	} {
 		if string(got.Parameters[key]) != want {
 			t.Errorf("%s = %s, want %s", key, got.Parameters[key], want)
@@ -126,7 +129,8 @@ func TestTokensTravelUnderTheirOwnAuthenticator(t *testing.T) {
 	login, signIn := acceptingLogin(t)
 	login.Secret = NewSecret(idToken(1))
 	for method, want := range map[Method]string{
-		MethodAccessToken: "PROGRAMMATIC_ACCESS_TOKEN", MethodOAuth: "OAUTH", MethodWorkloadIdentity: "WORKLOAD_IDENTITY OIDC",
+		MethodAccessToken: "PROGRAMMATIC_ACCESS_TOKEN", MethodOAuth: "OAUTH",
+		MethodWorkloadIdentity: "WORKLOAD_IDENTITY OIDC",
 	} {
 		login.Method = method
 		got := signIn(login)
@@ -143,8 +147,14 @@ func TestKeyPairSignsAJWTForTheAccountAndUser(t *testing.T) {
 	}
 	login, signIn := acceptingLogin(t)
 	login.Method, login.Secret = MethodKeyPair, NewKeySecret(key)
-	_, err = jwt.Parse(signIn(login).Token, func(*jwt.Token) (any, error) { return &key.PublicKey, nil },
-		jwt.WithSubject("ACME-PROD.CI@EXAMPLE.COM"), jwt.WithIssuer("ACME-PROD.CI@EXAMPLE.COM."+login.Secret.fingerprint()))
+	_, err = jwt.Parse(
+		signIn(login).Token,
+		func(*jwt.Token) (any, error) { return &key.PublicKey, nil },
+		jwt.WithSubject(
+			"ACME-PROD.CI@EXAMPLE.COM",
+		),
+		jwt.WithIssuer("ACME-PROD.CI@EXAMPLE.COM."+login.Secret.fingerprint()),
+	)
 	if err != nil {
 		t.Error(err)
 	}
@@ -153,7 +163,8 @@ func TestKeyPairSignsAJWTForTheAccountAndUser(t *testing.T) {
 func TestEachSignInFetchesANewTokenFromGitHub(t *testing.T) {
 	var issued atomic.Int32
 	github := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Header.Get("Authorization") != "Bearer request-token" || r.URL.RawQuery != "api-version=2.0&audience=snowflakecomputing.com" {
+		if r.Header.Get("Authorization") != "Bearer request-token" ||
+			r.URL.RawQuery != "api-version=2.0&audience=snowflakecomputing.com" {
 			w.WriteHeader(http.StatusForbidden)
 			return
 		}
@@ -163,7 +174,8 @@ func TestEachSignInFetchesANewTokenFromGitHub(t *testing.T) {
 	login, signIn := acceptingLogin(t)
 	login.Method = MethodWorkloadIdentity
 	var err error
-	if login.Secret, err = NewGitHubSecret(github.URL+"?api-version=2.0", "request-token", ""); err != nil {
+	login.Secret, err = NewGitHubSecret(github.URL+"?api-version=2.0", "request-token", "")
+	if err != nil {
 		t.Fatal(err)
 	}
 	sent := signIn(login).Token + " " + signIn(login).Token
@@ -174,7 +186,8 @@ func TestEachSignInFetchesANewTokenFromGitHub(t *testing.T) {
 		t.Errorf("redacted to %q", got)
 	}
 
-	if login.Secret, err = NewGitHubSecret(github.URL, "stale-request-token", ""); err != nil {
+	login.Secret, err = NewGitHubSecret(github.URL, "stale-request-token", "")
+	if err != nil {
 		t.Fatal(err)
 	}
 	_ = failedSignIn(t, login, "HTTP 403", "id-token: write")
@@ -240,7 +253,8 @@ func TestRedactBlanksASecretInEverySpelling(t *testing.T) {
 }
 
 func TestRedactLeavesOutputThatHoldsASecretByChance(t *testing.T) {
-	const output = `{"user":"deploy_bot","schema":"AUDIT_2026.HISTORY","rows":1234567,"ok":true,"hint":"Check the password"}`
+	const output = `{"user":"deploy_bot","schema":"AUDIT_2026.HISTORY","rows":1234567,"ok":true,"hint":"Check ` +
+		`the password"}`
 	for _, secret := range []string{"", "1", "true", "123456", "password", "deploy_bot", "AUDIT_2026"} {
 		login := Login{User: "DEPLOY_BOT", Database: "audit_2026", Secret: NewSecret(secret)}
 		if got := login.Redact(output); got != output {

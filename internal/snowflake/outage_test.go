@@ -32,7 +32,8 @@ type wire struct {
 func (w *wire) RoundTrip(r *http.Request) (*http.Response, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if id := r.URL.Query().Get("requestId"); r.URL.Path == "/queries/v1/query-request" && !slices.Contains(w.requestIDs, id) {
+	id := r.URL.Query().Get("requestId")
+	if r.URL.Path == "/queries/v1/query-request" && !slices.Contains(w.requestIDs, id) {
 		w.requestIDs = append(w.requestIDs, id)
 	}
 	down, reply := time.Now().Before(w.until), httptest.NewRecorder()
@@ -52,7 +53,12 @@ func (w *wire) RoundTrip(r *http.Request) (*http.Response, error) {
 		}
 		w.signIns = append(w.signIns, body.Data)
 		data, ok := w.signIn(body.Data)
-		fmt.Fprintf(reply, `{"success":%t,"code":"390100","data":{%s"token":"t","masterToken":"m","sessionId":1}}`, ok, data)
+		fmt.Fprintf(
+			reply,
+			`{"success":%t,"code":"390100","data":{%s"token":"t","masterToken":"m","sessionId":1}}`,
+			ok,
+			data,
+		)
 	case r.URL.Path == "/queries/v1/query-request" && w.gone:
 		w.gone = false
 		fmt.Fprint(reply, `{"success":false,"code":"390111","message":"Session no longer exists."}`)
@@ -134,7 +140,8 @@ func TestWhatCannotBeWaitedOutFailsInTimeAndSaysWhy(t *testing.T) {
 		onWire(t, name, func(t *testing.T, w *wire, account *Account) {
 			s, start := take(t, account), time.Now()
 			w.fail(c.status, time.Hour)
-			if err := c.act(t, s); err == nil || !strings.Contains(err.Error(), c.says) || time.Since(start) > c.within {
+			err := c.act(t, s)
+			if err == nil || !strings.Contains(err.Error(), c.says) || time.Since(start) > c.within {
 				t.Errorf("after %s: %v", time.Since(start), err)
 			}
 		})
@@ -147,7 +154,8 @@ func TestAFileNeverGoesOnInAnotherSession(t *testing.T) {
 		w.fail(503, time.Minute)
 		w.gone = true
 		for range 2 {
-			if err := s.Continue(t.Context(), "COMMIT"); err == nil || !strings.Contains(err.Error(), "the session ended") {
+			err := s.Continue(t.Context(), "COMMIT")
+			if err == nil || !strings.Contains(err.Error(), "the session ended") {
 				t.Error(err)
 			}
 		}

@@ -39,7 +39,9 @@ func TestABarIsRedrawnOnATerminalAndWrittenAsLinesElsewhere(t *testing.T) {
 
 func TestNoTextBecomesACommandOfACIRunner(t *testing.T) {
 	const text = "a\n::error::b\n \u00a0::stop-commands::c ###[error]d ##vso[task.complete] x::INT\u009b\u202e\x7f"
-	if got := ForLog(text); got != "a\n\\x3a:error::b\n \u00a0\\x3a:stop-commands::c ##\\x23[error]d #\\x23vso[task.complete] x::INT\\u009b\\u202e\\x7f" {
+	got := ForLog(text)
+	if got != "a\n\\x3a:error::b\n \u00a0\\x3a:stop-commands::c ##\\x23[error]d #\\x23vso[task.complete] "+
+		"x::INT\\u009b\\u202e\\x7f" {
 		t.Errorf("got %s", got)
 	}
 	encoded, err := json.Marshal(text)
@@ -47,7 +49,8 @@ func TestNoTextBecomesACommandOfACIRunner(t *testing.T) {
 		t.Fatal(err)
 	}
 	document, decoded := JSON(string(encoded)), ""
-	if err := json.Unmarshal([]byte(document), &decoded); err != nil || decoded != text || ForLog(document) != document {
+	err = json.Unmarshal([]byte(document), &decoded)
+	if err != nil || decoded != text || ForLog(document) != document {
 		t.Errorf("%s: %v", document, err)
 	}
 }

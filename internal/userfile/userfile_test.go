@@ -43,7 +43,8 @@ func TestTOMLThatWouldExhaustMemoryIsRefusedUnparsed(t *testing.T) {
 		runtime.ReadMemStats(&before)
 		err := decode(text)
 		runtime.ReadMemStats(&after)
-		if used := after.TotalAlloc - before.TotalAlloc; err == nil || !strings.Contains(err.Error(), "too deep") || used > 20<<20 {
+		if used := after.TotalAlloc - before.TotalAlloc; err == nil || !strings.Contains(err.Error(), "too deep") ||
+			used > 20<<20 {
 			t.Errorf("%s: %v, after %d bytes", name, err, used)
 		}
 	}

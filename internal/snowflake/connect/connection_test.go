@@ -68,7 +68,8 @@ func mustLogin(t *testing.T, f flags, m Machine) snowflake.Login {
 func wantLoginError(t *testing.T, f flags, m Machine, want string) {
 	t.Helper()
 	_, err := tryLogin(f, m)
-	if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "\n") || strings.Contains(err.Error(), "hunter") {
+	if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "\n") ||
+		strings.Contains(err.Error(), "hunter") {
 		t.Errorf("got %v, want an error with %q", err, want)
 	}
 }
@@ -79,11 +80,16 @@ func TestConnectionSourcesRankAsInTheSnowflakeCLI(t *testing.T) {
 	savePrivately(t, dir, "connections.toml", "[prod]\nrole = 'file'\nwarehouse = 'file'\ndatabase = 'file'\n"+
 		"schema = ''\n[dev]\nrole = 'dev'\n[qa]\nrole = 'qa'")
 	variables := []string{
-		"SNOWFLAKE_HOME=" + dir, "SNOWFLAKE_DATABASE=generic", "SNOWFLAKE_SCHEMA=generic", "SNOWFLAKE_CONNECTIONS_PROD_DATABASE=",
-		"SNOWFLAKE_CONNECTIONS_PROD_ROLE=named", "SNOWFLAKE_CONNECTIONS_PROD_WAREHOUSE=named",
+		"SNOWFLAKE_HOME=" + dir,
+		"SNOWFLAKE_DATABASE=generic",
+		"SNOWFLAKE_SCHEMA=generic",
+		"SNOWFLAKE_CONNECTIONS_PROD_DATABASE=",
+		"SNOWFLAKE_CONNECTIONS_PROD_ROLE=named",
+		"SNOWFLAKE_CONNECTIONS_PROD_WAREHOUSE=named",
 	}
 	c, err := ReadConnection(flags{"role": "flag"}.get, machineWith(variables...))
-	if got := fmt.Sprint([]string{c.values[connUser].text, c.Role, c.Warehouse, c.Database, c.Schema}); err != nil || got != "[ flag named file generic]" {
+	got := fmt.Sprint([]string{c.values[connUser].text, c.Role, c.Warehouse, c.Database, c.Schema})
+	if err != nil || got != "[ flag named file generic]" {
 		t.Errorf("got %s, %v", got, err)
 	}
 	m := machineWith(append(variables, "SNOWFLAKE_DEFAULT_CONNECTION_NAME=dev")...)
@@ -170,7 +176,10 @@ func TestLikelyConnectionMistakesAreWarnedOf(t *testing.T) {
 	if err != nil || len(warnings) != 7 {
 		t.Fatalf("got %q, %v", warnings, err)
 	}
-	for i, want := range []string{`"role" in`, `"passcode" of`, `"proxy_host" of`, `"secondary_roles" of`, `"warehose" of`, "chmod 600", "SNOWFLAKE_ACCOUNT is ignored"} {
+	for i, want := range []string{
+		`"role" in`, `"passcode" of`, `"proxy_host" of`, `"secondary_roles" of`, `"warehose" of`, "chmod 600",
+		"SNOWFLAKE_ACCOUNT is ignored",
+	} {
 		if !strings.Contains(warnings[i], want) {
 			t.Errorf("%q lacks %q", warnings[i], want)
 		}
@@ -182,11 +191,19 @@ func TestLikelyConnectionMistakesAreWarnedOf(t *testing.T) {
 
 func TestHostKeepsTheAccountsSuffixAndTheNameDropsIt(t *testing.T) {
 	for want, given := range map[string]flags{
-		"acme-prod https://acme-prod.snowflakecomputing.com:443":                   {"account": "acme-prod"},
-		"xy12345 https://xy12345.ap-northeast-1.aws.snowflakecomputing.com:443":    {"account": "xy12345.ap-northeast-1.aws"},
-		"xy12345 https://xy12345.eu-west-1.privatelink.snowflakecomputing.com:443": {"account": "xy12345.eu-west-1.privatelink"},
-		"xy12345 https://xy12345.cn-northwest-1.aws.snowflakecomputing.cn:443":     {"account": "xy12345.cn-northwest-1.aws"},
-		"ACME-PROD https://acme-prod.snowflakecomputing.com:443":                   {"account": "https://ACME-PROD.snowflakecomputing.com/console#/"},
+		"acme-prod https://acme-prod.snowflakecomputing.com:443": {"account": "acme-prod"},
+		"xy12345 https://xy12345.ap-northeast-1.aws.snowflakecomputing.com:443": {
+			"account": "xy12345.ap-northeast-1.aws",
+		},
+		"xy12345 https://xy12345.eu-west-1.privatelink.snowflakecomputing.com:443": {
+			"account": "xy12345.eu-west-1.privatelink",
+		},
+		"xy12345 https://xy12345.cn-northwest-1.aws.snowflakecomputing.cn:443": {
+			"account": "xy12345.cn-northwest-1.aws",
+		},
+		"ACME-PROD https://acme-prod.snowflakecomputing.com:443": {
+			"account": "https://ACME-PROD.snowflakecomputing.com/console#/",
+		},
 		"a http://localhost:8080": {"account": "a", "host": "http://localhost:8080/"},
 		"a http://[::1]:8080":     {"account": "a", "host": "::1", "port": "8080", "protocol": "http"},
 	} {
@@ -239,7 +256,8 @@ func TestAuthenticatorChoosesTheMethodAndItsSecret(t *testing.T) {
 		{"workload_identity", file, snowflake.MethodWorkloadIdentity},
 	} {
 		login := mustLogin(t, flags{"authenticator": test.authenticator}, machineWithAccount(test.variable))
-		if login.Method != test.want || login.Redact(secret) != "[redacted]" || login.Interactive() != (test.want == snowflake.MethodMFA) {
+		if login.Method != test.want || login.Redact(secret) != "[redacted]" ||
+			login.Interactive() != (test.want == snowflake.MethodMFA) {
 			t.Errorf("%q: got %v", test.authenticator, login)
 		}
 	}

@@ -22,17 +22,27 @@ func TestAKeysPassphraseComesFromAVariableOrATerminal(t *testing.T) {
 		t.Fatal(err)
 	}
 	home := t.TempDir()
-	savePrivately(t, home, "rsa_key.p8", string(pem.EncodeToMemory(&pem.Block{Type: "ENCRYPTED PRIVATE KEY", Bytes: der})))
+	savePrivately(
+		t,
+		home,
+		"rsa_key.p8",
+		string(pem.EncodeToMemory(&pem.Block{Type: "ENCRYPTED PRIVATE KEY", Bytes: der})),
+	)
 	savePrivately(t, home, ".snowflake/connections.toml", "[default]\nprivate_key_path = '~/rsa_key.p8'")
 	with := func(passphrase string) Machine {
-		return machineWithAccount("HOME="+home, "PRIVATE_KEY_PASSPHRASE="+passphrase, "SNOWFLAKE_PRIVATE_KEY_RAW=overruled")
+		return machineWithAccount(
+			"HOME="+home,
+			"PRIVATE_KEY_PASSPHRASE="+passphrase,
+			"SNOWFLAKE_PRIVATE_KEY_RAW=overruled",
+		)
 	}
 	wantLoginError(t, flags{}, with(""), "no passphrase is set")
 	wantLoginError(t, flags{}, with("hunter3"), "passphrase is wrong")
 	terminal := with("")
 	terminal.Prompt = func(string) (string, error) { return passphrase, nil }
 	for _, m := range []Machine{with(passphrase), terminal} {
-		if login := mustLogin(t, flags{}, m); login.Method != snowflake.MethodKeyPair || login.Redact(passphrase) != "[redacted]" {
+		login := mustLogin(t, flags{}, m)
+		if login.Method != snowflake.MethodKeyPair || login.Redact(passphrase) != "[redacted]" {
 			t.Errorf("got %v", login)
 		}
 	}

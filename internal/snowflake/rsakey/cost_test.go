@@ -44,7 +44,11 @@ func TestAKeyThatWouldTakeTooLongToOpenIsRefusedUntried(t *testing.T) {
 func TestAKeyWithTheUsualScryptCostOpens(t *testing.T) {
 	want := newRSAKey(t, 2048)
 	cost := pkcs8.ScryptOpts{SaltSize: 8, CostParameter: 1 << 14, BlockSize: 8, ParallelizationParameter: 1}
-	der, err := pkcs8.MarshalPrivateKey(want, []byte(testPassphrase), &pkcs8.Opts{Cipher: pkcs8.AES256CBC, KDFOpts: cost})
+	der, err := pkcs8.MarshalPrivateKey(
+		want,
+		[]byte(testPassphrase),
+		&pkcs8.Opts{Cipher: pkcs8.AES256CBC, KDFOpts: cost},
+	)
 	if err != nil {
 		t.Fatal(err)
 	}

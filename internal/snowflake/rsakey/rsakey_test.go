@@ -41,8 +41,14 @@ func pkcs8Text(t testing.TB, key crypto.PrivateKey, cipher pkcs8.Cipher) string 
 	if cipher != nil {
 		kind, passphrase = "ENCRYPTED PRIVATE KEY", testPassphrase
 	}
-	der, err := pkcs8.MarshalPrivateKey(key, []byte(passphrase),
-		&pkcs8.Opts{Cipher: cipher, KDFOpts: pkcs8.PBKDF2Opts{SaltSize: 8, IterationCount: 16, HMACHash: crypto.SHA256}})
+	der, err := pkcs8.MarshalPrivateKey(
+		key,
+		[]byte(passphrase),
+		&pkcs8.Opts{
+			Cipher:  cipher,
+			KDFOpts: pkcs8.PBKDF2Opts{SaltSize: 8, IterationCount: 16, HMACHash: crypto.SHA256},
+		},
+	)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -52,7 +58,13 @@ func pkcs8Text(t testing.TB, key crypto.PrivateKey, cipher pkcs8.Cipher) string 
 func encryptedKeyForms(t testing.TB, key *rsa.PrivateKey) map[string]string {
 	t.Helper()
 	//nolint:staticcheck // the format is obsolete, and still in use
-	legacy, err := x509.EncryptPEMBlock(rand.Reader, "RSA PRIVATE KEY", x509.MarshalPKCS1PrivateKey(key), []byte(testPassphrase), x509.PEMCipher3DES)
+	legacy, err := x509.EncryptPEMBlock(
+		rand.Reader,
+		"RSA PRIVATE KEY",
+		x509.MarshalPKCS1PrivateKey(key),
+		[]byte(testPassphrase),
+		x509.PEMCipher3DES,
+	)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -144,7 +156,8 @@ func TestUnusableKeyIsExplainedWithoutItsBytes(t *testing.T) {
 		bundle(t): "PKCS#12",
 		base64.StdEncoding.EncodeToString([]byte(bundle(t))): "PKCS#12",
 	} {
-		if _, err := Private([]byte(text), ""); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "MII") {
+		_, err := Private([]byte(text), "")
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "MII") {
 			t.Errorf("got %v, want an error with %q", err, want)
 		}
 	}

@@ -7,8 +7,9 @@ import (
 
 func TestNamesFoldAndQuoteAsInSnowflake(t *testing.T) {
 	for typed, want := range map[string]string{
-		"audit": "AUDIT", " Audit_1$ ": "AUDIT_1$", `"AUDIT"`: "AUDIT", `"audit"`: `"audit"`, `"a ""b"".c"`: `"a ""b"".c"`,
-		"select": `"SELECT"`, "schema": `"SCHEMA"`, "connection": `"CONNECTION"`, `"監査"`: `"監査"`,
+		"audit": "AUDIT", " Audit_1$ ": "AUDIT_1$", `"AUDIT"`: "AUDIT", `"audit"`: `"audit"`,
+		`"a ""b"".c"`: `"a ""b"".c"`,
+		"select":      `"SELECT"`, "schema": `"SCHEMA"`, "connection": `"CONNECTION"`, `"監査"`: `"監査"`,
 	} {
 		if name, err := ParseIdent(typed); err != nil || name.String() != want {
 			t.Errorf("%s gives %s (%v), want %s", typed, name, err, want)
@@ -18,7 +19,8 @@ func TestNamesFoldAndQuoteAsInSnowflake(t *testing.T) {
 
 func TestABadNameIsRefusedWithItsCause(t *testing.T) {
 	for typed, want := range map[string]string{
-		"my-audit": `"my-audit"`, "a;b": `"a;b"`, "1st": `"1st"`, `a"b`: `"a""b"`, `"a"b"`: "not a plain", "": "empty", `""`: "empty",
+		"my-audit": `"my-audit"`, "a;b": `"a;b"`, "1st": `"1st"`, `a"b`: `"a""b"`, `"a"b"`: "not a plain",
+		"": "empty", `""`: "empty",
 		"a$$b": "$$", "\"a\nb\"": "control", strings.Repeat("a", 256): "255",
 	} {
 		if _, err := ParseIdent(typed); err == nil || !strings.Contains(err.Error(), want) {
@@ -54,7 +56,8 @@ func FuzzANameStaysOneToken(f *testing.F) {
 		if again, _ := tokens[0].Ident(); again != name {
 			t.Fatalf("%s reads back as %s", name, again)
 		}
-		if o, err := ParseObject(Schema{name, name}.Object(name).String()); err != nil || o.Name != name || o.Schema.Database != name {
+		o, err := ParseObject(Schema{name, name}.Object(name).String())
+		if err != nil || o.Name != name || o.Schema.Database != name {
 			t.Fatalf("%s in a full name reads back as %v (%v)", name, o, err)
 		}
 	})
@@ -65,7 +68,8 @@ func FuzzALiteralStaysOneToken(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if tokens, err := Tokenize(Literal(text)); err != nil || len(tokens) != 1 || strings.Contains(tokens[0].Text, "\n") {
+		tokens, err := Tokenize(Literal(text))
+		if err != nil || len(tokens) != 1 || strings.Contains(tokens[0].Text, "\n") {
 			t.Fatalf("%s is %v (%v)", Literal(text), tokens, err)
 		}
 	})
@@ -78,7 +82,8 @@ func TestATypeHoldsItsOwnFamily(t *testing.T) {
 		column, value Type
 		want          bool
 	}{
-		{decimal, number, true}, {number, decimal, false}, {number, named("REAL"), false}, {named("STRING"), named("TEXT"), true},
+		{decimal, number, true}, {number, decimal, false}, {number, named("REAL"), false},
+		{named("STRING"), named("TEXT"), true},
 		{named("VARIANT"), named("ARRAY"), true}, {named("OBJECT"), named("VARIANT"), false},
 		{named("TIMESTAMP_LTZ"), named("TIMESTAMP_TZ"), true}, {named("TIMESTAMP_LTZ"), named("DATETIME"), false},
 	} {
