@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"regexp"
+	"time"
 
 	"histmig/internal/snowsim"
 	"histmig/internal/snowsim/protocol"
@@ -28,6 +29,7 @@ Flags:
   --account NAME       the account's name, so that two can differ (default SNOWSIM)
   --listen HOST:PORT   a loopback address; port 0 picks a free one (default 127.0.0.1:0)
   --days N             days of sample history, ending now; 0 for none (default 365)
+  --start TIME         what its clock shows at first, as 2027-01-13T14:20:00Z (default: the real time)
   --standard           a Standard Edition account, whose ACCESS_HISTORY is empty
   --stages DIR         keep the files of the stage D.S.N in DIR/D.S.N/; two accounts may share DIR
   --arrow              answer queries in Arrow, as Snowflake does, rather than JSON
@@ -85,6 +87,7 @@ func parse(args []string) (options snowsim.Options, command []string, err error)
 	flags.StringVar(&options.Account, "account", snowsim.Account, "")
 	flags.StringVar(&options.Listen, "listen", "127.0.0.1:0", "")
 	flags.IntVar(&options.Days, "days", 365, "")
+	flags.TextVar(&options.Start, "start", time.Time{}, "")
 	flags.BoolVar(&options.Standard, "standard", false, "")
 	flags.StringVar(&options.Stages, "stages", "", "")
 	flags.BoolVar(&options.Arrow, "arrow", false, "")

@@ -59,29 +59,27 @@ func TestThePreviewOfAnAdoptionIsWhatItSends(t *testing.T) {
 func TestCutOffAdoptConvergesOnRerun(t *testing.T) {
 	t.Parallel()
 	flags := []string{"--overlap", "20d", "--slice-rows", "3"}
-	undisturbed := handMade(t)
+	before := handMade(t)
+	undisturbed := recipeAccount{before.Copy(t), before.start}
 	first := undisturbed.adopt(flags...)
 	shape, rows := undisturbed.Shape(), contents(undisturbed)
 
-	for _, cut := range rig.Cuts(len(undisturbed.Statements(0)), 2) {
-		t.Run(cut.String(), func(t *testing.T) {
-			t.Parallel()
-			a := handMade(t)
-			t.Logf("cut off at: %.200s", a.CutOff(cut, append([]string{"adopt"}, flags...)...))
-			again := a.adopt(flags...)
-			a.RequireShape(shape)
-			expectContents(t, a, rows)
-			if !slices.Equal(again.Grants, first.Grants) || !slices.Equal(again.OldTasks, first.OldTasks) {
-				t.Errorf("the rerun reports %q and %q", again.Grants, again.OldTasks)
+	cuts := rig.Cuts(len(undisturbed.Steps(0)), 2)
+	before.EachCut(t, cuts, append([]string{"adopt"}, flags...), func(t *testing.T, r *rig.Rig) {
+		a := recipeAccount{r, before.start}
+		again := a.adopt(flags...)
+		a.RequireShape(shape)
+		expectContents(t, a, rows)
+		if !slices.Equal(again.Grants, first.Grants) || !slices.Equal(again.OldTasks, first.OldTasks) {
+			t.Errorf("the rerun reports %q and %q", again.Grants, again.OldTasks)
+		}
+		for i, want := range first.Archives {
+			got := again.Archives[i]
+			if got.Carried = want.Carried; figures(got) != figures(want) {
+				t.Errorf("the rerun reports %+v, want %+v", got, want)
 			}
-			for i, want := range first.Archives {
-				got := again.Archives[i]
-				if got.Carried = want.Carried; figures(got) != figures(want) {
-					t.Errorf("the rerun reports %+v, want %+v", got, want)
-				}
-			}
-		})
-	}
+		}
+	})
 }
 
 func TestTwoAtOnceCarryEachRowOnce(t *testing.T) {

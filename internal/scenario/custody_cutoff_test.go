@@ -21,9 +21,10 @@ var (
 
 func sealed(t *testing.T) *rig.Rig {
 	t.Helper()
-	r := staged(t)
-	r.Histmig(seal...)
-	return r
+	return rig.Prepared(t, "sealed", snowsim.Options{Arrow: true}, func(r *rig.Rig) {
+		stageTwoUsers(r)
+		r.Histmig(seal...)
+	})
 }
 
 // aged has one day of rows that is over a year old.
@@ -43,31 +44,26 @@ func outcome(r *rig.Rig) []string {
 		r.Rows("SELECT PARSE_JSON(ENTRY):kind::VARCHAR, PARSE_JSON(ENTRY):archive::VARCHAR FROM HISTMIG_CHAIN ORDER BY SEQUENCE_NUMBER"))
 }
 
-// requireConvergence kills the command, runs it again, and compares with a run that nothing disturbed. The sample
+// requireSameCustody kills the command, runs it again, and compares with a run that nothing disturbed. The sample
 // always holds the moment after the chain has been written.
 func requireSameCustody(t *testing.T, prepare func(*testing.T) *rig.Rig, command []string) {
 	t.Parallel()
-	undisturbed := prepare(t)
-	mark := len(undisturbed.Requests())
+	before := prepare(t)
+	undisturbed := before.Copy(t)
 	undisturbed.Histmig(command...)
-	want, sent := outcome(undisturbed), undisturbed.Statements(mark)
+	want, sent := outcome(undisturbed), undisturbed.Steps(0)
 	cuts := rig.Cuts(len(sent), 1)
 	recorded := rig.Cut{AfterRun: true, Statement: 1 + slices.IndexFunc(sent, func(sql string) bool { return strings.HasPrefix(sql, "MERGE INTO AUDIT.HISTORY.HISTMIG_CHAIN") })}
 	if !slices.Contains(cuts, recorded) {
 		cuts = append(cuts, recorded)
 	}
-	for _, cut := range cuts {
-		t.Run(cut.String(), func(t *testing.T) {
-			t.Parallel()
-			r := prepare(t)
-			t.Logf("cut off at: %.200s", r.CutOff(cut, command...))
-			r.Histmig(command...)
-			if got := outcome(r); !slices.Equal(got, want) {
-				t.Errorf("got  %q\nwant %q", got, want)
-			}
-			r.Histmig("verify", "--head", "head.json", "--strict")
-		})
-	}
+	before.EachCut(t, cuts, command, func(t *testing.T, r *rig.Rig) {
+		r.Histmig(command...)
+		if got := outcome(r); !slices.Equal(got, want) {
+			t.Errorf("got  %q\nwant %q", got, want)
+		}
+		r.Histmig("verify", "--head", "head.json", "--strict")
+	})
 }
 
 func TestCutOffSealConvergesOnRerun(t *testing.T) {

@@ -15,96 +15,100 @@ import (
 	"histmig/internal/snowsim"
 )
 
+var small = snowsim.Options{Days: 1, QueriesPerDay: 30, Arrow: true}
+
 func smallAccount(t *testing.T) *rig.Rig {
 	t.Helper()
-	return rig.New(t, snowsim.Options{Days: 1, QueriesPerDay: 30, Arrow: true})
+	return rig.Prepared(t, "empty", small, func(*rig.Rig) {})
+}
+
+func installed(t *testing.T) *rig.Rig {
+	t.Helper()
+	return rig.Prepared(t, "installed", small, func(r *rig.Rig) { r.Histmig("up") })
+}
+
+func watched(t *testing.T) *rig.Rig {
+	t.Helper()
+	return rig.Prepared(t, "watched", small, func(r *rig.Rig) {
+		r.Script(createOps)
+		r.Histmig("up", "--notify", "ops")
+	})
 }
 
 // requireConvergence kills the command at each cut, runs it again, and compares with a run that nothing disturbed.
-func requireConvergence(t *testing.T, sample int, prepare func(*rig.Rig), archives []string, command ...string) {
-	t.Parallel()
-	undisturbed := smallAccount(t)
-	prepare(undisturbed)
-	mark := len(undisturbed.Requests())
+func requireConvergence(t *testing.T, sample int, before *rig.Rig, archives []string, command ...string) {
+	t.Helper()
+	undisturbed := before.Copy(t)
 	undisturbed.Histmig(command...)
 	want := undisturbed.Shape()
-
-	for _, cut := range rig.Cuts(len(undisturbed.Statements(mark)), sample) {
-		t.Run(cut.String(), func(t *testing.T) {
-			t.Parallel()
-			r := smallAccount(t)
-			prepare(r)
-			t.Logf("cut off at: %.200s", r.CutOff(cut, command...))
-			r.Histmig(command...)
-			r.RequireShape(want)
-			for _, archive := range archives {
-				r.RequireEqual(archive, "BIND_VALUES", rig.LaterColumns) // the shape has the columns
-			}
-		})
-	}
+	before.EachCut(t, rig.Cuts(len(undisturbed.Steps(0)), sample), command, func(_ *testing.T, r *rig.Rig) {
+		r.Histmig(command...)
+		r.RequireShape(want)
+		for _, archive := range archives {
+			r.RequireEqual(archive, "BIND_VALUES", rig.LaterColumns) // the shape has the columns
+		}
+	})
 }
 
-func install(r *rig.Rig) { r.Histmig("up") }
-
 func TestCutOffInstallConvergesOnRerun(t *testing.T) {
-	requireConvergence(t, 3, func(*rig.Rig) {}, rig.Archives(), "up", "--schedule", "0 3 * * *", "--slice-rows", "200")
+	t.Parallel()
+	requireConvergence(t, 3, smallAccount(t), rig.Archives(), "up", "--schedule", "0 3 * * *", "--slice-rows", "200")
 }
 
 func TestCutOffRedeployConvergesOnRerun(t *testing.T) {
-	requireConvergence(t, 1, install, rig.Archives(), "up", "--overlap", "7d")
+	t.Parallel()
+	requireConvergence(t, 1, installed(t), rig.Archives(), "up", "--overlap", "7d")
 }
 
 func TestCutOffRollbackConvergesOnRerun(t *testing.T) {
-	requireConvergence(t, 2, install, rig.Archives()[:3], "down", "--to", "3", "--drop-data", "--yes")
-}
-
-func installWatched(r *rig.Rig) {
-	r.Script(createOps)
-	r.Histmig("up", "--notify", "ops")
+	t.Parallel()
+	requireConvergence(t, 2, installed(t), rig.Archives()[:3], "down", "--to", "3", "--drop-data", "--yes")
 }
 
 const createOps = "CREATE NOTIFICATION INTEGRATION OPS TYPE = EMAIL ENABLED = TRUE DEFAULT_RECIPIENTS = ('ops@example.com')"
 
 func TestCutOffPauseConvergesOnRerun(t *testing.T) {
-	requireConvergence(t, 1, installWatched, rig.Archives(), "pause", "--reason", "a move")
+	t.Parallel()
+	requireConvergence(t, 1, watched(t), rig.Archives(), "pause", "--reason", "a move")
 }
 
 func TestCutOffResumeConvergesOnRerun(t *testing.T) {
-	requireConvergence(t, 1, func(r *rig.Rig) {
-		installWatched(r)
-		r.Histmig("pause", "--reason", "a move")
-		r.Script(newLogin)
-	}, rig.Archives(), "resume")
+	t.Parallel()
+	r := watched(t)
+	r.Histmig("pause", "--reason", "a move")
+	r.Script(newLogin)
+	requireConvergence(t, 1, r, rig.Archives(), "resume")
 }
 
 const newLogin = "INSERT INTO SNOWFLAKE.ACCOUNT_USAGE.LOGIN_HISTORY (EVENT_ID, EVENT_TIMESTAMP) SELECT -1, CURRENT_TIMESTAMP()"
 
 func TestCutOffFurtherTrackConvergesOnRerun(t *testing.T) {
-	requireConvergence(t, 1, install, []string{"WAREHOUSE_METERING_HISTORY"}, "up", "--with", "cost", "--without", "copy_history")
+	t.Parallel()
+	requireConvergence(t, 1, installed(t), []string{"WAREHOUSE_METERING_HISTORY"}, "up", "--with", "cost", "--without", "copy_history")
 }
 
 func TestCutOffNotifyConvergesOnRerun(t *testing.T) {
-	requireConvergence(t, 1, func(r *rig.Rig) {
-		install(r)
-		r.Script(createOps)
-	}, nil, "up", "--notify", "ops")
+	t.Parallel()
+	r := installed(t)
+	r.Script(createOps)
+	requireConvergence(t, 1, r, nil, "up", "--notify", "ops")
 }
 
 func TestCutOffRollbackFromKeptFilesConvergesOnRerun(t *testing.T) {
-	requireConvergence(t, 1, func(r *rig.Rig) {
-		for _, name := range []string{"1_a", "2_b"} {
-			write(t, r, "local/"+name+".up.sql", "CREATE VIEW IF NOT EXISTS {{.Schema}}.V"+name+" AS SELECT 1 AS N")
-			write(t, r, "local/"+name+".down.sql", "DROP VIEW IF EXISTS {{.Schema}}.V"+name)
-		}
-		r.Histmig("up", "--dir", "local")
-	}, nil, "down", "--local", "--to", "0")
+	t.Parallel()
+	r := smallAccount(t)
+	for _, name := range []string{"1_a", "2_b"} {
+		write(t, r, "local/"+name+".up.sql", "CREATE VIEW IF NOT EXISTS {{.Schema}}.V"+name+" AS SELECT 1 AS N")
+		write(t, r, "local/"+name+".down.sql", "DROP VIEW IF EXISTS {{.Schema}}.V"+name)
+	}
+	r.Histmig("up", "--dir", "local")
+	requireConvergence(t, 1, r, nil, "down", "--local", "--to", "0")
 }
 
 // The up has looked, and found a task to start, before the pause takes the lock.
 func TestAPauseThatOvertakesAnUpHolds(t *testing.T) {
 	t.Parallel()
-	r := smallAccount(t)
-	install(r)
+	r := installed(t)
 	r.Script("ALTER TASK BACKUP_LOGIN_HISTORY SUSPEND")
 	var held atomic.Bool
 	looked, paused := make(chan struct{}), make(chan struct{})

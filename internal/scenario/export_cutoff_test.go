@@ -51,7 +51,7 @@ func TestCutOffExportConvergesOnRerun(t *testing.T) {
 	a := sealedLogins(t)
 	mark := len(a.Requests())
 	whole := a.transfer(0, "export")
-	sent, strays := a.Statements(mark), 0
+	sent, strays := a.Steps(mark), 0
 	beforeManifest := rig.Cut{Statement: 1 + slices.IndexFunc(sent, func(sql string) bool { return strings.Contains(sql, "SINGLE") })}
 	for i, cut := range append(cuts(sent), beforeManifest) {
 		command, folder := []string{"export", "--stage", vault + strconv.Itoa(i)}, a.folder()+strconv.Itoa(i)
@@ -82,17 +82,16 @@ func TestCutOffRestoreConvergesOnRerun(t *testing.T) {
 	lost.transfer(0, "export")
 	next := newExporter(t, lost.bucket, 0)
 	next.installLogins()
-	mark := len(next.Requests())
-	want := next.transfer(0, "restore").Head.Sequence
-	for _, cut := range cuts(next.Statements(mark)) {
-		next.Script("DROP TABLE HISTMIG_CHAIN; DELETE FROM LOGIN_HISTORY")
-		t.Logf("%s: %.100s", cut, next.CutOff(cut, "restore", "--stage", vault))
-		if got := next.transfer(0, "restore").Head.Sequence; got < want || got > want+1 {
-			t.Errorf("%s: the chain has %d entries, and %d after one whole run", cut, got, want)
+	undisturbed := exporter{Rig: next.Copy(t), t: t}
+	want := undisturbed.transfer(0, "restore").Head.Sequence
+	next.EachCut(t, cuts(undisturbed.Steps(0)), []string{"restore", "--stage", vault}, func(t *testing.T, r *rig.Rig) {
+		again := exporter{Rig: r, t: t}
+		if got := again.transfer(0, "restore").Head.Sequence; got < want || got > want+1 {
+			t.Errorf("the chain has %d entries, and %d after one whole run", got, want)
 		}
-		next.requireSame(lost, "LOGIN_HISTORY", "EVENT_TIMESTAMP", days.DateOf(next.Now()))
-	}
-	next.Histmig("verify", "--head", lost.head())
+		again.requireSame(lost, "LOGIN_HISTORY", "EVENT_TIMESTAMP", days.DateOf(r.Now()))
+		r.Histmig("verify", "--head", lost.head())
+	})
 }
 
 // before runs something when histmig first sends a statement that starts so.

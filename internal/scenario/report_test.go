@@ -52,9 +52,10 @@ func installReporter(t *testing.T, zoneName string, day int, flags ...string) re
 	if err != nil {
 		t.Fatal(err)
 	}
-	now := time.Now().In(zone)
-	a := reporter{rig.New(t, snowsim.Options{}), time.Date(now.Year(), now.Month()+1, 1, 0, 0, 0, 0, zone)}
-	a.Pass(time.Until(a.thisMonth.AddDate(0, 0, day-1).Add(12 * time.Hour)))
+	r := rig.New(t, snowsim.Options{})
+	now := r.Now().In(zone)
+	a := reporter{r, time.Date(now.Year(), now.Month()+1, 1, 0, 0, 0, 0, zone)}
+	a.Pass(a.thisMonth.AddDate(0, 0, day-1).Add(12 * time.Hour).Sub(now))
 	a.Histmig(append([]string{"up", "--timezone", zoneName, "--without", "login_history,query_history"}, flags...)...)
 	return a
 }

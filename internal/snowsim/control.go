@@ -27,7 +27,7 @@ const (
 	KindOther     = protocol.KindOther
 )
 
-// Now returns the account's time: real time, plus every Advance.
+// Now returns the account's time: its start, plus the real time since and every Advance.
 func (s *Sim) Now() time.Time { return s.clock.Now() }
 
 // Advance moves the account's time forward, running each task that falls due on the way to its end.

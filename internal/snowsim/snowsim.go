@@ -42,6 +42,7 @@ type Options struct {
 	Listen        string        // a loopback host and port
 	Dir           string        // keep DuckDB's files here, rather than in memory
 	Stages        string        // keep the files of each stage in a folder here, which accounts may share
+	Start         time.Time     // what the clock shows at first; zero for the real time
 	Days          int           // span of sample history, ending now
 	QueriesPerDay int           // 0 for the sample's default
 	Standard      bool          // Standard Edition, rather than Enterprise
@@ -52,6 +53,7 @@ type Options struct {
 
 // Sim is a running account. It is safe for concurrent use.
 type Sim struct {
+	options  Options
 	address  string
 	password string
 	clock    *clock.Clock
@@ -67,7 +69,8 @@ func Start(options Options) (*Sim, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Sim{address: listener.Addr().String(), password: rand.Text(), clock: clock.New()}
+	s := &Sim{options: options, address: listener.Addr().String(), password: rand.Text()}
+	s.clock = clock.At(cmp.Or(options.Start, time.Now()))
 	s.access = access.New(s.clock.Now)
 	s.access.Account = strings.ToUpper(cmp.Or(options.Account, Account))
 	s.account, err = engine.Open(engine.Options{
@@ -80,11 +83,16 @@ func Start(options Options) (*Sim, error) {
 	if err := s.furnish(); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot set up the account: %w", err), s.account.Close(), listener.Close())
 	}
+	s.serve(listener)
+	return s, nil
+}
+
+func (s *Sim) serve(listener net.Listener) {
+	options := s.options
 	s.server = protocol.Serve(listener, protocol.Options{
 		Access: s.access, Connect: s.connect, Arrow: options.Arrow, Latency: options.Latency,
 	})
 	s.close = sync.OnceValue(func() error { return errors.Join(s.server.Close(), s.account.Close()) })
-	return s, nil
 }
 
 func (s *Sim) furnish() error {

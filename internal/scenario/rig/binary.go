@@ -11,6 +11,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	_ "histmig/internal/cli" // so that go test's cache notices a change in the product
@@ -33,9 +34,31 @@ func Main(m *testing.M) {
 	} else {
 		debug.SetGCPercent(400)
 		code = m.Run()
+		atExit.run()
+		fmt.Printf("The sample of cases was chosen by -seed %d.\n", *seed)
 	}
 	_ = os.RemoveAll(dir)
 	os.Exit(code)
+}
+
+// cleanups is what Main does once the tests have ended.
+type cleanups struct {
+	mu    sync.Mutex
+	steps []func()
+}
+
+var atExit cleanups
+
+func (c *cleanups) add(step func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.steps = append(c.steps, step)
+}
+
+func (c *cleanups) run() {
+	for _, step := range slices.Backward(c.steps) {
+		step()
+	}
 }
 
 func build(path string) error {

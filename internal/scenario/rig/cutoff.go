@@ -4,14 +4,19 @@ package rig
 
 import (
 	"fmt"
+	"io/fs"
+	"os"
+	"regexp"
 	"slices"
-	"sync/atomic"
+	"strings"
+	"sync"
+	"testing"
 	"time"
 
 	"histmig/internal/snowsim"
 )
 
-// Cut is a point at which histmig is killed: at its nth statement, before that runs or with its reply lost.
+// Cut is a point at which histmig is killed: at the nth of its Steps, before that runs or with its reply lost.
 type Cut struct {
 	Statement int
 	AfterRun  bool
@@ -24,35 +29,109 @@ func (c Cut) String() string {
 	return fmt.Sprintf("before_%d", c.Statement)
 }
 
-// Cuts returns a Sample of the points in a run of that many statements.
-func Cuts(statements, sample int) []Cut {
+// Cuts returns a Sample of the points in a run of that many Steps.
+func Cuts(steps, sample int) []Cut {
 	var cuts []Cut
-	for n := 1; n <= statements; n++ {
+	for n := 1; n <= steps; n++ {
 		cuts = append(cuts, Cut{n, false}, Cut{n, true})
 	}
 	return Sample(cuts, sample)
 }
 
+// Steps returns the Statements without the repeats of a poll, whose number differs from run to run.
+func (r *Rig) Steps(since int) []string {
+	var steps []string
+	for _, sql := range r.Statements(since) {
+		if !repeatsPoll(steps, sql) {
+			steps = append(steps, sql)
+		}
+	}
+	return steps
+}
+
+func repeatsPoll(earlier []string, sql string) bool {
+	isPoll := strings.Contains(sql, "TASK_HISTORY(") || strings.Contains(sql, "ALERT_HISTORY(")
+	return isPoll && isLook(sql) && slices.Contains(earlier, sql)
+}
+
+// EachCut kills the command at each cut, in a copy of the account, and has recovers check what is to be done then.
+// Kills that leave the same writes and files behind, such as those at two looks in a row, share one such check.
+func (r *Rig) EachCut(t *testing.T, cuts []Cut, command []string, recovers func(*testing.T, *Rig)) {
+	r.StopClock()
+	var checked sync.Map
+	for _, cut := range cuts {
+		t.Run(cut.String(), func(t *testing.T) {
+			t.Parallel()
+			c := r.Copy(t)
+			at, ran := c.cutOff(cut, command)
+			t.Logf("cut off at: %.200s", at)
+			if first, ok := checked.LoadOrStore(c.leftBehind(ran), cut); ok {
+				t.Logf("this leaves what %s leaves", first)
+				return
+			}
+			c.Pass(leaseLapsed)
+			recovers(t, c)
+		})
+	}
+}
+
+// ofOneRun matches the times, tokens and digests in which two runs of a command differ.
+var ofOneRun = regexp.MustCompile(`\d\d:\d\d:\d\d(\.\d+)?|\b[0-9a-fA-F-]{16,}\b|\b[A-Z2-7]{26}\b|'[^']*' AS HOLDER|HOLDER = '[^']*'`)
+
+func (r *Rig) leftBehind(ran []string) string {
+	var left []string
+	for _, sql := range slices.DeleteFunc(ran, isLook) {
+		left = append(left, ofOneRun.ReplaceAllString(sql, ""))
+	}
+	err := fs.WalkDir(os.DirFS(r.Dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		content, err := fs.ReadFile(os.DirFS(r.Dir), name)
+		left = append(left, name+ofOneRun.ReplaceAllString(string(content), ""))
+		return err
+	})
+	if err != nil {
+		r.t.Fatalf("%v", err)
+	}
+	slices.Sort(left)
+	return strings.Join(left, "\n")
+}
+
 // leaseLapsed is long enough for a killed process's lease to lapse.
 const leaseLapsed = 3 * time.Minute
 
-// CutOff runs histmig, kills it at the cut, and lets its lease lapse. It returns the statement at the cut, or "" if
-// the run ended before it: the number of polls for a task's run varies.
+// CutOff runs histmig, kills it at the cut, and lets its lease lapse. It returns the statement at the cut, and fails
+// the test if the run ended in any other way.
 func (r *Rig) CutOff(cut Cut, args ...string) string {
 	r.t.Helper()
-	var seen atomic.Int64
-	started, hit := make(chan *Process, 1), make(chan string, 1)
+	at, _ := r.cutOff(cut, args)
+	r.Pass(leaseLapsed)
+	return at
+}
+
+// cutOff returns the statement at the cut, and those that the account ran.
+func (r *Rig) cutOff(cut Cut, args []string) (at string, ran []string) {
+	r.t.Helper()
+	var mu sync.Mutex
+	started := make(chan *Process, 1)
 	kill := func() { _ = (<-started).Kill() }
 	r.Intercept(func(request snowsim.Request) snowsim.Fault {
-		switch n := int(seen.Add(1)); {
-		case n < cut.Statement:
-			return snowsim.Fault{}
-		case n > cut.Statement:
+		mu.Lock()
+		defer mu.Unlock()
+		switch {
+		case at != "":
 			return snowsim.Fault{Cut: true}
-		}
-		if hit <- request.SQL; cut.AfterRun {
+		case repeatsPoll(ran, request.SQL):
+			return snowsim.Fault{}
+		case len(ran)+1 < cut.Statement:
+			ran = append(ran, request.SQL)
+			return snowsim.Fault{}
+		case cut.AfterRun:
+			at, ran = request.SQL, append(ran, request.SQL)
 			return snowsim.Fault{LoseReply: true, AfterRun: kill}
 		}
+		at = request.SQL
 		kill()
 		return snowsim.Fault{Cut: true}
 	})
@@ -63,12 +142,10 @@ func (r *Rig) CutOff(cut Cut, args ...string) string {
 		time.Sleep(time.Millisecond)
 	}
 	r.Intercept(nil)
-	r.Pass(leaseLapsed)
-	if len(hit) > 0 {
-		return <-hit
+	mu.Lock()
+	defer mu.Unlock()
+	if at == "" || out.State.Exited() {
+		r.t.Fatalf("histmig was not killed %s: it exited %d after %d statements\n%s", cut, out.Code, len(ran), out.Stderr)
 	}
-	if out.Code != 0 {
-		r.t.Fatalf("histmig failed before it was cut off:\n%s", out.Stderr)
-	}
-	return ""
+	return at, ran
 }

@@ -98,7 +98,9 @@ func (r *Rig) Statements(since int) []string {
 
 // Writes returns those of the Statements that are more than a look.
 func (r *Rig) Writes(since int) []string {
-	return slices.DeleteFunc(r.Statements(since), func(sql string) bool {
-		return slices.Contains([]string{"SELECT", "WITH", "SHOW", "DESCRIBE", "LIST"}, strings.Fields(sql)[0])
-	})
+	return slices.DeleteFunc(r.Statements(since), isLook)
+}
+
+func isLook(sql string) bool {
+	return slices.Contains([]string{"SELECT", "WITH", "SHOW", "DESCRIBE", "LIST"}, strings.Fields(sql)[0])
 }

@@ -5,6 +5,7 @@ package rig
 import (
 	"cmp"
 	"context"
+	"flag"
 	"fmt"
 	"math/big"
 	"slices"
@@ -42,11 +43,19 @@ type Rig struct {
 // collectLate spares a short run most of its garbage collection.
 const collectLate = "GOGC=800"
 
-// New starts an account that lasts until the test ends.
+// start is what an account's clock shows at first: a Wednesday, far from any hour at which a day or a schedule turns.
+var start = time.Date(2027, time.January, 13, 14, 20, 0, 0, time.UTC)
+
+func init() {
+	flag.TextVar(&start, "start", start, "start each account's clock at this time, in RFC 3339")
+}
+
+// New starts an account that lasts until the test ends. Unless the options say when, its clock starts at -start.
 func New(t T, options snowsim.Options) *Rig {
 	t.Helper()
 	_, measuring := t.(*testing.B)
 	options.Light = !measuring && options.Days*cmp.Or(options.QueriesPerDay, 1000) <= 50_000
+	options.Start = cmp.Or(options.Start, start)
 	sim, err := snowsim.Start(options)
 	if err != nil {
 		t.Fatalf("cannot start snowsim: %v", err)

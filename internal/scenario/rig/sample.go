@@ -1,18 +1,19 @@
 package rig
 
 import (
+	"flag"
 	"math/rand/v2"
 	"slices"
-	"time"
 )
 
-// Sample returns about n of the cases, one from each stretch of them, or with -sweep all. The date seeds the choice, so
-// that all are tried in time. To try one again: -sweep -run 'TestName/after_12$'.
+var seed = flag.Uint64("seed", 1, "choose the sample of cuts and other cases by this number")
+
+// Sample returns about n of the cases, one from each stretch of them, or with -sweep all. -seed decides which.
 func Sample[T any](cases []T, n int) []T {
-	if *sweep {
+	if *sweep || len(cases) == 0 {
 		return cases
 	}
-	random := rand.New(rand.NewPCG(uint64(time.Now().Unix()/86400), uint64(len(cases))))
+	random := rand.New(rand.NewPCG(*seed, uint64(len(cases))))
 	var picked []T
 	for stretch := range slices.Chunk(cases, (len(cases)+n-1)/n) {
 		picked = append(picked, stretch[random.IntN(len(stretch))])

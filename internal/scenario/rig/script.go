@@ -21,6 +21,7 @@ import (
 //
 //	snowsim [DAYS [standard]] start the account, with that much sample history, perhaps on Standard Edition
 //	                         A second one replaces the first, and shares the files in stages/
+//	installed DAYS [ARG...]  start with a copy of an account that has had: snowsim DAYS, histmig up ARG...
 //	histmig ARG...           run histmig, which must exit 0
 //	exits CODE ARG...        run histmig, which must exit with CODE
 //	json PATH VALUE          the last stdout is one JSON document, with VALUE at PATH: result.archives.0.name, result.log.length
@@ -113,7 +114,18 @@ func (s *script) snowsim(arrow bool, args []string) {
 	if len(args) > 0 {
 		options.Days = s.number(args[0])
 	}
-	s.rig = New(s, options)
+	s.use(New(s, options))
+}
+
+func (s *script) installed(arrow bool, args []string) {
+	up := append([]string{"up"}, args[1:]...)
+	options := snowsim.Options{Arrow: arrow, QueriesPerDay: 100, Days: s.number(args[0])}
+	prepared := originalOf(s, strings.Join(up, " "), options, func(r *Rig) { r.Histmig(up...) })
+	s.use(prepared.copyTo(s, s.TempDir(), filepath.Join(s.TempDir(), "stages")))
+}
+
+func (s *script) use(r *Rig) {
+	s.rig = r
 	s.rig.Intercept(s.faults.decide)
 	s.Defer(s.faults.unblock)
 	for _, variable := range s.rig.Env() {
@@ -125,9 +137,10 @@ func (s *script) snowsim(arrow bool, args []string) {
 func verbs(arrow bool) map[string]func(*testscript.TestScript, bool, []string) {
 	commands := map[string]func(*testscript.TestScript, bool, []string){}
 	for name, verb := range map[string]func(*script, []string){
-		"snowsim": func(s *script, args []string) { s.snowsim(arrow, args) },
-		"histmig": func(s *script, args []string) { s.exits(append([]string{"0"}, args...)) },
-		"exits":   (*script).exits, "json": (*script).json,
+		"snowsim":   func(s *script, args []string) { s.snowsim(arrow, args) },
+		"installed": func(s *script, args []string) { s.installed(arrow, args) },
+		"histmig":   func(s *script, args []string) { s.exits(append([]string{"0"}, args...)) },
+		"exits":     (*script).exits, "json": (*script).json,
 		"start": (*script).start, "signal": (*script).signal, "finish": (*script).finish,
 		"sql": (*script).sql, "expect": (*script).expect, "show": (*script).show, "tasks": (*script).tasks,
 		"equal": (*script).equal, "shape": (*script).shape,

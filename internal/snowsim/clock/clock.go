@@ -1,4 +1,4 @@
-// Package clock is the stand-in's time: real time plus an offset that only grows.
+// Package clock is the stand-in's time. It runs as real time does, from any start, and can jump forward.
 //
 // Read every time from Now. Wait with Sleep, and bound work with WithTimeout: both end when their time comes,
 // whether it came by itself or by Advance.
@@ -16,14 +16,25 @@ var ErrTimeout = errors.New("timeout reached")
 
 // Clock is safe for concurrent use.
 type Clock struct {
-	mu     sync.Mutex
-	offset time.Duration
-	moved  chan struct{} // closed and replaced by each advance
+	mu    sync.Mutex
+	set   time.Time     // what it showed at since
+	since time.Time     // real time; zero once it is stopped
+	moved chan struct{} // closed and replaced by each advance
 }
 
 // New returns a clock that shows the real time.
-func New() *Clock {
-	return &Clock{moved: make(chan struct{})}
+func New() *Clock { return At(time.Now()) }
+
+// At returns a clock that starts at t.
+func At(t time.Time) *Clock {
+	return &Clock{set: t.UTC(), since: time.Now(), moved: make(chan struct{})}
+}
+
+// Stop makes the clock stand still, but for Advance.
+func (c *Clock) Stop() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.set, c.since = c.now(), time.Time{}
 }
 
 // Now returns the simulated time, in UTC.
@@ -101,14 +112,17 @@ func (c *Clock) read() (time.Time, <-chan struct{}) {
 }
 
 func (c *Clock) now() time.Time {
-	return time.Now().UTC().Add(c.offset)
+	if c.since.IsZero() {
+		return c.set
+	}
+	return c.set.Add(time.Since(c.since))
 }
 
 func (c *Clock) advance(d time.Duration) {
 	if d <= 0 {
 		return
 	}
-	c.offset += d
+	c.set = c.set.Add(d)
 	close(c.moved)
 	c.moved = make(chan struct{})
 }

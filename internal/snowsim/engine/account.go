@@ -74,11 +74,8 @@ func Open(options Options) (*Account, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &Account{light: options.Light, clock: options.Clock, access: options.Access, store: rows, stages: cmp.Or(options.Stages, rows.Scratch())}
-	a.open, a.stop = context.WithCancel(context.Background())
-	a.parameters.Store(new(params.NewLayer(params.Account)))
-	a.scheduler = tasks.New(tasks.Options{Clock: a.clock, Run: a.runTask, Finished: a.arrivals.add})
-	history := sample.History{End: a.clock.Now(), Days: options.Days, QueriesPerDay: options.QueriesPerDay}
+	a := newAccount(options, rows)
+	history := sample.History{End: a.clock.Now().Truncate(time.Second), Days: options.Days, QueriesPerDay: options.QueriesPerDay}
 	if err := a.createSources(history, options.Standard); err != nil {
 		return nil, errors.Join(fmt.Errorf("create the history views: %w", err), a.Close())
 	}
@@ -88,6 +85,15 @@ func Open(options Options) (*Account, error) {
 		return nil, errors.Join(fmt.Errorf("create the outbox: %w", err), a.Close())
 	}
 	return a, nil
+}
+
+func newAccount(options Options, rows *store.Store) *Account {
+	a := &Account{light: options.Light, clock: options.Clock, access: options.Access, store: rows}
+	a.stages = cmp.Or(options.Stages, rows.Scratch())
+	a.open, a.stop = context.WithCancel(context.Background())
+	a.parameters.Store(new(params.NewLayer(params.Account)))
+	a.scheduler = tasks.New(tasks.Options{Clock: a.clock, Run: a.runTask, Finished: a.arrivals.add})
+	return a
 }
 
 // Close cancels whatever is running and discards the account.

@@ -16,14 +16,14 @@ import (
 
 // lazySample is a source's sample history. Most are made at first use, since most tests read few of the views.
 type lazySample struct {
-	make func() error
+	make func(*Account) error
 
 	mu     sync.Mutex
 	madeAt time.Time
 }
 
-func (a *Account) newSample(history sample.History, view sample.View, source *entry) *lazySample {
-	return &lazySample{make: func() error {
+func newSample(history sample.History, view sample.View, source *entry) *lazySample {
+	return &lazySample{make: func(a *Account) error {
 		statements := append([]string{history.Insert(view, source.rows.name)}, a.forgetting(view, source)...)
 		if err := a.store.Apply(a.open, statements...); err != nil {
 			return fmt.Errorf("make up %s: %w", view, err)
@@ -33,11 +33,11 @@ func (a *Account) newSample(history sample.History, view sample.View, source *en
 }
 
 // load makes the sample unless it has been made, and returns when it was.
-func (s *lazySample) load() (time.Time, error) {
+func (s *lazySample) load(a *Account) (time.Time, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.madeAt.IsZero() {
-		if err := s.make(); err != nil {
+		if err := s.make(a); err != nil {
 			return time.Time{}, err
 		}
 		s.madeAt = time.Now()
@@ -55,11 +55,11 @@ func (s *lazySample) isWaiting() bool {
 }
 
 // preload makes the sources' samples side by side, since DuckDB gives each statement's rows one core.
-func preload(sources []*entry) error {
+func (a *Account) preload(sources []*entry) error {
 	var group errgroup.Group
 	for _, source := range sources {
 		if s := source.rows.sample; s != nil {
-			group.Go(func() error { _, err := s.load(); return err })
+			group.Go(func() error { _, err := s.load(a); return err })
 		}
 	}
 	return group.Wait()
@@ -70,7 +70,7 @@ func (x *execution) loadSample(e *entry) error {
 	if e.rows == nil || e.rows.sample == nil {
 		return nil
 	}
-	madeAt, err := e.rows.sample.load()
+	madeAt, err := e.rows.sample.load(x.Account)
 	x.session.client.See(x.ctx, madeAt)
 	return err
 }

@@ -68,7 +68,7 @@ func (a *Account) createSources(history sample.History, standard bool) error {
 		}
 		pending.rows.unstaged.Store(true)
 		if history.Days > 0 && (!standard || !view.Facts().Enterprise) {
-			source.rows.sample = a.newSample(history, view, source)
+			source.rows.sample = newSample(history, view, source)
 		}
 		source.rows.unstaged.Store(source.rows.sample == nil)
 		if view.Facts().Preloaded {
@@ -78,7 +78,7 @@ func (a *Account) createSources(history sample.History, standard bool) error {
 	if err := a.store.Apply(a.open, strings.Join(creates, ";")); err != nil {
 		return err
 	}
-	return preload(preloaded)
+	return a.preload(preloaded)
 }
 
 // housekeeping returns an execution with every right and Snowflake's default parameters. Close its session.

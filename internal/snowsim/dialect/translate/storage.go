@@ -84,7 +84,7 @@ func numberValue(text string) (value, bool) {
 	if scale == 0 && !exact.Num().IsInt64() {
 		storage = "HUGEINT"
 	}
-	return value{sql: fmt.Sprintf("CAST('%s' AS %s)", text, storage), Type: t, literal: &text}, true
+	return value{sql: fmt.Sprintf("'%s'::%s", text, storage), Type: t, literal: &text}, true
 }
 
 // Text returns a constant as plain text: a number in full, a time as its wall clock.

@@ -6,15 +6,13 @@ package store
 import (
 	"context"
 	"database/sql"
-	"database/sql/driver"
 	"errors"
 	"fmt"
+	"maps"
 	"net/url"
 	"os"
 	"path/filepath"
 	"time"
-
-	"github.com/duckdb/duckdb-go/v2"
 
 	"histmig/internal/snowsim/dialect/translate"
 	"histmig/internal/snowsim/result"
@@ -22,70 +20,84 @@ import (
 
 // Store is one DuckDB database. It is safe for concurrent use.
 type Store struct {
-	db      *sql.DB
-	scratch string
+	instance *instance
+	database string
+	db       *sql.DB
+	scratch  string
+	versions versions
 }
 
 // Open returns an empty database: in files under dir, or in memory when dir is "".
-// A light one has one thread and no optimizer.
+// A light one has one thread and no optimizer, keeps the answers to queries, and can be copied.
 func Open(dir string, light bool) (*Store, error) {
 	scratch, err := os.MkdirTemp(dir, "snowsim-")
 	if err != nil {
 		return nil, fmt.Errorf("make a directory for the database: %w", err)
 	}
-	var connected func(driver.ExecerContext) error
-	if dir != "" {
-		connected = useFile(filepath.Join(scratch, "account.duckdb"))
-	}
-	settings := url.Values{
-		"autoinstall_known_extensions": {"false"},
-		"autoload_known_extensions":    {"false"},
-		"checkpoint_threshold":         {"1TB"},
-		"temp_directory":               {filepath.Join(scratch, "spill")},
-	}
+	s := &Store{scratch: scratch, versions: versions{ofTable: map[string]int64{}}}
 	if light {
-		settings.Set("threads", "1")
-		settings.Set("enable_optimizer", "false")
+		s.instance, err = lightInstance()
+	} else {
+		s.instance, err = startInstance(url.Values{"temp_directory": {filepath.Join(scratch, "spill")}})
 	}
-	connector, err := duckdb.NewConnector(":memory:?"+settings.Encode(), connected)
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("open DuckDB: %w", err), os.RemoveAll(scratch))
+		return nil, errors.Join(err, os.RemoveAll(scratch))
 	}
-	s := &Store{db: sql.OpenDB(connector), scratch: scratch}
+	s.database = fmt.Sprint("account", s.instance.attached.Add(1))
+	s.db = sql.OpenDB(attachment{s.instance.connector, s.database})
 	s.db.SetMaxIdleConns(16)
-	if err := s.prepare(context.Background()); err != nil {
-		return nil, errors.Join(fmt.Errorf("set up DuckDB: %w", err), s.Close())
+	attach := "ATTACH ':memory:' AS " + s.database
+	if dir != "" {
+		// Nothing reopens the file, so it gets no write-ahead log, which would be half the time of a small write.
+		file := translate.Quote(filepath.Join(scratch, "account.duckdb"))
+		attach = "ATTACH " + file + " AS " + s.database + " (RECOVERY_MODE no_wal_writes)"
+	}
+	if _, err := s.instance.db.ExecContext(context.Background(), attach); err != nil {
+		return nil, errors.Join(fmt.Errorf("attach a database: %w", err), s.Close())
 	}
 	return s, nil
 }
 
-// useFile has a connection keep its tables in a file. Nothing ever reopens that file, so it gets no write-ahead log
-// and no checkpoints, which would be half the time of a small write.
-func useFile(path string) func(driver.ExecerContext) error {
-	attach := "ATTACH IF NOT EXISTS " + translate.Quote(path) + " AS account (RECOVERY_MODE no_wal_writes); USE account"
-	return func(conn driver.ExecerContext) error {
-		_, err := conn.ExecContext(context.Background(), attach, nil)
-		return err
-	}
-}
+func (s *Store) isLight() bool { return s.instance.answers != nil }
 
-func (s *Store) prepare(ctx context.Context) error {
-	conn, err := s.db.Conn(ctx)
-	if err != nil {
-		return err
+// Copy returns a database in memory with what this one has committed.
+func (s *Store) Copy(ctx context.Context) (*Store, error) {
+	if !s.isLight() {
+		return nil, errors.New("only a light account can be copied")
 	}
-	_, err = conn.ExecContext(ctx, "SET GLOBAL TimeZone = 'UTC'")
-	return errors.Join(err, defineFunctions(conn), conn.Close())
+	c, err := Open("", true)
+	if err != nil {
+		return nil, err
+	}
+	s.versions.mu.RLock()
+	defer s.versions.mu.RUnlock()
+	maps.Copy(c.versions.ofTable, s.versions.ofTable)
+	if _, err := c.db.ExecContext(ctx, "COPY FROM DATABASE "+s.database+" TO "+c.database); err != nil {
+		return nil, errors.Join(fmt.Errorf("copy the database: %w", err), c.Close())
+	}
+	return c, nil
 }
 
 // Scratch returns a folder that Close removes.
 func (s *Store) Scratch() string { return s.scratch }
 
 // Close frees the database and removes its files.
-func (s *Store) Close() error { return errors.Join(s.db.Close(), os.RemoveAll(s.scratch)) }
+func (s *Store) Close() error {
+	err := s.db.Close()
+	if s.isLight() {
+		_, detached := s.instance.db.ExecContext(context.Background(), "DETACH DATABASE IF EXISTS "+s.database)
+		err = errors.Join(err, detached)
+	} else {
+		err = errors.Join(err, s.instance.db.Close())
+	}
+	return errors.Join(err, os.RemoveAll(s.scratch))
+}
 
 // Apply runs statements in a transaction of their own.
 func (s *Store) Apply(ctx context.Context, statements ...string) error {
+	if len(statements) == 0 {
+		return nil
+	}
 	c := s.Client()
 	if err := c.Begin(ctx); err != nil {
 		return err
@@ -95,21 +107,23 @@ func (s *Store) Apply(ctx context.Context, statements ...string) error {
 			_ = c.End(false) // the statement's own error says more
 			return explain(err)
 		}
+		c.changed = append(c.changed, tablesWritten(statement)...)
 	}
 	return c.End(true)
 }
 
 // Client runs statements one at a time. Each commits at once, unless a transaction has been begun.
 type Client struct {
-	db *sql.DB
-	// conn holds the open transaction, and written lists what it has changed.
+	store *Store
+	// conn holds the open transaction, written lists its statements that wrote, and changed their tables.
 	conn    *sql.Conn
 	written []string
+	changed []string
 	began   time.Time
 }
 
 // Client returns a client with no open transaction.
-func (s *Store) Client() *Client { return &Client{db: s.db} }
+func (s *Store) Client() *Client { return &Client{store: s} }
 
 // Begin opens a transaction, unless one is open.
 func (c *Client) Begin(ctx context.Context) error {
@@ -117,7 +131,7 @@ func (c *Client) Begin(ctx context.Context) error {
 		return nil
 	}
 	c.began = time.Now()
-	conn, err := c.db.Conn(ctx)
+	conn, err := c.store.db.Conn(ctx)
 	if err != nil {
 		return explain(err)
 	}
@@ -137,9 +151,12 @@ func (c *Client) End(commit bool) error {
 	if commit {
 		statement = "COMMIT"
 	}
-	_, err := c.conn.ExecContext(context.Background(), statement)
+	err := c.store.versions.commit(c.changed, func() error {
+		_, err := c.conn.ExecContext(context.Background(), statement)
+		return err
+	})
 	err = errors.Join(err, c.conn.Close())
-	c.conn, c.written = nil, nil
+	c.conn, c.written, c.changed = nil, nil, nil
 	return explain(err)
 }
 
@@ -170,7 +187,26 @@ func (c *Client) Counts(ctx context.Context, query string) (counts []int64, err 
 }
 
 // Rows runs a translated query.
-func (c *Client) Rows(ctx context.Context, r translate.Relation) (all [][]result.Value, err error) {
+func (c *Client) Rows(ctx context.Context, r translate.Relation) ([][]result.Value, error) {
+	if !c.store.isLight() || c.conn != nil || !isRepeatable(r.SQL) {
+		return c.readRows(ctx, r)
+	}
+	typed := r.SQL
+	for _, column := range r.Columns {
+		typed += " " + column.Type.String()
+	}
+	answers, asked := c.store.instance.answers, c.store.versions.question(typed)
+	if rows, ok := answers.get(asked); ok {
+		return rows, nil
+	}
+	rows, err := c.readRows(ctx, r)
+	if err == nil && c.store.versions.question(typed) == asked { // else a commit may have come first
+		answers.put(asked, rows)
+	}
+	return rows, err
+}
+
+func (c *Client) readRows(ctx context.Context, r translate.Relation) (all [][]result.Value, err error) {
 	err = c.run(ctx, r.SQL, func(rows *sql.Rows) error {
 		row, err := scan(rows, r.Columns)
 		all = append(all, row)
@@ -188,6 +224,7 @@ func (c *Client) write(ctx context.Context, statement string, read func(*sql.Row
 	if c.conn == nil {
 		return c.writeAlone(ctx, statement, read)
 	}
+	c.changed = append(c.changed, tablesWritten(statement)...)
 	err := c.run(ctx, statement, read)
 	if err == nil {
 		c.written = append(c.written, statement)
@@ -204,6 +241,7 @@ func (c *Client) writeAlone(ctx context.Context, statement string, read func(*sq
 		_ = c.End(false) // the statement's own error says more
 		return explain(err)
 	}
+	c.changed = tablesWritten(statement)
 	return c.End(true)
 }
 
@@ -233,7 +271,7 @@ func (c *Client) redo(ctx context.Context) {
 }
 
 func (c *Client) query(ctx context.Context, statement string, read func(*sql.Rows) error) error {
-	query := c.db.QueryContext
+	query := c.store.db.QueryContext
 	if c.conn != nil {
 		query = c.conn.QueryContext
 	}
