@@ -23,7 +23,17 @@ var Revise string
 //go:embed snapshot.sql.tmpl
 var Snapshot string
 
-// Views holds what is known of Snowflake's views, in TOML.
+// Views holds the role, latency and edition of each view of ACCOUNT_USAGE.
 //
-//go:embed views.toml
+//go:embed views.tsv
 var Views string
+
+// Addenda holds the header lines that every archive of some views gets.
+//
+//go:embed addenda.txt
+var Addenda string
+
+// Proposals holds the headers that new archives of some views start with.
+//
+//go:embed proposals.txt
+var Proposals string

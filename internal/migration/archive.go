@@ -47,7 +47,10 @@ type Archive struct {
 	Role       sqltext.Ident // the database role of SNOWFLAKE that opens the view; empty if unknown
 	Latency    time.Duration // how long after its time a row may appear or change; 0 if unknown
 	Enterprise bool          // the view needs that edition
-	Repeats    bool          // the view may show a row again with other values
+
+	Repeats      bool // the view may show a row again with other values
+	MayBeEmpty   bool // a snapshot's view may rightly lose its last row
+	MayBeUndated bool // the view may show a row before the row has its time
 
 	// In a catalog, these name only columns that the archive has at that version.
 	Volatile []sqltext.Ident // change by themselves, which alone is no change of the row

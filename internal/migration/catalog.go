@@ -103,7 +103,7 @@ func (c *Catalog) add(d declarations) {
 func (a *Archive) add(e effect, h header) {
 	a.addColumns(e.columns, h.from)
 	// Marking goes through every column, so doing it for each plain one would take quadratic time.
-	if e.verb == addColumn && h.saysNothing() && !knownView(a.Source).namesAny(e.columns) {
+	if e.verb == addColumn && h.saysNothing() && !addenda(a.Source).traits.namesAny(e.columns) {
 		return
 	}
 	a.mark(h.traits)

@@ -6,7 +6,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
+	"histmig/internal/days"
 	"histmig/internal/snowflake/sqltext"
 )
 
@@ -17,9 +19,22 @@ var directive = regexp.MustCompile(
 // These words may also start a sentence. After a space they are directives only if what follows has a value's form.
 var spacedDirective = regexp.MustCompile(`^\s*(?i:(?:--|//)\s*histmig\s*:)\s+(?:` +
 	`((?i)mode|edition)\s+((?i)append|revise|snapshot|standard|enterprise)|((?i)latency)\s+([0-9]\w+)|` +
+	`((?i)allow)\s+((?i)(?:empty|repeats|undated|[\s,])+?)|` +
 	`((?i)role|volatile|renamed|personal|person|mentions)\s+([A-Z0-9_$]+|\w*_\w*|\w+(?:\s*,\s*\w+)+))\s*$`)
 
 var conditional = regexp.MustCompile(`(?i)^(.+?)\s+WHERE\s+(.+?)\s*=\s*'([^'\\]*)'$`)
+
+// traits names the columns that are not plain values. See Archive.
+type traits struct{ Volatile, Renamed, Personal, Person, Mentions []sqltext.Ident }
+
+func (t traits) names() []sqltext.Ident {
+	return slices.Concat(t.Volatile, t.Renamed, t.Personal, t.Person, t.Mentions)
+}
+
+func (t traits) namesAny(columns []Column) bool {
+	names := t.names()
+	return slices.ContainsFunc(columns, func(c Column) bool { return slices.Contains(names, c.Name) })
+}
 
 // header is what the "-- histmig:" comments of an up file say.
 type header struct {
@@ -137,7 +152,9 @@ func (a *Archive) read(word, value string) (err error) {
 	case "role":
 		a.Role, err = sqltext.ParseIdent(strings.TrimPrefix(strings.ToUpper(value), "SNOWFLAKE."))
 	case "latency":
-		err = (*latency)(&a.Latency).UnmarshalText([]byte(value))
+		a.Latency, err = days.ParseDuration(value, time.Second, 30*days.Day)
+	case "allow":
+		err = a.allow(value)
 	case "edition":
 		a.Enterprise = strings.EqualFold(value, "enterprise")
 		if !a.Enterprise && !strings.EqualFold(value, "standard") {
@@ -145,10 +162,26 @@ func (a *Archive) read(word, value string) (err error) {
 		}
 	default:
 		err = errors.New("unknown directive\n" +
-			"They are archive, source, time, key, hash, mode, role, latency, edition, from, volatile, renamed, " +
-			"personal, person and mentions")
+			"They are archive, source, time, key, hash, mode, role, latency, edition, allow, from, volatile, " +
+			"renamed, personal, person and mentions")
 	}
 	return err
+}
+
+// allowances returns what a view may be allowed to do, under the words of the line histmig:allow.
+func (a *Archive) allowances() map[string]*bool {
+	return map[string]*bool{"empty": &a.MayBeEmpty, "repeats": &a.Repeats, "undated": &a.MayBeUndated}
+}
+
+func (a *Archive) allow(list string) error {
+	for item := range strings.SplitSeq(list, ",") {
+		allowed, ok := a.allowances()[strings.ToLower(strings.TrimSpace(item))]
+		if !ok {
+			return fmt.Errorf("%q cannot be allowed\nWrite empty, repeats or undated", strings.TrimSpace(item))
+		}
+		*allowed = true
+	}
+	return nil
 }
 
 func parseNames(list string) ([]sqltext.Ident, error) {

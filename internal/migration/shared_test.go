@@ -123,14 +123,14 @@ func TestAFilesPersonalColumnIsNotWeakenedToAMention(t *testing.T) {
 	}
 }
 
-func TestEveryColumnInViewsTomlExists(t *testing.T) {
+func TestEveryColumnInTheAddendaExists(t *testing.T) {
 	set := mustRead(t, folder())
 	set, err := set.Using(set.Optional()...)
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, a := range set.Catalog(set.Latest()).Archives {
-		v := knownView(a.Source)
+		v := addenda(a.Source).traits
 		if lacking := slices.DeleteFunc(
 			slices.Concat(v.Volatile, v.Renamed, v.Personal, v.Person, v.Mentions),
 			func(name sqltext.Ident) bool {
