@@ -87,6 +87,9 @@ func (t *translator) cast(v value, to dialect.Type, blame string) value {
 	return v
 }
 
+// floatDigits is enough decimals beyond a scale to tell which way a FLOAT rounds.
+const floatDigits = 30
+
 func (t *translator) toFixed(v value, to dialect.Type) value {
 	if v.Kind == result.Variant {
 		v = t.text(v)
@@ -104,6 +107,9 @@ func (t *translator) toFixed(v value, to dialect.Type) value {
 		panic(cannotConvert(v.Type, to))
 	case v.Kind == result.Boolean:
 		v = typed(dialect.Number(1, 0), "CAST(%s AS BIGINT)", v)
+	case v.Kind == result.Real && to.Scale > 0:
+		// Snowflake rounds the exact binary value. DuckDB would multiply first, and so round twice.
+		v = of(result.Text, "printf('%%.%df', %s)", to.Scale+floatDigits, v)
 	}
 	if v.Kind != result.Fixed || v.Scale != to.Scale || v.Precision > to.Precision {
 		return asFixed(fmt.Sprintf("CAST(%s AS DECIMAL(%d,%d))", v, to.Precision, to.Scale), to)

@@ -24,10 +24,23 @@ func mismatch(v value, c Column) error {
 	return compileError(2023, "22000", "Expression type does not match column data type, expecting %s but got %s for column %s", c.Type, v.Type, c.Name)
 }
 
+// storable reports whether a column takes a value with no cast. A write allows fewer conversions than a cast does.
+func storable(from, to dialect.Type) bool {
+	switch {
+	case from.IsNull():
+		return true
+	case to.IsSemiStructured() && !from.IsSemiStructured(),
+		to.Kind == result.Text && (from.Kind == result.Object || from.Kind == result.Array),
+		to.Kind == result.Fixed && from.Kind == result.Boolean,
+		to.IsTimestamp() && to.Kind != result.TimestampTZ && from.Kind == result.TimestampTZ:
+		return false
+	}
+	return convertible(from, to)
+}
+
 // store converts a value for a column, and enforces the column's size and NOT NULL.
 func (t *translator) store(v value, table Relation, c Column) value {
-	if !convertible(v.Type, c.Type) || !v.IsNull() && c.Type.IsSemiStructured() && !v.IsSemiStructured() ||
-		c.Type.Kind == result.Text && v.IsSemiStructured() && v.Kind != result.Variant {
+	if !storable(v.Type, c.Type) {
 		panic(mismatch(v, c))
 	}
 	blame := fmt.Sprintf("DML operation to table %s failed on column %s with error: ", table.Name, c.Name)

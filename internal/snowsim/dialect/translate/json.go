@@ -67,6 +67,8 @@ func (t *translator) toJSON(v value) string {
 		return v.sql
 	case v.Kind == result.Text, v.IsTemporal(), v.IsNull():
 		return "CAST(to_json(" + t.text(v).sql + ") AS VARCHAR)"
+	case v.Kind == result.Fixed && v.Scale > 0:
+		return "rtrim(rtrim(CAST(" + v.sql + " AS VARCHAR), '0'), '.')"
 	}
 	return "CAST(" + v.sql + " AS VARCHAR)"
 }

@@ -55,13 +55,7 @@ func (m *merge) condition(c dialect.MergeClause, s *scope) string {
 }
 
 func (m *merge) inserted(c dialect.MergeClause) ([]Column, []value) {
-	columns, values := targetColumns(m.table, c.Columns), m.exprs(c.Values, m.source)
-	for i, v := range values[:min(len(values), len(columns))] { // users report this of MERGE, against the documentation
-		if to := columns[i].Type; v.Kind == result.TimestampTZ && (to.Kind == result.TimestampLTZ || to.Kind == result.TimestampNTZ) {
-			panic(mismatch(v, columns[i]))
-		}
-	}
-	return m.newRow(m.table, columns, values)
+	return m.newRow(m.table, targetColumns(m.table, c.Columns), m.exprs(c.Values, m.source))
 }
 
 func (m *merge) insertOnly(c dialect.MergeClause) string {

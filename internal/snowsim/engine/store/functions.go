@@ -87,7 +87,18 @@ func normalJSON(args []driver.Value) (any, error) {
 		return nil, err
 	}
 	err := encoder.Encode(document)
-	return escape.ReplaceAllStringFunc(strings.TrimSpace(normal.String()), asDuckDBEscapes), err
+	text = stringOrNumber.ReplaceAllStringFunc(strings.TrimSpace(normal.String()), withoutTrailingZeros)
+	return escape.ReplaceAllStringFunc(text, asDuckDBEscapes), err
+}
+
+var stringOrNumber = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|\d+\.[\d.eE+-]+`)
+
+// withoutTrailingZeros writes 1.50 as 1.5, and leaves a string or a number with an exponent alone.
+func withoutTrailingZeros(token string) string {
+	if strings.ContainsAny(token, `"eE`) {
+		return token
+	}
+	return strings.TrimSuffix(strings.TrimRight(token, "0"), ".")
 }
 
 var escape = regexp.MustCompile(`\\(u[0-9a-f]{4}|.)`)

@@ -1,0 +1,24 @@
+-- A FLOAT is cast by its exact binary value, which for 2.675 is a little less.
+SELECT 2.675::FLOAT::NUMBER(10,2), -1.005::FLOAT::NUMBER(10,2), 0.125::FLOAT::NUMBER(10,2), 2.675::NUMBER(10,2)
+=> 2.67 | -1.00 | 0.13 | 2.68
+SELECT 0.1::FLOAT::NUMBER(38,20), ROUND(2.675::FLOAT, 2)
+=> 0.10000000000000000555 | 2.68
+SELECT 1e30::FLOAT::NUMBER(10,2)
+=> error: 100046
+
+-- JSON keeps a number's value, and not its scale.
+SELECT TO_JSON(TO_VARIANT(1.50)), TO_JSON(TO_VARIANT(100.00)), TO_JSON(PARSE_JSON('[1.50, 10.0, 100, "1.50"]')), TO_VARCHAR(1.5::NUMBER(3,2))
+=> 1.5 | 100 | [1.5,10,100,"1.50"] | 1.50
+
+-- No write turns a BOOLEAN into a NUMBER, or a TIMESTAMP_TZ into another timestamp, without a cast.
+CREATE TABLE t (n NUMBER, moment TIMESTAMP_LTZ)
+INSERT INTO t (n) VALUES (TRUE)
+=> error: 002023
+UPDATE t SET n = n > 0
+=> error: 002023
+INSERT INTO t (moment) SELECT CURRENT_TIMESTAMP()::TIMESTAMP_TZ
+=> error: 002023
+UPDATE t SET moment = moment::TIMESTAMP_TZ
+=> error: 002023
+INSERT INTO t SELECT TRUE::NUMBER, CURRENT_TIMESTAMP()::TIMESTAMP_TZ::TIMESTAMP_LTZ
+=> 1
