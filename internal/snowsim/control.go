@@ -24,6 +24,7 @@ const (
 	KindStatement = protocol.KindStatement
 	KindAbort     = protocol.KindAbort
 	KindLogout    = protocol.KindLogout
+	KindChunk     = protocol.KindChunk
 	KindOther     = protocol.KindOther
 )
 
@@ -43,6 +44,9 @@ func (s *Sim) PaceTasks(perRow time.Duration) { s.account.PaceTasks(perRow) }
 // Intercept has decide choose the fate of each new statement; nil removes it. It is not called for a retry. It is
 // called outside any lock, for several statements at once, and may block: see Request.Done.
 func (s *Sim) Intercept(decide func(Request) Fault) { s.server.Intercept(decide) }
+
+// BlockChunks makes the host of results over 100 KB unreachable, as a firewall would, or reachable again.
+func (s *Sim) BlockChunks(blocked bool) { s.server.BlockChunks(blocked) }
 
 // Requests returns every request so far, in order of arrival.
 func (s *Sim) Requests() []Request { return s.server.Requests() }

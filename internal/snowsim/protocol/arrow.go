@@ -2,7 +2,6 @@ package protocol
 
 import (
 	"bytes"
-	"encoding/base64"
 	"errors"
 	"math"
 	"math/big"
@@ -25,10 +24,10 @@ const (
 	packedZonedScale = 3
 )
 
-// arrowRows returns the rows as an Arrow stream in base64. For no rows Snowflake sends no stream at all.
-func arrowRows(res *result.Result) (string, error) {
+// arrowRows returns the rows as an Arrow stream. For no rows Snowflake sends no stream at all.
+func arrowRows(res *result.Result) ([]byte, error) {
 	if len(res.Rows) == 0 {
-		return "", nil
+		return nil, nil
 	}
 	fields := make([]arrow.Field, len(res.Columns))
 	for i, c := range res.Columns {
@@ -46,7 +45,7 @@ func arrowRows(res *result.Result) (string, error) {
 	var stream bytes.Buffer
 	writer := ipc.NewWriter(&stream, ipc.WithSchema(batch.Schema()))
 	err := errors.Join(writer.Write(batch), writer.Close())
-	return base64.StdEncoding.EncodeToString(stream.Bytes()), err
+	return stream.Bytes(), err
 }
 
 func arrowMetadata(c result.Column) arrow.Metadata {

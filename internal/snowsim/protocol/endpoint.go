@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strconv"
 	"strings"
 	"time"
 
@@ -28,7 +29,8 @@ type reply struct {
 	status   int
 	location string
 	body     []byte
-	cut      bool
+	cut      bool // the connection breaks before the reply
+	halved   bool // it breaks in the middle of the body
 }
 
 func (s *Server) endpoint(kind Kind, handle func(*call) reply) http.HandlerFunc {
@@ -48,6 +50,10 @@ func (s *Server) endpoint(kind Kind, handle func(*call) reply) http.HandlerFunc 
 			w.Header().Set("Location", answer.location)
 		}
 		w.Header().Set("Content-Type", "application/json")
+		if answer.halved {
+			w.Header().Set("Content-Length", strconv.Itoa(len(answer.body))) // net/http hangs up on a shorter body
+			answer.body = answer.body[:len(answer.body)/2]
+		}
 		w.WriteHeader(cmp.Or(answer.status, http.StatusOK))
 		_, _ = w.Write(answer.body)
 	}

@@ -59,7 +59,7 @@ func (s *Server) query(c *call, sess *session) reply {
 	if fault.AfterRun != nil {
 		fault.AfterRun()
 	}
-	answer.cut = fault.LoseReply
+	answer.cut, answer.halved = fault.LoseReply, fault.HalfReply
 	return answer
 }
 
@@ -111,7 +111,7 @@ func (s *Server) run(sess *session, st *statement, q queryRequest) (answer reply
 	if err != nil {
 		return failure(err, st.queryID)
 	}
-	data, err := newQueryData(st.queryID, res, sess.backend.Info(), s.options.Arrow)
+	data, err := s.queryData(sess, st.queryID, res)
 	if err != nil {
 		return failure(err, st.queryID)
 	}

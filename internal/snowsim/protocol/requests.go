@@ -18,6 +18,7 @@ const (
 	KindStatement Kind = "statement"
 	KindAbort     Kind = "abort"
 	KindLogout    Kind = "logout"
+	KindChunk     Kind = "chunk"
 	KindOther     Kind = "other"
 )
 
@@ -38,7 +39,7 @@ type Request struct {
 	Parameters            []params.Setting // those that the client sent, by name
 }
 
-// Fault says what becomes of a statement. The zero value runs it. Set at most one of Err, Status, Cut and LoseReply.
+// Fault says what becomes of a statement. The zero value runs it. Set at most one field, beside AfterRun.
 //
 // A driver retries Cut, LoseReply and a Status of 408, 429 or 5xx by itself, after a pause of a second or more. The
 // retry runs the statement if it never ran, and otherwise gets the first answer.
@@ -47,6 +48,7 @@ type Fault struct {
 	Status    int           // answer with this HTTP status instead of running
 	Cut       bool          // cut the connection instead of running
 	LoseReply bool          // run, then cut the connection
+	HalfReply bool          // run, then cut the connection halfway through the reply, which no driver retries
 	AfterRun  func()        // called once the statement has run, before the reply or the cut
 }
 

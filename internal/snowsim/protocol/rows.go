@@ -1,6 +1,7 @@
 package protocol
 
 import (
+	"encoding/base64"
 	"math"
 	"math/big"
 	"slices"
@@ -19,6 +20,8 @@ type queryData struct {
 	Columns     []rowType   `json:"rowtype"`
 	Rows        [][]*string `json:"rowset,omitzero"`
 	Arrow       *string     `json:"rowsetBase64,omitempty"`
+	Chunks      []chunk     `json:"chunks,omitempty"`
+	ChunkKey    string      `json:"qrmk,omitempty"`
 	Total       int         `json:"total"`
 	Returned    int         `json:"returned"`
 	Parameters  []parameter `json:"parameters"`
@@ -39,7 +42,8 @@ type rowType struct {
 	Nullable   bool        `json:"nullable"`
 }
 
-func newQueryData(queryID string, res *result.Result, info Info, arrow bool) (queryData, error) {
+func (s *Server) queryData(sess *session, queryID string, res *result.Result) (queryData, error) {
+	info := sess.backend.Info()
 	data := queryData{
 		QueryID: queryID, Kind: res.Kind, Columns: []rowType{}, Total: len(res.Rows), Returned: len(res.Rows),
 		Parameters: driverParameters(info.Parameters),
@@ -49,9 +53,18 @@ func newQueryData(queryID string, res *result.Result, info Info, arrow bool) (qu
 		data.Columns = append(data.Columns, rowType{c.Name, c.Type, c.Precision, c.Scale, c.Length, byteLength(c), true})
 	}
 	// Snowflake sends Arrow for queries only. Drivers read the counts of DML from JSON rows.
-	if arrow && res.Kind == result.Select && !slices.ContainsFunc(info.Parameters, asksForJSON) {
+	arrow := s.options.Arrow && res.Kind == result.Select && !slices.ContainsFunc(info.Parameters, asksForJSON)
+	if rowsWithin(res.Rows, inlineBytes) < len(res.Rows) {
+		chunks, err := s.chunks.publish(sess.ctx, res, arrow)
+		if err != nil {
+			return data, err
+		}
+		data.Chunks, data.ChunkKey = chunks, "none"
+		res = &result.Result{Columns: res.Columns}
+	}
+	if arrow {
 		stream, err := arrowRows(res)
-		data.Format, data.Arrow = "arrow", &stream
+		data.Format, data.Arrow = "arrow", new(base64.StdEncoding.EncodeToString(stream))
 		return data, err
 	}
 	data.Format, data.Rows = "json", jsonRows(res)

@@ -53,6 +53,7 @@ type Server struct {
 	http    *http.Server
 	address net.Addr
 	log     requestLog
+	chunks  chunkHost
 
 	mu        sync.Mutex
 	closed    bool
@@ -102,6 +103,7 @@ func Serve(listener net.Listener, options Options) *Server {
 		tickets:  map[string]ticket{},
 		issuers:  map[string]*rsa.PublicKey{},
 	}
+	s.prepareChunkHost()
 	mux := http.NewServeMux()
 	mux.Handle("POST /session/v1/login-request", s.endpoint(KindLogin, s.login))
 	mux.Handle("POST /session/authenticator-request", s.endpoint(KindOther, s.authenticatorRequest))
@@ -124,6 +126,7 @@ func (s *Server) Close() error {
 	s.closed = true
 	s.mu.Unlock()
 	err := s.http.Close()
+	_ = s.chunks.http.Close() // fails only for a listener that is closed already
 	s.EndSessions()
 	if errors.Is(err, net.ErrClosed) {
 		return nil
