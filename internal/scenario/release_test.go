@@ -27,8 +27,8 @@ import (
 var release = flag.String("release", "", "write testdata/release anew from this binary of the first release, and test nothing")
 
 const (
-	storedFixture  = "testdata/release/stored.sql"
-	printedFixture = "testdata/release/printed.txt"
+	storedFixture  = "testdata/release/0c7088a/stored.sql"
+	printedFixture = "testdata/release/0c7088a/printed.txt"
 )
 
 // releaseRig runs the first release if -release names it, and else today's binary.
