@@ -4,6 +4,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/url"
@@ -37,6 +38,7 @@ const (
 	codeCannotPerform  = 2043
 	codeNoPrivilege    = 3001
 	codeOthersObject   = 3041
+	codeChunkRefused   = gosnowflake.ErrFailedToGetChunk
 	codeSessionGone    = 390111
 	codeSessionExpired = 390112
 	codeTokenExpired   = 390114
@@ -90,7 +92,13 @@ func isTransient(err error) bool {
 
 // isCutShort reports that the connection broke in the middle of a reply, which the driver does not retry.
 func isCutShort(err error) bool {
-	return errors.As(err, new(net.Error)) && !errors.As(err, new(*url.Error))
+	broke := errors.Is(err, io.ErrUnexpectedEOF) || errors.As(err, new(net.Error))
+	return broke && !errors.As(err, new(*url.Error))
+}
+
+func cutShortError(err error) error {
+	return fmt.Errorf("the reply from Snowflake broke off %d times: %w\n"+
+		"The statement may have run. Check any proxy on the way, and run the same command again", attempts, err)
 }
 
 type httpStatusError int

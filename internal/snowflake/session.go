@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/snowflakedb/gosnowflake"
 )
 
 const (
@@ -33,7 +35,8 @@ func (s *Session) connect(ctx context.Context) error {
 			s.account.reached.Store(true)
 			return nil
 		}
-		if !s.account.reached.Load() || !isOutage(err) || time.Now().After(deadline) {
+		passing := isCutShort(err) || s.account.reached.Load() && isOutage(err)
+		if !passing || time.Now().After(deadline) {
 			return err
 		}
 		if err := Pause(ctx, time.Second); err != nil { // the driver has paused too
@@ -65,7 +68,7 @@ func (s *Session) Close() {
 // Exec runs a statement and returns the number of rows that it changed.
 func (s *Session) Exec(ctx context.Context, statement string) (int64, error) {
 	var changed int64
-	err := s.retry(ctx, statement, func() error {
+	err := s.retry(ctx, statement, func(ctx context.Context) error {
 		result, err := s.db.ExecContext(ctx, statement)
 		if err == nil {
 			changed, _ = result.RowsAffected() // fails only for statements that have no count
@@ -93,8 +96,10 @@ func (s *Session) Continue(ctx context.Context, statement string) error {
 
 // Query calls each for every row, holding none of them.
 func (s *Session) Query(ctx context.Context, query string, each func(Row) error) error {
+	ctx, chunks := watchChunks(ctx)
+	defer chunks.stop()
 	var rows *sql.Rows
-	err := s.retry(ctx, query, func() (err error) {
+	err := s.retry(ctx, query, func(ctx context.Context) (err error) {
 		rows, err = s.db.QueryContext(ctx, query)
 		return err
 	})
@@ -102,13 +107,14 @@ func (s *Session) Query(ctx context.Context, query string, each func(Row) error)
 		return err
 	}
 	defer func() { _ = rows.Close() }()
+	chunks.expect()
 	for rows.Next() {
 		if err := each(rows); err != nil {
 			return unlessInterrupted(ctx, err)
 		}
 	}
 	if err := rows.Err(); err != nil {
-		return unlessInterrupted(ctx, fromDriver(err))
+		return unlessInterrupted(ctx, chunks.explain(err))
 	}
 	return nil
 }
@@ -126,8 +132,11 @@ func (s *Session) QueryRow(ctx context.Context, query string, into ...any) error
 	return err
 }
 
-func (s *Session) retry(ctx context.Context, statement string, send func() error) error {
+// retry sends a statement whose reply broke off again under the same id, as the driver does when no reply began.
+// Snowflake then repeats its answer, and does not run the statement twice.
+func (s *Session) retry(ctx context.Context, statement string, send func(context.Context) error) error {
 	pause := firstPause
+	requestID := gosnowflake.NewUUID()
 	for attempt := 1; ; attempt++ {
 		if s.db == nil {
 			if err := s.connect(ctx); err != nil {
@@ -135,7 +144,7 @@ func (s *Session) retry(ctx context.Context, statement string, send func() error
 			}
 		}
 		s.account.trace(statement)
-		err := fromDriver(send())
+		err := fromDriver(send(gosnowflake.WithRequestID(ctx, requestID)))
 		switch {
 		case err == nil:
 			return nil
@@ -145,10 +154,15 @@ func (s *Session) retry(ctx context.Context, statement string, send func() error
 			return outageError(err)
 		case !s.maySendAgain(err):
 			return err
+		case attempt == attempts && isCutShort(err):
+			return cutShortError(err)
 		case attempt == attempts:
 			return fmt.Errorf("gave up after %d attempts: %w", attempts, err)
 		case isSessionGone(err):
 			s.Close()
+		}
+		if !isCutShort(err) {
+			requestID = gosnowflake.NewUUID()
 		}
 		if err := Pause(ctx, pause); err != nil {
 			return err
@@ -157,9 +171,9 @@ func (s *Session) retry(ctx context.Context, statement string, send func() error
 	}
 }
 
-// maySendAgain is false for a statement that depends on a session whose state is lost or unknown.
+// maySendAgain is false for a statement that depends on a session that has ended.
 func (s *Session) maySendAgain(err error) bool {
-	if s.pinned && (isSessionGone(err) || isCutShort(err)) {
+	if s.pinned && isSessionGone(err) {
 		return false
 	}
 	return isTransient(err)
