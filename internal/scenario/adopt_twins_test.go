@@ -94,7 +94,7 @@ INSERT INTO ` + view + `COPY_HISTORY (FILE_NAME, LAST_LOAD_TIME, TABLE_ID, TABLE
 	('b', @350d+999us, 3, 'NEW_NAME', 2),
 	('c', @90d+300us, 1, 'ORDERS', 3),
 	('d', @80d+700us, 1, 'ORDERS', 4), ('d', @80d+800us, 2, 'ITEMS', 4),
-	('e', @70d+2ms, 1, 'ORDERS', 5),
+	('e', @70d+11s, 1, 'ORDERS', 5),
 	('f', @60d, 3, 'NEW_NAME', 6), ('f', @60d, 1, 'ORDERS', 6),
 	('g', @50d, 1, 'ORDERS', 8), (NULL, @40d, 1, 'ORDERS', 9)`
 
@@ -107,6 +107,23 @@ func TestALoadsTwinIsOfItsOwnTableUnlessThatWasRenamed(t *testing.T) {
 			"a|ITEMS|a_1", "a|ORDERS|a_1", "b|NEW_NAME|view", "c|DROPPED|c_1", "c|ORDERS|view", "d|ITEMS|view", "d|ORDERS|view",
 			"e|ORDERS|e_1", "e|ORDERS|view", "f|NEW_NAME|view", "f|ORDERS|view", "g|DROPPED|g_1", "g|ORDERS|view", "NULL|ORDERS|view",
 		},
+	}.run(t)
+}
+
+func TestALoadThatTheViewStampsLaterEndsUpOnce(t *testing.T) {
+	trial{
+		part: recipe.Loads("ORDERS"),
+		stage: `INSERT INTO COPY_HISTORY (COPY_HISTORY_ID, FILE_NAME, LAST_LOAD_TIME, TABLE_NAME) VALUES
+			('a_1', 'a', @90d, 'ORDERS'), ('b_1', 'b', @80d+9990ms, 'ORDERS'),
+			('c_1', 'c', @70d, 'ORDERS'), ('c_2', 'c', @70d+20ms, 'ORDERS'),
+			('d_1', 'd', @60d, 'ORDERS'), ('d_2', 'd', @60d+2s, 'ORDERS'), ('e_1', 'e', @50d+2s, 'ORDERS');
+		INSERT INTO ` + view + `COPY_HISTORY (FILE_NAME, LAST_LOAD_TIME, TABLE_ID, TABLE_NAME) VALUES
+			('a', @90d+35ms, 1, 'ORDERS'), ('b', @80d+12s, 1, 'ORDERS'),
+			('c', @70d+35ms, 1, 'ORDERS'), ('c', @70d+55ms, 1, 'ORDERS'),
+			('d', @60d+2035ms, 1, 'ORDERS'), ('e', @50d+35ms, 1, 'ORDERS'), ('e', @50d+2035ms, 1, 'ORDERS')`,
+		figures: adopt.Archive{OldRows: 7, Lost: 1, Carried: 1},
+		query:   "SELECT FILE_NAME, IFF(TABLE_ID IS NULL, COPY_HISTORY_ID, 'view') FROM COPY_HISTORY ORDER BY 1, 2",
+		want:    []string{"a|view", "b|view", "c|view", "c|view", "d|d_1", "d|view", "e|view", "e|view"},
 	}.run(t)
 }
 

@@ -31,6 +31,8 @@ type kind struct {
 	// Two rows that meet one of the pairings may be twins. They are if sure holds too, or if neither has a sure twin.
 	pairings []string
 	sure     string
+	// apart, if set, measures a sure pair. Only rows that are each other's nearest then stay sure.
+	apart    string
 	compared []sqltext.Ident // the columns that pairings and sure read
 }
 
@@ -72,7 +74,14 @@ func queries() kind {
 	}
 }
 
-// loads have no id. The function gives milliseconds where the view gives microseconds, and no TABLE_ID; and renaming
+// loadSkew is how far apart the COPY_HISTORY function and view may date one load. Each stamps it separately.
+const loadSkew = 10 * time.Second
+
+func stretchOf(row string) string {
+	return fmt.Sprintf("FLOOR(DATE_PART(EPOCH_SECOND, %s.row_time) / %.0f)", row, loadSkew.Seconds())
+}
+
+// loads have no id. The function gives another time than the view does, and no TABLE_ID; and renaming
 // a table rewrites its name in the view. So a load of another name is a twin only if no old row has a better claim.
 func loads() kind {
 	sameTable := equalIn("TABLE_CATALOG_NAME TABLE_SCHEMA_NAME TABLE_NAME")
@@ -91,13 +100,15 @@ func loads() kind {
 			"n.row_time IS NULL AND " + equalIn("FILE_NAME COPY_HISTORY_ID"),
 		},
 		sure:     sameTable + and + equalIn("STAGE_LOCATION") + and + "(o.frozen = 1 OR " + equalIn("STATUS") + ")",
+		apart:    "COALESCE(ABS(DATEDIFF(MICROSECOND, o.row_time, n.row_time)), 0)",
 		compared: names("COPY_HISTORY_ID FILE_NAME STAGE_LOCATION PIPE_RECEIVED_TIME STATUS ROW_COUNT TABLE_CATALOG_NAME TABLE_SCHEMA_NAME TABLE_NAME"),
 	}
-	// A join for each millisecond: on the name alone, a file that is loaded every minute would meet all its other loads.
+	// A join for each neighbouring stretch of time: on the name alone, a file that is loaded every minute would meet
+	// all its other loads.
 	for _, offset := range []string{" - 1", "", " + 1"} {
 		k.pairings = append(k.pairings, equalIn("FILE_NAME")+and+
-			"EQUAL_NULL(DATE_PART(EPOCH_MILLISECOND, o.row_time)"+offset+", DATE_PART(EPOCH_MILLISECOND, n.row_time))"+and+
-			within(time.Millisecond)+and+
+			"EQUAL_NULL("+stretchOf("o")+offset+", "+stretchOf("n")+")"+and+
+			within(loadSkew)+and+
 			"(o.frozen = 1 OR o.TABLE_NAME = n.TABLE_NAME OR COALESCE(o.ROW_COUNT = n.ROW_COUNT, TRUE))")
 	}
 	return k

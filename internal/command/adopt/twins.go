@@ -61,7 +61,7 @@ func (s statement) Compared() string   { return sqltext.JoinIdents(s.c.kind.comp
 func (s statement) DetailsKey() string { return archive.Hash(s.c.copy.Archive, s.c.kind.details) }
 func (s statement) Frozen() string     { return "IFF(" + s.c.kind.frozen + ", 1, 0)" }
 func (s statement) Superseded() string { return cmp.Or(s.c.kind.superseded, "FALSE") }
-func (s statement) Earliest() string       { return sqltext.Timestamp(days.Earliest()) }
+func (s statement) Earliest() string   { return sqltext.Timestamp(days.Earliest()) }
 func (s statement) Now() string        { return sqltext.Timestamp(s.c.now) }
 func (s statement) ViewStart() string  { return sqltext.Timestamp(s.c.now.Add(-archive.Retention)) }
 func (s statement) SliceRows() int64   { return s.c.SliceRows }
@@ -99,3 +99,6 @@ func (s statement) window(margin time.Duration) string {
 	return fmt.Sprintf("(%s IS NULL\n      OR %[1]s < %[2]s\n      OR %[1]s >= %[3]s\n        AND %[1]s < %[4]s)", s.c.copy.Time,
 		sqltext.Timestamp(days.Earliest()), sqltext.Timestamp(s.r.From.Add(-margin)), sqltext.Timestamp(s.r.To.Add(margin)))
 }
+
+// Apart is the same for all pairs of a kind that does not measure them.
+func (s statement) Apart() string { return cmp.Or(s.c.kind.apart, "0") }

@@ -44,7 +44,7 @@ SELECT
 FROM listed
 LEFT JOIN known ON known.QUERY_ID = listed.QUERY_ID`
 
-// The view lags by up to 2 days. The function reaches back 14, and keeps milliseconds where the view has microseconds.
+// The view lags by up to 2 days. The function reaches back 14. Each stamps a load separately, so allow 10 seconds.
 const loadWitnessQuery = `WITH listed AS (
   SELECT DISTINCT FILE_NAME, DATE_PART(EPOCH_MILLISECOND, LAST_LOAD_TIME) AS millisecond
   FROM TABLE(%[1]s.INFORMATION_SCHEMA.COPY_HISTORY(
@@ -62,7 +62,7 @@ const loadWitnessQuery = `WITH listed AS (
   SELECT listed.FILE_NAME, COUNT(known.FILE_NAME) AS twins
   FROM listed
   LEFT JOIN known
-    ON known.FILE_NAME = listed.FILE_NAME AND ABS(known.millisecond - listed.millisecond) <= 1
+    ON known.FILE_NAME = listed.FILE_NAME AND ABS(known.millisecond - listed.millisecond) <= 10000
   GROUP BY listed.FILE_NAME, listed.millisecond
 )
 SELECT COUNT(*), COALESCE(SUM(IFF(twins = 0, 1, 0)), 0), MIN(IFF(twins = 0, FILE_NAME, NULL))

@@ -4,6 +4,7 @@ package engine
 
 import (
 	"context"
+	"fmt"
 	"math/big"
 	"slices"
 	"strings"
@@ -17,7 +18,11 @@ import (
 	"histmig/internal/snowsim/tasks"
 )
 
-const copyReach = 14 * 24 * time.Hour
+const (
+	copyReach = 14 * 24 * time.Hour
+	// loadStampLead is how many milliseconds sooner than the view the COPY_HISTORY function was seen to date a load.
+	loadStampLead = 35
+)
 
 func (x *execution) tableFunction(name dialect.Name, args []dialect.Argument) (translate.Relation, error) {
 	x.needsWarehouse = true
@@ -230,5 +235,13 @@ func (x *execution) loadsOf(table *entry, start, end time.Time) (translate.Relat
 		"DB": *textConstant(table.Database), "SCHEMA": *textConstant(table.Schema), "NAME": *textConstant(table.Name),
 		"EARLIEST": {Type: instant, Value: result.Timestamp(start)}, "LATEST": {Type: instant, Value: result.Timestamp(end)},
 	}
-	return system.bindInternal(strings.Join(branches, " UNION ALL "))
+	selected := make([]string, len(columns))
+	for i, c := range columns {
+		selected[i] = c.Name
+		if c.Name == "LAST_LOAD_TIME" {
+			selected[i] = fmt.Sprintf("DATEADD(MILLISECOND, -%d, %s)::%s AS %[2]s", loadStampLead, c.Name, c.Type)
+		}
+	}
+	loads := strings.Join(branches, " UNION ALL ")
+	return system.bindInternal("SELECT " + strings.Join(selected, ", ") + " FROM (" + loads + ")")
 }
