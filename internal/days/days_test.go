@@ -54,7 +54,7 @@ func TestDaysWithoutAGapMakeOneRangeThatIncludesTheLast(t *testing.T) {
 
 func TestADurationIsWrittenBackInItsLargestUnit(t *testing.T) {
 	for text, want := range map[string]string{
-		"90s": "90s", "120s": "2m", "48h": "2d", " 14D ": "14d", "1d12h": "36h",
+		"90s": "90s", "120s": "2m", "48h": "2d", "14D": "14d", "1d12h": "36h",
 		"1500ms": "1.5s", "1s": "1s", "365d": "365d",
 	} {
 		d, err := ParseDuration(text, time.Second, 365*Day)

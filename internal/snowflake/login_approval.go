@@ -91,7 +91,7 @@ func (l Login) catchingTokens() tokenCatcher {
 	if l.transport != nil {
 		return tokenCatcher{next: l.transport, login: l}
 	}
-	//nolint:staticcheck // of the driver's transports that check for revocation, only this one is exported
+	// Of the driver's transports that check for revocation, only this one is exported.
 	return tokenCatcher{next: gosnowflake.SnowflakeTransport, login: l}
 }
 
