@@ -11,6 +11,7 @@ import (
 	"histmig/internal/account/ledger"
 	"histmig/internal/audit/chain"
 	"histmig/internal/audit/digest"
+	"histmig/internal/audit/digestsql"
 	"histmig/internal/command/verify"
 	"histmig/internal/days"
 	"histmig/internal/scenario/rig"
@@ -78,7 +79,7 @@ func TestAnEntryThatTheOwnerAddsDoesNotResealAForgottenDay(t *testing.T) {
 	r.Script("UPDATE LOGIN_HISTORY SET USER_NAME = 'JOE' WHERE EVENT_ID = 1")
 	forged := stored[0].Entry // dated when the source still had the day
 	forged.Empty, forged.Days = nil, slices.Clone(forged.Days[:1])
-	table := digest.Table{DatedBy: "EVENT_TIMESTAMP", Columns: sqltext.Columns{{Name: "EVENT_ID", Type: sqltext.Type{Name: "NUMBER"}},
+	table := digestsql.Table{DatedBy: "EVENT_TIMESTAMP", Columns: sqltext.Columns{{Name: "EVENT_ID", Type: sqltext.Type{Name: "NUMBER"}},
 		{Name: "EVENT_TIMESTAMP", Type: sqltext.Type{Name: "TIMESTAMP_LTZ"}}, {Name: "USER_NAME", Type: sqltext.Type{Name: "VARCHAR"}}, {Name: "CLIENT_IP", Type: sqltext.Type{Name: "VARCHAR"}}}}
 	hash := r.Rows("SELECT day_hash FROM (%s) ORDER BY utc_day", digest.TreeSQL(table.Columns, table.DaySQL(), "FALSE", "LOGIN_HISTORY"))[0]
 	if err := forged.Days[0].Digest.UnmarshalText([]byte(hash)); err != nil {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"histmig/internal/audit/digest"
+	"histmig/internal/audit/digestsql"
 	"histmig/internal/days"
 	"histmig/internal/snowflake/sqltext"
 	"histmig/internal/snowsim"
@@ -97,7 +98,7 @@ func TestSQLAndGoAgreeOnEveryType(t *testing.T) {
 	check(t, err)
 	defer sim.Close()
 	random := rand.New(rand.NewPCG(12, 5))
-	table := digest.Table{Name: sqltext.Schema{Database: snowsim.Database, Name: snowsim.Schema}.Object("T"), DatedBy: "DAY"}
+	table := digestsql.Table{Name: sqltext.Schema{Database: snowsim.Database, Name: snowsim.Schema}.Object("T"), DatedBy: "DAY"}
 	var names []sqltext.Ident
 	var selected []string
 	for i, k := range columnKinds() {

@@ -93,7 +93,7 @@ func (e Entry) wellFormed() bool {
 	case Erase:
 		return e.Format == format && named && e.Before == 0 && e.Empty == nil
 	case Expire:
-		return e.Format == format && named && e.Empty == nil && !slices.ContainsFunc(e.Days, func(d Day) bool { return d.Date >= e.Before })
+		return e.Format == format && named && e.Empty == nil && !slices.ContainsFunc(e.Days, func(d DayRecord) bool { return d.Date >= e.Before })
 	case Export, Restore:
 		return e.Format == format && e.Before == 0 && e.Empty == nil && e.Days == nil
 	}

@@ -12,11 +12,11 @@ import (
 
 const today days.Date = 20800
 
-func day(date days.Date, rows int64, content string) Day {
-	return Day{Date: date, Sum: digest.Sum{Rows: rows, Digest: digest.Of([]byte(content))}}
+func day(date days.Date, rows int64, content string) DayRecord {
+	return DayRecord{Date: date, Sum: digest.Sum{Rows: rows, Digest: digest.Of([]byte(content))}}
 }
 
-func entry(kind Kind, on days.Date, listed ...Day) Entry {
+func entry(kind Kind, on days.Date, listed ...DayRecord) Entry {
 	return Entry{Kind: kind, Origin: Origin{At: on.Time()}, Archive: "A", DatedBy: "T", Days: listed}
 }
 
@@ -94,19 +94,19 @@ func TestASnapshotsDayIsNeverSealedAgainAfterTheHead(t *testing.T) {
 	first.DatedBy = snapshotTime
 	before := Chain{}.Append(first)
 	if seal := before.Append(entry(Seal, today, day(today-10, 3, "new"))).SealsUnder(before.Head()).Of("A").Day(today - 10); seal.Rows != 2 {
-		t.Errorf("the day has the seal %v", seal.Day)
+		t.Errorf("the day has the seal %v", seal.DayRecord)
 	}
 }
 
 func TestAnExpiryEmptiesEveryDayButThoseThatItKeeps(t *testing.T) {
-	var all, kept []Day
+	var all, kept []DayRecord
 	for date := range days.Date(3 * daysInEntry) {
 		if all = append(all, day(date+1, 2, "all")); date%2 == 0 && date < 2500 {
 			kept = append(kept, day(date+1, 1, "kept"))
 		}
 	}
 	sealed := Chain{}.Append(entry(Seal, today, all...))
-	expiry, later := entry(Expire, today, kept...), entry(Expire, today, Day{Date: 1})
+	expiry, later := entry(Expire, today, kept...), entry(Expire, today, DayRecord{Date: 1})
 	expiry.Before, later.Before = 2501, 2601
 	var texts []string
 	for _, link := range sealed.Append(expiry, later) {
@@ -117,9 +117,9 @@ func TestAnExpiryEmptiesEveryDayButThoseThatItKeeps(t *testing.T) {
 		t.Fatal(err)
 	}
 	seals := c.SealsUnder(sealed.Head()).Of("A")
-	var got []Day
+	var got []DayRecord
 	for _, seal := range seals.WithRows() {
-		got = append(got, seal.Day)
+		got = append(got, seal.DayRecord)
 	}
 	if !slices.Equal(got, slices.Concat(kept[1:], all[2600:])) || seals.Day(2).Was.Rows != 2 || !seals.Expired(2600) || seals.Expired(2601) || seals.End() != 3001 {
 		t.Errorf("%d days have rows, and days expired before %d", len(got), seals.ExpiredBefore)

@@ -58,7 +58,7 @@ type Entry struct {
 	// Empty are days that are sealed for the first time, with no row.
 	Empty []Span `json:"empty,omitempty"`
 	// Days are what those days hold from now on, in order.
-	Days []Day `json:"days,omitempty"`
+	Days []DayRecord `json:"days,omitempty"`
 }
 
 // Span is a run of days, both ends included.
@@ -68,8 +68,8 @@ type Span struct {
 	Complete bool      `json:"complete,omitempty"`
 }
 
-// Day is what one UTC day of an archive holds.
-type Day struct {
+// DayRecord is what one UTC day of an archive holds.
+type DayRecord struct {
 	Date days.Date `json:"day"`
 	digest.Sum
 	// Complete is set if the day was found to have every row that the source had.

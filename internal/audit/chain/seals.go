@@ -19,7 +19,7 @@ const snapshotTime = "HISTMIG_SEEN_AT"
 
 // Sealed is what the chain says that a day holds.
 type Sealed struct {
-	Day
+	DayRecord
 	// Sequence and Kind are of the entry that says so.
 	Sequence int64
 	Kind     Kind
@@ -52,7 +52,7 @@ type Seals struct {
 
 // listing is a day in an entry. It copies nothing, since decades of them are held at once.
 type listing struct {
-	*Day
+	*DayRecord
 	link    *Link
 	earlier *listing
 }
@@ -90,7 +90,7 @@ func (c Chain) SealsUnder(head Head) Archives {
 		s := archives[link.Archive]
 		for j, day := range link.Days {
 			if link.Sequence <= head.Sequence || s.allows(link, latest, s.Day(day.Date), day) {
-				s.days[day.Date] = &listing{Day: &link.Days[j], link: link, earlier: s.days[day.Date]}
+				s.days[day.Date] = &listing{DayRecord: &link.Days[j], link: link, earlier: s.days[day.Date]}
 			}
 		}
 		for _, span := range link.Empty {
@@ -103,7 +103,7 @@ func (c Chain) SealsUnder(head Head) Archives {
 	return archives
 }
 
-func (s *Seals) allows(link *Link, at time.Time, was *Sealed, day Day) bool {
+func (s *Seals) allows(link *Link, at time.Time, was *Sealed, day DayRecord) bool {
 	switch {
 	case was == nil:
 		return true
@@ -121,13 +121,13 @@ func (s *Seals) Day(date days.Date) *Sealed { return s.dayBefore(math.MaxInt64, 
 // dayBefore returns the seal that a day had before an entry, given its last listing until then.
 func (s *Seals) dayBefore(sequence int64, date days.Date, listed *listing) (seal *Sealed) {
 	if listed != nil {
-		seal = &Sealed{Day: *listed.Day, Sequence: listed.link.Sequence, Kind: listed.link.Kind, Was: s.dayBefore(listed.link.Sequence, date, listed.earlier)}
+		seal = &Sealed{DayRecord: *listed.DayRecord, Sequence: listed.link.Sequence, Kind: listed.link.Kind, Was: s.dayBefore(listed.link.Sequence, date, listed.earlier)}
 	} else if i := slices.IndexFunc(s.empty, func(e emptySpan) bool { return e.From <= date && date <= e.To }); i >= 0 && s.empty[i].sequence < sequence {
-		seal = &Sealed{Day: Day{Date: date, Complete: s.empty[i].Complete}, Sequence: s.empty[i].sequence, Kind: Seal}
+		seal = &Sealed{DayRecord: DayRecord{Date: date, Complete: s.empty[i].Complete}, Sequence: s.empty[i].sequence, Kind: Seal}
 	}
 	if i := slices.IndexFunc(s.expiries, func(l *Link) bool { return date < l.Before }); i >= 0 {
 		if expiry := s.expiries[i].Sequence; expiry < sequence && (seal == nil || seal.Sequence < expiry) {
-			seal = &Sealed{Day: Day{Date: date}, Sequence: expiry, Kind: Expire, Was: seal}
+			seal = &Sealed{DayRecord: DayRecord{Date: date}, Sequence: expiry, Kind: Expire, Was: seal}
 		}
 	}
 	return seal

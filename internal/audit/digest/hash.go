@@ -12,6 +12,9 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"time"
+
+	"histmig/internal/days"
 )
 
 const (
@@ -55,3 +58,9 @@ type Sum struct {
 	Rows   int64 `json:"rows"`
 	Digest Hash  `json:"digest,omitzero"`
 }
+
+// Undated is the day of every row that has no time, or one before 2000, so that no row escapes the sums.
+const Undated days.Date = 10956 // 1999-12-31
+
+// DayOf returns the day of a row that has a time.
+func DayOf(t time.Time) days.Date { return max(days.DateOf(t), Undated) }

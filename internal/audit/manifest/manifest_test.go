@@ -19,7 +19,7 @@ func history(archive sqltext.Ident, count int) (c chain.Chain, parts []*manifest
 	seal := chain.Entry{Kind: chain.Seal, Archive: archive, DatedBy: "AT"}
 	for n := range days.Date(count) {
 		day := manifest.DaySum{Date: 20_000 + n, Sum: digest.Sum{Rows: 2, Digest: digest.Of([]byte{byte(n)})}}
-		seal.Days = append(seal.Days, chain.Day{Date: day.Date, Sum: day.Sum})
+		seal.Days = append(seal.Days, chain.DayRecord{Date: day.Date, Sum: day.Sum})
 		path := manifest.FolderOf(archive, day.Date) + day.Date.String() + ".parquet"
 		parts = append(parts, &manifest.Part{
 			Archive: archive, Columns: []manifest.Column{{Name: "AT", Type: "DATE"}}, Days: manifest.DaySums{day},

@@ -56,7 +56,7 @@ func folder(t testing.TB) *os.Root {
 		must(0, tree.Add(day, row.Sum()))
 	}
 	sum := must(tree.Sums())[day]
-	seal := chain.Entry{Kind: chain.Seal, Archive: "T", DatedBy: "AT", Days: []chain.Day{{Date: day, Sum: sum}}}
+	seal := chain.Entry{Kind: chain.Seal, Archive: "T", DatedBy: "AT", Days: []chain.DayRecord{{Date: day, Sum: sum}}}
 	part := &manifest.Part{
 		Archive: "T",
 		Days:    manifest.DaySums{{Date: day, Sum: sum}},

@@ -9,7 +9,7 @@ import (
 	"histmig/internal/account/inspect"
 	"histmig/internal/account/run"
 	"histmig/internal/audit/chain"
-	"histmig/internal/audit/digest"
+	"histmig/internal/audit/digestsql"
 	"histmig/internal/audit/manifest"
 	"histmig/internal/days"
 	"histmig/internal/snowflake"
@@ -146,11 +146,11 @@ func (t *transfer) record(ctx context.Context, r *run.Runner, whole chain.Chain,
 
 // target is an archive to restore.
 type target struct {
-	table digest.Table
+	table digestsql.Table
 	key   []sqltext.Ident
 	// differing are the sealed days that the table does not have as sealed, and found is what it has.
 	differing []*chain.Sealed
-	found     map[days.Date]digest.Day
+	found     map[days.Date]digestsql.Tally
 }
 
 func (t *transfer) targets() []*target {

@@ -7,6 +7,7 @@ import (
 
 	"histmig/internal/account/run"
 	"histmig/internal/audit/digest"
+	"histmig/internal/audit/digestsql"
 	"histmig/internal/audit/manifest"
 	"histmig/internal/days"
 	"histmig/internal/snowflake/sqltext"
@@ -72,7 +73,7 @@ func namesOf(alias string, columns sqltext.Columns) string {
 }
 
 // inTransfer returns an archive's rows as they lie in the transfer table.
-func inTransfer(archive digest.Table) digest.Table {
+func inTransfer(archive digestsql.Table) digestsql.Table {
 	archive.From = archive.Name.Schema.Object(transferTable).String()
 	return archive
 }
@@ -82,7 +83,7 @@ SELECT %s
 FROM %s
 WHERE %s`
 
-func setAsideSQL(archive digest.Table, dates []days.Date) string {
+func setAsideSQL(archive digestsql.Table, dates []days.Date) string {
 	return fmt.Sprintf(setAside,
 		inTransfer(archive).From, namesOf("", archive.Columns), archive.Name, archive.Within(days.Runs(dates)...))
 }
@@ -97,7 +98,7 @@ FROM (
 )
 FILE_FORMAT = (TYPE = PARQUET COMPRESSION = SNAPPY) INCLUDE_QUERY_ID = TRUE DETAILED_OUTPUT = TRUE HEADER = TRUE`
 
-func unloadSQL(archive digest.Table, dates []days.Date, to Stage) string {
+func unloadSQL(archive digestsql.Table, dates []days.Date, to Stage) string {
 	folder := to.at(manifest.FolderOf(archive.Name.Name, dates[0]))
 	values := listOf(archive.Columns, ",\n    ", unloaded)
 	return fmt.Sprintf(unloadDays, folder, values, inTransfer(archive).From, archive.Within(days.Runs(dates)...))
@@ -159,7 +160,7 @@ WHEN NOT MATCHED THEN INSERT (%s)
   VALUES (%s)`
 
 // addMissingSQL matches on the time too: another account's rows may have the same ids.
-func addMissingSQL(archive digest.Table, key []sqltext.Ident, dates []days.Date) string {
+func addMissingSQL(archive digestsql.Table, key []sqltext.Ident, dates []days.Date) string {
 	if !slices.Contains(key, archive.DatedBy) {
 		key = append(slices.Clip(key), archive.DatedBy)
 	}

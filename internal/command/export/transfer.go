@@ -12,7 +12,7 @@ import (
 	"histmig/internal/account/ledger"
 	"histmig/internal/account/run"
 	"histmig/internal/audit/chain"
-	"histmig/internal/audit/digest"
+	"histmig/internal/audit/digestsql"
 	"histmig/internal/audit/manifest"
 	"histmig/internal/days"
 	"histmig/internal/snowflake"
@@ -106,8 +106,8 @@ func (t *transfer) finish(r *run.Runner, script string, err error) (*Result, err
 }
 
 // table returns an archive as it stands. It has no columns if it is not installed.
-func (t *transfer) table(name sqltext.Ident) digest.Table {
-	table := digest.Table{Name: t.state.Schema.Object(name), DatedBy: t.seals.Of(name).DatedBy}
+func (t *transfer) table(name sqltext.Ident) digestsql.Table {
+	table := digestsql.Table{Name: t.state.Schema.Object(name), DatedBy: t.seals.Of(name).DatedBy}
 	columns := t.state.Archives[name].Table
 	if _, dated := columns.Find(table.DatedBy); dated {
 		table.Columns = columns
@@ -117,7 +117,7 @@ func (t *transfer) table(name sqltext.Ident) digest.Table {
 
 // batch is some days of one archive and month on their way through the transfer table.
 type batch struct {
-	table digest.Table
+	table digestsql.Table
 	// days start as all that are wanted. dropMismatched moves some to mismatched.
 	days       manifest.DaySums
 	mismatched []days.Date

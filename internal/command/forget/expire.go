@@ -69,7 +69,7 @@ func (j *job) planExpiry(ctx context.Context, s *snowflake.Session, p *part, bef
 	if err != nil {
 		return err
 	}
-	var listed []chain.Day
+	var listed []chain.DayRecord
 	var broken []days.Date
 	err = p.Read(ctx, s, verify.Reading{Ranges: []days.Range{old}}, func(d verify.Day) {
 		left := kept[d.Date]
@@ -80,7 +80,7 @@ func (j *job) planExpiry(ctx context.Context, s *snowflake.Session, p *part, bef
 			broken = append(broken, d.Date)
 		}
 		if expired := p.Seals.Expired(d.Date); !expired && left.Rows > 0 || expired && left.Sum != d.Seal.Sum {
-			listed = append(listed, chain.Day{Date: d.Date, Sum: left.Sum, Erased: left.Marked})
+			listed = append(listed, chain.DayRecord{Date: d.Date, Sum: left.Sum, Erased: left.Marked})
 		}
 	})
 	if err != nil {

@@ -58,7 +58,7 @@ func (j *job) planErasure(ctx context.Context, s *snowflake.Session, p *part, e 
 
 // judgeErasure takes each day as it is and as it will be. It returns the seals that are due beforehand, those that the
 // erasure sets, and the days that forbid it.
-func (j *job) judgeErasure(before, after []verify.Day) (resealed, erased []chain.Day, broken []days.Date) {
+func (j *job) judgeErasure(before, after []verify.Day) (resealed, erased []chain.DayRecord, broken []days.Date) {
 	for i, d := range before {
 		resumed := d.Seal != nil && d.Seal.Kind == chain.Erase
 		if resumed && d.State() == verify.Broken && j.chain[d.Seal.Sequence-1].Reason == j.Reason {

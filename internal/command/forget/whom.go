@@ -9,6 +9,7 @@ import (
 
 	"histmig/internal/account/archive"
 	"histmig/internal/audit/digest"
+	"histmig/internal/audit/digestsql"
 	"histmig/internal/days"
 	"histmig/internal/migration"
 	"histmig/internal/snowflake"
@@ -56,7 +57,7 @@ func (m matcher) names(value string) string {
 type erasure struct {
 	archive.Copy
 	matcher
-	values digest.Table
+	values digestsql.Table
 }
 
 // applies reports whether the archive can have such rows.
@@ -142,8 +143,8 @@ func (e erasure) erased(name sqltext.Ident) string {
 }
 
 // keys returns the keys of the rows that are to be erased.
-func (e erasure) keys() digest.Table {
-	t := digest.Table{Name: e.Table, DatedBy: e.values.DatedBy, From: fmt.Sprintf("(SELECT * FROM %s WHERE %s)", e.Table, e.hit())}
+func (e erasure) keys() digestsql.Table {
+	t := digestsql.Table{Name: e.Table, DatedBy: e.values.DatedBy, From: fmt.Sprintf("(SELECT * FROM %s WHERE %s)", e.Table, e.hit())}
 	t.Columns = slices.DeleteFunc(slices.Clone(e.values.Columns), func(c sqltext.Column) bool {
 		return c.Name != t.DatedBy && !slices.Contains(e.Key, c.Name)
 	})
@@ -151,7 +152,7 @@ func (e erasure) keys() digest.Table {
 }
 
 // after returns the table as the statement will leave it.
-func (e erasure) after() digest.Table {
+func (e erasure) after() digestsql.Table {
 	var selected []string
 	for _, c := range e.values.Columns {
 		if slices.Contains(e.Personal, c.Name) {

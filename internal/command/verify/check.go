@@ -79,7 +79,7 @@ func (c *check) take(d Day) {
 	how := sealing{shown: shown, first: d.Date < c.settled && (c.HasSource() || d.Values.Rows > 0)}
 	// A day for which the source cannot speak is reported as this run leaves it.
 	if c.writes && c.seals.consider(d, c.request, how) && c.chainIsWhole && (d.State() == Broken || c.Mode == migration.Snapshot) {
-		d.Seal = &chain.Sealed{Day: d.Record(), Sequence: math.MaxInt64, Kind: chain.Seal, Was: d.Seal}
+		d.Seal = &chain.Sealed{DayRecord: d.Record(), Sequence: math.MaxInt64, Kind: chain.Seal, Was: d.Seal}
 	}
 	if shown {
 		c.found.add(d)

@@ -12,6 +12,7 @@ import (
 	"histmig/internal/account/archive"
 	"histmig/internal/audit/chain"
 	"histmig/internal/audit/digest"
+	"histmig/internal/audit/digestsql"
 	"histmig/internal/days"
 	"histmig/internal/migration"
 	"histmig/internal/snowflake"
@@ -53,7 +54,7 @@ func (b *Subject) compare(ctx context.Context, s *snowflake.Session, ranges []da
 // detail adds the digests by which a later change can be traced to the source.
 func (b *Subject) detail(ctx context.Context, s *snowflake.Session, found map[days.Date]*comparison, ranges []days.Range) error {
 	p := pairing{Subject: b, ranges: ranges, Own: true}
-	read := func(needed bool, t digest.Table, into func(*comparison) *digest.Hash) error {
+	read := func(needed bool, t digestsql.Table, into func(*comparison) *digest.Hash) error {
 		if !needed || len(ranges) == 0 {
 			return nil
 		}
@@ -115,7 +116,7 @@ func (p pairing) render(name string) string {
 func (p pairing) InArchive() string { return p.Values.Within(p.ranges...) }
 
 func (p pairing) InSource() string {
-	return digest.Table{Columns: p.view, DatedBy: p.Time}.Within(p.ranges...)
+	return digestsql.Table{Columns: p.view, DatedBy: p.Time}.Within(p.ranges...)
 }
 
 // Identifying returns the columns by which rows are paired.

@@ -4,7 +4,7 @@ import (
 	"histmig/internal/account/archive"
 	"histmig/internal/account/ledger"
 	"histmig/internal/audit/chain"
-	"histmig/internal/audit/digest"
+	"histmig/internal/audit/digestsql"
 	"histmig/internal/days"
 	"histmig/internal/migration"
 )
@@ -25,7 +25,7 @@ const (
 // Day is all the evidence on one UTC day. Its methods here judge which rows it has, and those in values.go what they hold.
 type Day struct {
 	Date   days.Date
-	Values digest.Day
+	Values digestsql.Tally
 	Seal   *chain.Sealed
 
 	source  archive.SourceDay

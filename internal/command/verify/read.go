@@ -9,7 +9,7 @@ import (
 
 	"histmig/internal/account/archive"
 	"histmig/internal/account/ledger"
-	"histmig/internal/audit/digest"
+	"histmig/internal/audit/digestsql"
 	"histmig/internal/days"
 	"histmig/internal/snowflake"
 )
@@ -121,7 +121,7 @@ func (b *Subject) readKeys(ctx context.Context, s *snowflake.Session, r days.Ran
 // values is what was read of the values of some days.
 type values struct {
 	*Subject
-	sums        map[days.Date]digest.Day
+	sums        map[days.Date]digestsql.Tally
 	comparisons map[days.Date]*comparison
 }
 
@@ -167,13 +167,13 @@ func (b *Subject) readValues(ctx context.Context, s *snowflake.Session, r Readin
 }
 
 // count is Values.Read without the digests.
-func (b *Subject) count(ctx context.Context, s *snowflake.Session, ranges []days.Range) (map[days.Date]digest.Day, error) {
-	found := map[days.Date]digest.Day{}
+func (b *Subject) count(ctx context.Context, s *snowflake.Session, ranges []days.Range) (map[days.Date]digestsql.Tally, error) {
+	found := map[days.Date]digestsql.Tally{}
 	query := fmt.Sprintf("SELECT %s, COUNT(*), SUM(IFF(%s, 1, 0))\nFROM %s\nWHERE %s\nGROUP BY 1",
 		b.Values.DaySQL(), cmp.Or(b.Values.Marked, "FALSE"), b.Values.Relation(), b.Values.Within(few(ranges)...))
 	err := s.Query(ctx, query, func(row snowflake.Row) error {
 		var date time.Time
-		var day digest.Day
+		var day digestsql.Tally
 		err := row.Scan(&date, &day.Rows, &day.Marked)
 		found[days.DateOf(date)] = day
 		return err

@@ -10,8 +10,8 @@ import (
 type newSeals struct {
 	keys     []ledger.Seal
 	empty    []chain.Span
-	days     []chain.Day
-	accepted []chain.Day
+	days     []chain.DayRecord
+	accepted []chain.DayRecord
 	// The days with any new seal, and those that late rows or revisions have changed.
 	count, outgrown int
 }
@@ -53,7 +53,7 @@ func (n *newSeals) consider(d Day, r Request, how sealing) bool {
 	return byValues
 }
 
-func (n *newSeals) addEmpty(day chain.Day) {
+func (n *newSeals) addEmpty(day chain.DayRecord) {
 	if last := len(n.empty) - 1; last >= 0 && n.empty[last].To == day.Date-1 && n.empty[last].Complete == day.Complete {
 		n.empty[last].To = day.Date
 	} else {

@@ -10,7 +10,7 @@ import (
 	"histmig/internal/account/inspect"
 	"histmig/internal/account/ledger"
 	"histmig/internal/audit/chain"
-	"histmig/internal/audit/digest"
+	"histmig/internal/audit/digestsql"
 	"histmig/internal/days"
 	"histmig/internal/migration"
 	"histmig/internal/settings"
@@ -22,7 +22,7 @@ import (
 type Subject struct {
 	archive.Copy
 	// Values has no columns if the table is gone.
-	Values digest.Table
+	Values digestsql.Table
 	Seals  *chain.Seals
 
 	now      time.Time
@@ -37,7 +37,7 @@ type Subject struct {
 func NewSubject(state *inspect.State, a migration.Archive, chosen settings.Settings, seals chain.Archives) *Subject {
 	seen := state.Archives[a.Name]
 	b := &Subject{Copy: state.Copy(a, chosen), Seals: seals.Of(a.Name), now: state.Now, keySeals: state.Relations.Has(ledger.SealsTable)}
-	b.Values = digest.Table{Name: b.Table, Columns: seen.Table, DatedBy: a.DatedBy()}
+	b.Values = digestsql.Table{Name: b.Table, Columns: seen.Table, DatedBy: a.DatedBy()}
 	b.keyed = seen.Table != nil && !slices.ContainsFunc(a.Columns, func(c migration.Column) bool {
 		_, ok := seen.Table.Find(c.Name)
 		return !ok && (a.IsEssential(c.Name) || a.Mode == migration.Snapshot)
@@ -56,7 +56,7 @@ func NewSubject(state *inspect.State, a migration.Archive, chosen settings.Setti
 // sealedOnly takes an archive of which only the chain speaks.
 func sealedOnly(state *inspect.State, name sqltext.Ident, seals *chain.Seals) *Subject {
 	c := archive.Copy{Archive: migration.Archive{Name: name, Time: seals.DatedBy}, Table: state.Schema.Object(name)}
-	return &Subject{Copy: c, Values: digest.Table{Name: c.Table, DatedBy: seals.DatedBy}, Seals: seals, now: state.Now}
+	return &Subject{Copy: c, Values: digestsql.Table{Name: c.Table, DatedBy: seals.DatedBy}, Seals: seals, now: state.Now}
 }
 
 // findColumns asks for a table that the look did not take for an archive. A view in its place could show anything.

@@ -149,8 +149,8 @@ func (d Day) namesUnproved() bool {
 }
 
 // Record returns the day as a new seal would hold it.
-func (d Day) Record() chain.Day {
-	record := chain.Day{Date: d.Date, Sum: d.Values.Sum, Erased: d.Values.Marked}
+func (d Day) Record() chain.DayRecord {
+	record := chain.DayRecord{Date: d.Date, Sum: d.Values.Sum, Erased: d.Values.Marked}
 	record.Complete = d.inSource() || d.matchesKeySeal() || d.Seal != nil && d.Seal.Complete && d.State() != Broken
 	if d.compared != nil {
 		record.Comparison = d.compared.Comparison

@@ -7,6 +7,7 @@ import (
 	"histmig/internal/account/ledger"
 	"histmig/internal/audit/chain"
 	"histmig/internal/audit/digest"
+	"histmig/internal/audit/digestsql"
 	"histmig/internal/migration"
 )
 
@@ -15,8 +16,8 @@ func hash(text string) digest.Hash { return digest.Of([]byte(text)) }
 // sealedDay has two rows that the source has too, and a seal that a head pins.
 func sealedDay() Day {
 	sum, compared := digest.Sum{Rows: 2, Digest: hash("sealed")}, chain.Comparison{Values: 10, Uncompared: hash("names")}
-	return Day{Date: 20000, Values: digest.Day{Sum: sum}, whole: true, mode: migration.Append, pinned: 1,
-		Seal:   &chain.Sealed{Day: chain.Day{Date: 20000, Sum: sum, Complete: true, Comparison: compared}, Sequence: 1, Kind: chain.Seal},
+	return Day{Date: 20000, Values: digestsql.Tally{Sum: sum}, whole: true, mode: migration.Append, pinned: 1,
+		Seal:   &chain.Sealed{DayRecord: chain.DayRecord{Date: 20000, Sum: sum, Complete: true, Comparison: compared}, Sequence: 1, Kind: chain.Seal},
 		source: archive.SourceDay{Rows: 2, Vouched: 2}, stored: archive.StoredDay{Rows: 2, Digest: "1"}, compared: &comparison{Comparison: compared}}
 }
 
@@ -39,14 +40,14 @@ func grow(d *Day) {
 func invent(d *Day) { grow(d); d.compared.Unsourced, d.compared.Own = 1, hash("invented") }
 
 func reseal(d *Day) {
-	d.Seal = &chain.Sealed{Day: d.Record(), Sequence: 2, Kind: chain.Seal, Was: d.Seal}
+	d.Seal = &chain.Sealed{DayRecord: d.Record(), Sequence: 2, Kind: chain.Seal, Was: d.Seal}
 }
 
 func pin(d *Day) { d.pinned = d.Seal.Sequence }
 
 func order(kind chain.Kind, sum digest.Sum) event {
 	return func(d *Day) {
-		d.Seal, d.expired = &chain.Sealed{Day: chain.Day{Sum: sum}, Sequence: 2, Kind: kind, Was: d.Seal}, kind == chain.Expire
+		d.Seal, d.expired = &chain.Sealed{DayRecord: chain.DayRecord{Sum: sum}, Sequence: 2, Kind: kind, Was: d.Seal}, kind == chain.Expire
 	}
 }
 
@@ -57,7 +58,7 @@ func restore(d *Day) {
 
 func TestEachHistoryOfADayGetsItsVerdict(t *testing.T) {
 	type history = []event
-	empty := func(d *Day) { d.Values, d.stored = digest.Day{}, archive.StoredDay{} }
+	empty := func(d *Day) { d.Values, d.stored = digestsql.Tally{}, archive.StoredDay{} }
 	for name, c := range map[string]struct {
 		history
 		state   State
@@ -123,7 +124,7 @@ func TestOnlyADayWithItsSealedValuesCountsAsIntact(t *testing.T) {
 		{forget},
 		{forget, edit},
 		{byHand, reseal},
-		{forget, order(chain.Expire, digest.Sum{}), func(d *Day) { d.Values, d.stored = digest.Day{}, archive.StoredDay{} }},
+		{forget, order(chain.Expire, digest.Sum{}), func(d *Day) { d.Values, d.stored = digestsql.Tally{}, archive.StoredDay{} }},
 	} {
 		d := sealedDay()
 		for _, happen := range history {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"histmig/internal/audit/digest"
+	"histmig/internal/audit/digestsql"
 	"histmig/internal/days"
 	"histmig/internal/snowflake/sqltext"
 )
@@ -33,7 +34,7 @@ func valueDigests(s *scratch) finding {
 	for _, f := range []float64{0, 0.1, -1.0 / 3, 1024, math.Nextafter(1024, 0), 1e-300, math.MaxFloat64, math.SmallestNonzeroFloat64, math.NaN(), math.Inf(-1)} {
 		probes = append(probes, probe{3, "'" + strconv.FormatFloat(f, 'g', -1, 64) + "'::FLOAT", func(r *digest.Row, i int) { r.Float(i, f) }})
 	}
-	table := digest.Table{Name: s.schema.Object("PROBE_VALUES"), DatedBy: "DAY"}
+	table := digestsql.Table{Name: s.schema.Object("PROBE_VALUES"), DatedBy: "DAY"}
 	s.exec("CREATE OR REPLACE TABLE %s (DAY DATE, S VARCHAR, N NUMBER(38,9), F FLOAT, T TIMESTAMP_LTZ, Z TIMESTAMP_TZ, J VARIANT)", table.Name)
 	const first days.Date = 20000
 	var tree digest.Tree
