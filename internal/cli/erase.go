@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"histmig/internal/account/run"
 	"histmig/internal/command/forget"
 	"histmig/internal/migration"
 )
@@ -21,40 +22,47 @@ histmig erase --query 01b2c3d4-... --reason 'held a password' --drop-data --yes
 The rows stay, with [erased] in their names, addresses and query text, and the audit goes on passing.
 It prints a receipt, which says where the values may still be found.`,
 		options: slices.Concat([]option{
-			{name: "user", value: "NAME", usage: "erase the rows of the user NAME, in any letter case; sign in as another with SNOWFLAKE_USER"},
+			{
+				name: "user", value: "NAME",
+				usage: "erase the rows of the user NAME, in any letter case; sign in as another with SNOWFLAKE_USER",
+			},
 			{name: "query", value: "ID", usage: "erase the rows of the query with that ID"},
-		}, orderOptions(), writingOptions(), slices.DeleteFunc(accountOptions(), func(o option) bool { return o.name == "user" })),
+		}, orderOptions(), writingOptions(), withoutUser(accountOptions())),
 		run: runErase,
 	}
 }
 
+func withoutUser(options []option) []option {
+	return slices.DeleteFunc(options, func(o option) bool { return o.name == "user" })
+}
+
 func runErase(in *invocation) (output, error) {
-	whom := forget.Whom{User: parsed(&in.line, "user", parseErased), Query: parsed(&in.line, "query", parseErased)}
-	// Here --user is not who signs in.
-	in.options = slices.DeleteFunc(in.options, func(o option) bool { return o.name == "user" })
-	t, err := in.target()
-	if err != nil {
-		return output{}, err
+	whom := forget.Whom{
+		User:  parsed(&in.line, "user", parseErased),
+		Query: parsed(&in.line, "query", parseErased),
 	}
+	in.options = withoutUser(in.options) // here --user is not who signs in
+	return inSchema(func(in *invocation, r *run.Runner) (output, error) { return eraseIn(in, r, whom) })(in)
+}
+
+func eraseIn(in *invocation, r *run.Runner, whom forget.Whom) (output, error) {
 	if (whom.User == "") == (whom.Query == "") {
 		in.failf("erase needs one of --user NAME and --query ID\nTo erase several, run it once for each")
 	}
-	order := in.order(t.DryRun)
+	order := in.order(r.DryRun)
 	if whom.Mentions(order.Reason) {
 		in.failf("--reason holds the name, and the reason is kept for good\nGive a ticket's number instead")
 	}
-	if err := in.connect(&t); err != nil {
+	if err := in.logIn(r); err != nil {
 		return output{}, err
 	}
-	receipt, err := forget.Erase(in.ctx, t, whom, order)
-	if err == nil && receipt.Rows+receipt.LedgerRows == 0 {
-		t.Progress.Warnf("no row was found to erase\nUnless it was erased before, check the spelling")
-	}
-	return present(receipt, err, receiptText)
+	receipt, err := forget.Erase(in.ctx, r, whom, order)
+	return present(receipt, err, (*forget.Receipt).Text)
 }
 
 func parseErased(text string) (string, error) {
-	switch text = strings.TrimSpace(text); {
+	text = strings.TrimSpace(text)
+	switch {
 	case strings.Trim(text, `"`) == "":
 		return "", errors.New("it is empty; is a shell variable empty?")
 	case !utf8.ValidString(text) || utf8.RuneCountInString(text) > 255:

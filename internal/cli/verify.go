@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"histmig/internal/account/run"
 	"histmig/internal/command/verify"
 	"histmig/internal/settings"
 	"histmig/internal/snowflake/sqltext"
@@ -15,7 +16,8 @@ func verifyCommand() command {
 	return command{
 		name: "verify", group: groupLook,
 		summary: "show whether the archives are complete and unchanged, day by day",
-		description: `histmig verify                        compare each archive with its view and its seals; exit 3 if a day differs
+		description: "histmig verify                        " +
+			`compare each archive with its view and its seals; exit 3 if a day differs
 histmig verify --from 2026-03-01      only from that UTC day
 histmig verify --fix                  copy what is missing, fill NULLs, and take over revised values
 histmig verify --seal                 record the complete days, to check them after Snowflake forgets them
@@ -27,13 +29,20 @@ Without --fix and --seal it writes nothing and takes no lock.`,
 		options: slices.Concat([]option{
 			{name: "from", value: "DAY", usage: "the first UTC DAY to check, as 2026-03-01"},
 			{name: "to", value: "DAY", usage: "the last UTC DAY to check"},
-			{name: "loads-of", value: "DB.SCHEMA.TABLE", usage: "also ask the COPY_HISTORY function for the loads of DB.SCHEMA.TABLE", repeats: true},
+			{
+				name: "loads-of", value: "DB.SCHEMA.TABLE",
+				usage:   "also ask the COPY_HISTORY function for the loads of DB.SCHEMA.TABLE",
+				repeats: true,
+			},
 			{name: "fix", usage: "copy the missing rows, and fill NULLs where the view has a value"},
 			{name: "seal", usage: "record the count and digest of each complete day"},
 			{name: "head", value: "FILE", usage: "audit the archives against the head saved in FILE"},
 			{name: "write-head", value: "FILE", usage: "save the chain's head in FILE, unless the audit fails"},
 			{name: "export", value: "DIR", usage: "check the downloaded export in DIR instead, with no account"},
-			{name: "accept", value: "TEXT", usage: "with --seal, --from and --to: seal changed days as they are, with TEXT as the reason"},
+			{
+				name: "accept", value: "TEXT",
+				usage: "with --seal, --from and --to: seal changed days as they are, with TEXT as the reason",
+			},
 			strictOption(),
 		}, writingOptions(), accountOptions()),
 		run: runVerify,
@@ -44,50 +53,68 @@ func runVerify(in *invocation) (output, error) {
 	if in.has("export") {
 		return verifyExport(in)
 	}
-	t, err := in.target()
-	if err != nil {
+	return inSchema(verifySchema)(in)
+}
+
+func verifySchema(in *invocation, r *run.Runner) (output, error) {
+	request := in.verifyRequest()
+	headFile := parsed(&in.line, "write-head", parseHeadFile)
+	if err := in.logIn(r); err != nil {
 		return output{}, err
 	}
-	r := verify.Request{From: parsed(&in.line, "from", parseDay), To: parsed(&in.line, "to", parseDay), Fix: in.on("fix"), Seal: in.on("seal")}
-	saves := !t.DryRun
-	t.DryRun = t.DryRun && (r.Fix || r.Seal)
-	if !r.To.IsZero() && r.To.Before(r.From) {
-		in.failf("--to is before --from\nSwap them")
+	dryRun := r.DryRun
+	r.DryRun = dryRun && request.Writes()
+	result, err := verify.Run(in.ctx, r, request)
+	if result == nil || result.DryRun {
+		return present(result, err, (*verify.Result).Text)
 	}
-	r.Head, r.Accept = in.head(), parsed(&in.line, "accept", settings.ParseReason)
-	if r.Accept != "" && (!r.Seal || r.From.IsZero() || r.To.IsZero() || r.Head != nil) {
-		in.failf("--accept needs --seal, --from and --to, and no --head: no earlier head passes afterwards\nName the days that verify shows as changed")
+	err = errors.Join(asProblem(result.AuditProblem()), err)
+	switch {
+	case headFile == nil:
+	case dryRun:
+		in.progress.Printf("A dry run does not write %s", headFile)
+	case err == nil && !result.FailsAudit():
+		err = headFile.save(in.progress, result.Chain, result.Head)
 	}
-	headFile := parsed(&in.line, "write-head", parseHeadFile)
-	tables, _ := in.given("loads-of")
+	if err == nil {
+		err = asProblem(result.CompletenessProblem())
+	}
+	return present(result, err, (*verify.Result).Text)
+}
+
+func asProblem(err error) error {
+	if err == nil {
+		return nil
+	}
+	return problem{err}
+}
+
+func (l *line) verifyRequest() verify.Request {
+	request := verify.Request{
+		From:   parsed(l, "from", parseDay),
+		To:     parsed(l, "to", parseDay),
+		Fix:    l.on("fix"),
+		Seal:   l.on("seal"),
+		Head:   l.head(),
+		Accept: parsed(l, "accept", settings.ParseReason),
+	}
+	if !request.To.IsZero() && request.To.Before(request.From) {
+		l.failf("--to is before --from\nSwap them")
+	}
+	namesDays := !request.From.IsZero() && !request.To.IsZero()
+	if request.Accept != "" && (!request.Seal || !namesDays || request.Head != nil) {
+		l.failf("--accept needs --seal, --from and --to, and no --head: no earlier head passes afterwards\n" +
+			"Name the days that verify shows as changed")
+	}
+	tables, _ := l.given("loads-of")
 	for _, text := range tables {
 		table, err := sqltext.ParseObject(text)
-		if r.LoadsOf = append(r.LoadsOf, table); err != nil {
-			in.failf("--loads-of: %w", err)
+		if err != nil {
+			l.failf("--loads-of: %w", err)
 		}
+		request.LoadsOf = append(request.LoadsOf, table)
 	}
-	if err := in.connect(&t); err != nil {
-		return output{}, err
-	}
-	result, err := verify.Run(in.ctx, t, r)
-	if result == nil || t.DryRun {
-		return present(result, err, verifyText)
-	}
-	passed := result.Audit == nil || result.Audit.Passed
-	if !passed {
-		err = errors.Join(auditFailure(result, t.Suggest), err)
-	}
-	if headFile != nil && !saves {
-		t.Progress.Printf("A dry run does not write %s", shellWord(headFile.path))
-	} else if headFile != nil && passed && err == nil {
-		if err = headFile.write(result); err == nil {
-			t.Progress.Printf("Saved the head, entry %d, in %s. Keep it where the deploy role cannot write.", result.Head.Sequence, shellWord(headFile.path))
-		}
-	}
-	if err == nil && !result.Complete {
-		err = problemf("%s is not complete\n%s", t.Schema, verifyRemedy(result, t.Suggest("verify --fix")))
-	}
-	return present(result, err, verifyText)
+	return request
 }
 
 func parseDay(text string) (time.Time, error) {

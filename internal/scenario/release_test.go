@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"histmig/internal/audit/evidence"
 	"histmig/internal/command/deploy"
 	"histmig/internal/command/status"
 	"histmig/internal/command/verify"
@@ -109,7 +110,7 @@ func TestWhatTheFirstReleaseStoredOpensWhole(t *testing.T) {
 		t.Errorf("up changed the settings %v, and left %v", deployed.Settings, comments)
 	}
 	for _, a := range rig.Result[verify.Result](r, 0, "verify").Archives {
-		if len(a.Spans) == 0 || a.Spans[0].Verdict != verify.MatchesSeal {
+		if len(a.Spans) == 0 || a.Spans[0].Verdict != evidence.MatchesSeal {
 			t.Errorf("the seals of %s give %v", a.Name, a.Spans)
 		}
 	}

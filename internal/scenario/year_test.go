@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"histmig/internal/audit/evidence"
 	"histmig/internal/command/status"
 	"histmig/internal/command/verify"
 	"histmig/internal/days"
@@ -120,7 +121,7 @@ func TestAYearOfScheduledRunsLosesAndDoublesNothing(t *testing.T) {
 	for _, a := range found.Archives {
 		matched := 0
 		for _, span := range a.Spans {
-			if span.Verdict == verify.MatchesSource {
+			if span.Verdict == evidence.MatchesSource {
 				matched += span.Days
 			}
 		}

@@ -7,88 +7,132 @@ import (
 	"slices"
 	"time"
 
+	"histmig/internal/account/run"
 	"histmig/internal/audit/chain"
 	"histmig/internal/audit/digest"
-	"histmig/internal/command/verify"
+	"histmig/internal/audit/evidence"
 	"histmig/internal/days"
 	"histmig/internal/snowflake"
 )
 
+func (j *job) planErasures(ctx context.Context, r *run.Runner, m matcher) error {
+	return j.read(ctx, r, func(s snowflake.Reader, p *part) error { return j.planErasure(ctx, s, p, j.erasure(p, m)) })
+}
+
 // planErasure finds the rows, and works out what their days will hold.
-func (j *job) planErasure(ctx context.Context, s *snowflake.Session, p *part, e erasure) error {
-	hits, err := e.keys().Read(ctx, s, days.Range{From: digest.Undated.Time(), To: time.Date(9999, 12, 31, 0, 0, 0, 0, time.UTC)})
+func (j *job) planErasure(ctx context.Context, s snowflake.Reader, p *part, e erasure) error {
+	allTime := days.Range{From: digest.Undated.Time(), To: time.Date(9999, 12, 31, 0, 0, 0, 0, time.UTC)}
+	hits, err := e.keys().Read(ctx, s, allTime)
 	if err != nil || len(hits) == 0 {
 		return err
 	}
 	dates := slices.Sorted(maps.Keys(hits))
+	sealedUntil := p.Seals.End()
 	var keys []byte
 	var rows, sealedRows int64
-	end := p.Seals.End()
 	for _, date := range dates {
-		if rows, keys = rows+hits[date].Rows, append(keys, hits[date].Digest.String()...); date < end {
+		keys = append(keys, hits[date].Digest.String()...)
+		rows += hits[date].Rows
+		if date < sealedUntil {
 			sealedRows = rows
 		}
 	}
-	p.done.Rows, p.done.Days, p.done.Columns, p.statement = rows, len(dates), e.Personal, e.statement(end, sealedRows)
-	if p.otherNames, err = e.otherNames(ctx, s); err != nil {
+	p.done.Rows = rows
+	p.done.Days = len(dates)
+	p.done.Columns = e.Personal
+	p.statement = e.statement(sealedUntil, sealedRows)
+	p.otherNames, err = e.otherNames(ctx, s)
+	if err != nil {
 		return fmt.Errorf("cannot read %s: %w", p.Table, err)
 	}
-	dates = slices.DeleteFunc(dates, func(d days.Date) bool { return d > max(end, days.DateOf(j.state.Now)) })
-	var before []verify.Day
-	if err := p.Read(ctx, s, verify.Reading{Ranges: days.Runs(dates), Closely: end > 0}, func(d verify.Day) { before = append(before, d) }); err != nil {
+	last := max(sealedUntil, days.DateOf(j.state.Now))
+	dates = slices.DeleteFunc(dates, func(date days.Date) bool { return date > last })
+	seals, err := j.sealsOfErasure(ctx, s, p, e, dates)
+	if err != nil {
 		return err
+	}
+	if len(seals.beforehand) > 0 {
+		reseal := p.Entry(chain.Seal, j.origin)
+		reseal.Days = seals.beforehand
+		p.entries = append(p.entries, reseal)
+	}
+	order := j.orderEntry(p)
+	order.Days = seals.afterwards
+	order.Keys = digest.Of(keys)
+	if len(order.Days) > 0 || !isRecorded(j.chain, order) {
+		p.entries = append(p.entries, order)
+	}
+	return j.refusal(p, seals.broken)
+}
+
+// erasureSeals is what an erasure does to the seals of its days.
+type erasureSeals struct {
+	// beforehand are due anyway, for late rows. The erasure sets afterwards.
+	beforehand, afterwards []chain.DayRecord
+	// broken are the days that forbid it.
+	broken []days.Date
+}
+
+// sealsOfErasure reads some days as they are, and as they will be.
+func (j *job) sealsOfErasure(
+	ctx context.Context, s snowflake.Reader, p *part, e erasure, dates []days.Date,
+) (erasureSeals, error) {
+	var seals erasureSeals
+	var before []evidence.Day
+	reading := evidence.Reading{Ranges: days.Runs(dates), Closely: p.HasSeals()}
+	if err := p.Read(ctx, s, reading, func(d evidence.Day) { before = append(before, d) }); err != nil {
+		return seals, err
 	}
 	erased := *p.Subject
 	erased.Values = e.after()
 	after, err := erased.Revalue(ctx, s, before)
 	if err != nil {
-		return err
+		return seals, err
 	}
-	reseal, erase := j.entry(p, chain.Seal), j.entry(p, chain.Erase)
-	var broken []days.Date
-	reseal.Days, erase.Days, broken = j.judgeErasure(before, after)
-	if erase.Keys = digest.Of(keys); len(reseal.Days) > 0 {
-		p.entries = append(p.entries, reseal)
+	for i, d := range before {
+		seals.add(j.withoutStoppedOrder(d), after[i])
 	}
-	if len(erase.Days) > 0 || !j.isRecorded(erase) {
-		p.entries = append(p.entries, erase)
-	}
-	return j.refusal(p, broken)
+	return seals, nil
 }
 
-// judgeErasure takes each day as it is and as it will be. It returns the seals that are due beforehand, those that the
-// erasure sets, and the days that forbid it.
-func (j *job) judgeErasure(before, after []verify.Day) (resealed, erased []chain.DayRecord, broken []days.Date) {
-	for i, d := range before {
-		resumed := d.Seal != nil && d.Seal.Kind == chain.Erase
-		if resumed && d.State() == verify.Broken && j.chain[d.Seal.Sequence-1].Reason == j.Reason {
-			earlier := d // the order was recorded and not carried out, and then a late row came
-			if earlier.Seal = d.Seal.Was; earlier.State() == verify.Outgrown {
-				d = earlier
-			}
-		}
-		record := after[i].Record()
-		record.Complete = d.Record().Complete
-		switch state := d.State(); {
-		case d.BreaksKeySeal():
-			broken = append(broken, d.Date)
-		case state == verify.Unsealed, resumed && after[i].State() == verify.Kept:
-		case state == verify.Kept:
-			erased = append(erased, record)
-		case state == verify.Outgrown:
-			resealed, erased = append(resealed, d.Record()), append(erased, record)
-		default:
-			broken = append(broken, d.Date)
-		}
+// withoutStoppedOrder goes back to a day's earlier seal if this order was recorded and not carried out, and then a late
+// row came.
+func (j *job) withoutStoppedOrder(d evidence.Day) evidence.Day {
+	if d.Standing() != evidence.Broken || d.Seal.Kind != chain.Erase {
+		return d
 	}
-	return resealed, erased, broken
+	earlier := d
+	earlier.Seal = d.Seal.Was
+	if j.chain[d.Seal.Sequence-1].Reason == j.order.Reason && earlier.Standing() == evidence.Updated {
+		return earlier
+	}
+	return d
+}
+
+func (s *erasureSeals) add(before, after evidence.Day) {
+	record := after.Record()
+	record.Complete = before.Record().Complete
+	isRecorded := after.Standing() == evidence.Kept && after.Seal.Kind == chain.Erase
+	switch {
+	case before.BreaksKeySeal():
+		s.broken = append(s.broken, before.Date)
+	case before.Standing() == evidence.Unsealed, isRecorded:
+		return
+	case before.Standing() == evidence.Kept:
+		s.afterwards = append(s.afterwards, record)
+	case before.Standing() == evidence.Updated:
+		s.beforehand = append(s.beforehand, before.Record())
+		s.afterwards = append(s.afterwards, record)
+	default:
+		s.broken = append(s.broken, before.Date)
+	}
 }
 
 // isRecorded reports that a run which was stopped has put that very erasure in the chain.
-func (j *job) isRecorded(e chain.Entry) bool {
-	for _, link := range slices.Backward(j.chain) {
-		if link.Kind == chain.Erase && link.Archive == e.Archive {
-			return link.Keys == e.Keys && link.Reason == e.Reason
+func isRecorded(c chain.Chain, order chain.Entry) bool {
+	for _, link := range slices.Backward(c) {
+		if link.Kind == chain.Erase && link.Archive == order.Archive {
+			return link.Keys == order.Keys && link.Reason == order.Reason
 		}
 	}
 	return false

@@ -17,15 +17,15 @@ import (
 
 // Receipt is what was done, or in a dry run what would be. It never holds the name that was erased.
 type Receipt struct {
-	Kind       chain.Kind `json:"kind"`
-	Account    string     `json:"account"`
-	Schema     string     `json:"schema"`
-	At         time.Time  `json:"at"`
-	Reason     string     `json:"reason"`
-	Before     days.Date  `json:"before,omitzero"`
-	Rows       int64      `json:"rows"`
-	Archives   []Archive  `json:"archives"`
-	LedgerRows int64      `json:"ledger_rows"`
+	Kind       chain.Kind       `json:"kind"`
+	Account    string           `json:"account"`
+	Schema     string           `json:"schema"`
+	At         time.Time        `json:"at"`
+	Reason     string           `json:"reason"`
+	Before     days.Date        `json:"before,omitzero"`
+	Rows       int64            `json:"rows"`
+	Archives   []ArchiveReceipt `json:"archives"`
+	LedgerRows int64            `json:"ledger_rows"`
 	// Remains says where the data may still be found.
 	Remains []string    `json:"remains"`
 	Head    *chain.Head `json:"head"`
@@ -36,8 +36,8 @@ type Receipt struct {
 	OtherNames []string `json:"-"`
 }
 
-// Archive is what was done to one archive.
-type Archive struct {
+// ArchiveReceipt is what was done to one archive.
+type ArchiveReceipt struct {
 	Name       sqltext.Ident   `json:"name"`
 	Rows       int64           `json:"rows"`
 	Days       int             `json:"days"`
@@ -46,11 +46,16 @@ type Archive struct {
 	RowsKept   int64           `json:"rows_kept"`         // on expired days
 }
 
-func (j *job) tally(parts []*part) {
-	j.receipt.Archives, j.receipt.Rows = []Archive{}, 0
+// IsEmpty reports that no row was found to change.
+func (r *Receipt) IsEmpty() bool { return r.Rows+r.LedgerRows == 0 }
+
+func (r *Receipt) tally(parts []*part) {
+	r.Archives = []ArchiveReceipt{}
+	r.Rows = 0
 	for _, p := range parts {
 		if p.done.Rows > 0 {
-			j.receipt.Archives, j.receipt.Rows = append(j.receipt.Archives, p.done), j.receipt.Rows+p.done.Rows
+			r.Archives = append(r.Archives, p.done)
+			r.Rows += p.done.Rows
 		}
 	}
 }
@@ -78,7 +83,8 @@ func (j *job) copies() []string {
 		}
 	}
 	if len(aside) > 0 {
-		remains = append(remains, "The tables that adopt set aside, which histmig never changes: "+strings.Join(aside, ", ")+".")
+		remains = append(remains,
+			"The tables that adopt set aside, which histmig never changes: "+strings.Join(aside, ", ")+".")
 	}
 	return remains
 }
@@ -87,12 +93,14 @@ func (j *job) remainsOf(whom Whom) []string {
 	remains := []string{"Other queries whose text holds the same values. If it was a secret, change it."}
 	if whom.User != "" {
 		remains = []string{
-			"Other people's query text that mentions the name, and objects that are named after the person. Erase such a query with --query.",
+			"Other people's query text that mentions the name, and objects that are named after the person. " +
+				"Erase such a query with --query.",
 			"Rows that Snowflake's views do not show yet. Run this again a day after the user's last activity.",
 		}
 	}
 	if n := len(j.receipt.OtherNames); n > 0 {
-		remains = append(remains, fmt.Sprintf("Rows under %s that the user has had, or signed in with. Erase each too.", terminal.Plural(n, "other name")))
+		remains = append(remains, fmt.Sprintf("Rows under %s that the user has had, or signed in with. Erase each too.",
+			terminal.Plural(n, "other name")))
 	}
 	var stopped []string
 	for _, p := range j.parts {
@@ -101,8 +109,11 @@ func (j *job) remainsOf(whom Whom) []string {
 		}
 	}
 	if len(stopped) > 0 {
-		remains = append(remains, "Rows that a stopped archive would copy if it were started again: "+strings.Join(stopped, ", ")+".")
+		remains = append(remains,
+			"Rows that a stopped archive would copy if it were started again: "+strings.Join(stopped, ", ")+".")
 	}
-	return slices.Concat(remains, []string{"Hashes against which a guess could be checked: in hashed keys, in earlier seals, and in this command's archived statements."},
-		j.copies(), []string{"Snowflake's own views, for up to a year."})
+	remains = append(remains, "Hashes against which a guess could be checked: "+
+		"in hashed keys, in earlier seals, and in this command's archived statements.")
+	remains = append(remains, j.copies()...)
+	return append(remains, "Snowflake's own views, for up to a year.")
 }

@@ -8,6 +8,7 @@ import (
 
 	"histmig/internal/account/ledger"
 	"histmig/internal/audit/chain"
+	"histmig/internal/audit/evidence"
 	"histmig/internal/days"
 	"histmig/internal/snowflake/sqltext"
 )
@@ -38,9 +39,9 @@ type Order struct {
 type custody struct {
 	chain.Chain
 	seals chain.Archives
+	trust evidence.Trust
 	// fault is why nothing may be added to it, if there is a reason.
-	fault            error
-	pinned, restored int64
+	fault error
 	// sealedHere is set if an earlier verify --seal ran in this schema, and not only in one that it was restored from.
 	sealedHere bool
 }
@@ -50,36 +51,57 @@ func judgeChain(stored ledger.StoredChain, head *chain.Head) custody {
 	if stored.Broken != nil {
 		c.fault = fmt.Errorf("the chain is broken: %w", stored.Broken)
 	}
-	if head == nil {
-		c.seals = c.Seals()
-	} else if err := c.Extends(*head); err != nil {
-		c.seals, c.fault = c.Seals(), cmp.Or(c.fault, err)
-	} else {
-		c.seals, c.pinned = c.SealsUnder(*head), head.Sequence
-	}
-	for _, link := range c.Chain {
-		if link.Kind == chain.Restore {
-			c.restored, c.sealedHere = link.Sequence, false
+	believed := c.Head()
+	if head != nil {
+		err := c.Extends(*head)
+		c.fault = cmp.Or(c.fault, err)
+		if err == nil {
+			believed = *head
+			c.trust.Pinned = head.Sequence
 		}
-		c.sealedHere = c.sealedHere || link.Kind == chain.Seal
+	}
+	c.seals = c.SealsUnder(believed)
+	for _, link := range c.Chain {
+		switch link.Kind {
+		case chain.Restore:
+			c.trust.Restored = link.Sequence
+			c.sealedHere = false
+		case chain.Seal:
+			c.sealedHere = true
+		}
 	}
 	return c
 }
 
 func (c custody) audit(head chain.Head, r *Result) *Audit {
-	a := &Audit{Head: head, Passed: c.fault == nil && r.DaysChecked > 0, Since: []Order{}}
+	a := &Audit{Head: head, Since: []Order{}}
 	if c.fault != nil {
 		a.Fault = c.fault.Error()
 		return a
 	}
-	for _, found := range r.Archives {
-		a.Passed = a.Passed && found.Error == "" && !slices.ContainsFunc(found.Changed, func(c Change) bool { return !c.Known })
-	}
-	for _, l := range c.Chain[head.Sequence:] {
-		if l.Kind != chain.Export && (l.Kind != chain.Seal || l.Reason != "") {
-			a.Since = append(a.Since, Order{Sequence: l.Sequence, Kind: l.Kind, At: l.At, Role: l.Role, Archive: l.Archive, Rows: l.Rows,
-				Before: l.Before, Reason: l.Reason})
+	a.Passed = r.DaysChecked > 0 && !slices.ContainsFunc(r.Archives, ArchiveResult.failsAudit)
+	for _, link := range c.Chain[head.Sequence:] {
+		isRoutine := link.Kind == chain.Export || link.Kind == chain.Seal && link.Reason == ""
+		if !isRoutine {
+			a.Since = append(a.Since, orderOf(link))
 		}
 	}
 	return a
+}
+
+func (a ArchiveResult) failsAudit() bool {
+	return a.Error != "" || slices.ContainsFunc(a.Changed, func(c Change) bool { return !c.Known })
+}
+
+func orderOf(link chain.Link) Order {
+	return Order{
+		Sequence: link.Sequence,
+		Kind:     link.Kind,
+		At:       link.At,
+		Role:     link.Role,
+		Archive:  link.Archive,
+		Rows:     link.Rows,
+		Before:   link.Before,
+		Reason:   link.Reason,
+	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"histmig/internal/audit/chain"
 	"histmig/internal/audit/digest"
+	"histmig/internal/audit/evidence"
 	"histmig/internal/days"
 	"histmig/internal/migration"
 	"histmig/internal/snowflake"
@@ -14,77 +15,97 @@ import (
 
 // check is the work on one archive.
 type check struct {
-	*Subject
+	*evidence.Subject
 	request Request
-	// settled is where the days begin that may still be filling.
-	settled      days.Date
-	writes       bool // new days may be sealed
+	// unsettled is the first day that may still be filling.
+	unsettled    days.Date
+	maySeal      bool
 	chainIsWhole bool
-	beforeFix    map[days.Date]*comparison
+	lacking      evidence.Lacking
+	beforeFix    evidence.Comparisons
 
-	found  Archive
-	seals  newSeals
-	unseen int // days that are resealedUnseen
-	// unproved are the days whose namesUnproved.
-	unproved []days.Date
-	err      error
+	found          ArchiveResult
+	due            dueSeals
+	resealedUnseen int
+	unprovedNames  []days.Date
+	err            error
 }
 
-// settledBy goes by the task's last success and not by the archive's newest row, so that an emptied archive fails.
-func (c *check) settledBy(copied time.Time) { c.settled = days.DateOf(copied.Add(-c.Settling())) }
-
-// reach returns the days asked for, up to end.
-func (c *check) reach(end days.Date) days.Range {
-	r := days.Range{From: digest.Undated.Time(), To: end.Time()}
-	if c.request.From.After(r.From) {
-		r.From = c.request.From
+func (j *job) newCheck(subject *evidence.Subject, copiedAt time.Time) *check {
+	subject.Trust = j.custody.trust
+	return &check{
+		Subject:      subject,
+		request:      j.request,
+		unsettled:    days.DateOf(copiedAt.Add(-subject.Settling())),
+		chainIsWhole: j.custody.fault == nil,
+		found:        newArchiveResult(subject),
 	}
-	if last := c.request.To; !last.IsZero() && last.Before(r.To) {
-		r.To = last.Add(days.Day)
+}
+
+// daysBefore returns the days that were asked for, up to end.
+func (q Request) daysBefore(end days.Date) days.Range {
+	r := days.Range{From: digest.Undated.Time(), To: end.Time()}
+	if q.From.After(r.From) {
+		r.From = q.From
+	}
+	if !q.To.IsZero() && q.To.Before(r.To) {
+		r.To = q.To.Add(days.Day)
 	}
 	return r
 }
 
 // judge goes through every day that has settled or has a seal.
-func (c *check) judge(ctx context.Context, s *snowflake.Session) (err error) {
+func (c *check) judge(ctx context.Context, s snowflake.Reader) error {
 	end := c.Seals.End()
-	if c.keyed {
-		end = max(end, c.settled)
+	if c.HasKeys() {
+		end = max(end, c.unsettled)
 	}
-	r := c.reach(end)
-	if c.HasSource() && c.Mode == migration.Snapshot && (c.request.To.IsZero() || c.request.To.After(r.To)) {
+	asked := c.request.daysBefore(end)
+	asksForPresent := c.request.To.IsZero() || c.request.To.After(asked.To)
+	if c.HasSource() && c.Mode == migration.Snapshot && asksForPresent {
 		present, err := c.Present(ctx, s)
-		if c.found.Present = &present; err != nil {
+		c.found.Present = &present
+		if err != nil {
 			return err
 		}
 	}
-	if !r.From.Before(r.To) {
+	if !asked.From.Before(asked.To) {
 		return nil
 	}
-	if err := c.Read(ctx, s, Reading{Ranges: []days.Range{r}, ToSeal: c.request.Seal && c.writes}, c.take); err != nil {
-		return err
-	}
-	if c.found.Shared > 0 {
-		c.found.SharedKeys, err = c.SharedKeys(ctx, s, r)
+	reading := evidence.Reading{Ranges: []days.Range{asked}, ToSeal: c.request.Seal && c.maySeal}
+	err := c.Read(ctx, s, reading, c.take)
+	if err == nil && c.found.Shared > 0 {
+		c.found.SharedKeys, err = c.SharedKeys(ctx, s, asked)
 	}
 	return err
 }
 
-// take counts the days from the first that was asked for or that anything is known of.
-func (c *check) take(d Day) {
-	if d.beforeFix = c.beforeFix[d.Date]; d.namesUnproved() {
-		c.unproved = append(c.unproved, d.Date)
+// take notes the seals that a day is due, and adds it to the result.
+func (c *check) take(d evidence.Day) {
+	d.BeforeFix = c.beforeFix[d.Date]
+	if d.HasUnprovedNames() {
+		c.unprovedNames = append(c.unprovedNames, d.Date)
 	}
-	shown := !d.isBlank() || d.Date > digest.Undated && (!c.request.From.IsZero() || c.found.To > digest.Undated.String())
-	how := sealing{shown: shown, first: d.Date < c.settled && (c.HasSource() || d.Values.Rows > 0)}
-	// A day for which the source cannot speak is reported as this run leaves it.
-	if c.writes && c.seals.consider(d, c.request, how) && c.chainIsWhole && (d.State() == Broken || c.Mode == migration.Snapshot) {
-		d.Seal = &chain.Sealed{DayRecord: d.Record(), Sequence: math.MaxInt64, Kind: chain.Seal, Was: d.Seal}
+	reported := c.isReported(d)
+	if c.maySeal {
+		due := c.sealsDue(d, reported)
+		c.due.add(d, due, reported)
+		// A day for which the source cannot speak is reported as this run leaves it.
+		sourceIsSilent := d.Standing() == evidence.Broken || c.Mode == migration.Snapshot
+		if due.values && c.chainIsWhole && sourceIsSilent {
+			d.Seal = &chain.Sealed{DayRecord: d.Record(), Sequence: math.MaxInt64, Kind: chain.Seal, Was: d.Seal}
+		}
 	}
-	if shown {
+	if reported {
 		c.found.add(d)
 	}
-	if d.resealedUnseen() {
-		c.unseen++
+	if d.IsResealedUnseen() {
+		c.resealedUnseen++
 	}
+}
+
+// isReported leaves out the blank days before the first that was asked for, or that anything is known of.
+func (c *check) isReported(d evidence.Day) bool {
+	hasBegun := !c.request.From.IsZero() || c.found.To > digest.Undated.String()
+	return !d.IsBlank() || d.Date > digest.Undated && hasBegun
 }

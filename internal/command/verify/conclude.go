@@ -1,84 +1,99 @@
 package verify
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"histmig/internal/account/ledger"
+	"histmig/internal/account/run"
 	"histmig/internal/terminal"
 )
 
-// conclude puts the findings together, and warns of what does not fail the command. err is what could not be done.
-func (v *verifier) conclude(witnesses []Witness, err error) *Result {
-	r := &Result{Complete: err == nil, Intact: err == nil && v.custody.fault == nil, Account: v.state.Account, Schema: v.Schema.String(),
-		CheckedAt: v.state.Now, Binary: v.Actor.Binary, DryRun: v.DryRun, Archives: []Archive{}, Witnesses: witnesses, Chain: v.custody.Chain}
-	if len(r.Chain) > 0 && v.custody.fault == nil {
-		r.Head = new(r.Chain.Head())
+// conclude puts the findings together. err is what could not be done.
+func (j *job) conclude(r *run.Runner, witnesses []Witness, err error) *Result {
+	result := &Result{
+		Complete:  err == nil && !slices.ContainsFunc(witnesses, func(w Witness) bool { return w.Unseen > 0 }),
+		Intact:    err == nil && j.custody.fault == nil && !j.keySealsAreGone(),
+		Account:   j.state.Account,
+		Schema:    r.Schema.String(),
+		CheckedAt: j.state.Now,
+		Binary:    r.Actor.Binary,
+		DryRun:    r.DryRun,
+		Archives:  []ArchiveResult{},
+		Witnesses: witnesses,
+		Chain:     j.custody.Chain,
+		scope:     r.Scope,
 	}
-	for _, c := range v.checks {
+	if len(result.Chain) > 0 && j.custody.fault == nil {
+		result.Head = new(result.Chain.Head())
+	}
+	for _, c := range j.checks {
 		if c.err != nil {
 			c.found.Error = c.err.Error()
 		}
-		c.found.justRestored = v.custody.restored > 0 && !v.custody.sealedHere
-		r.Archives, r.DaysChecked = append(r.Archives, c.found), r.DaysChecked+c.found.checked
-		r.Complete, r.Intact = r.Complete && c.found.isComplete(), r.Intact && len(c.found.Changed) == 0
-		v.warnOf(c)
+		c.found.justRestored = j.custody.trust.Restored > 0 && !j.custody.sealedHere
+		result.Archives = append(result.Archives, c.found)
+		result.DaysChecked += c.found.checked
+		result.Complete = result.Complete && c.found.isComplete()
+		result.Intact = result.Intact && len(c.found.Changed) == 0
 	}
-	r.Complete = r.Complete && !slices.ContainsFunc(witnesses, func(w Witness) bool { return w.Unseen > 0 })
-	if v.request.Head != nil {
-		r.Audit = v.custody.audit(*v.request.Head, r)
-	} else if v.custody.fault != nil {
-		v.Progress.Warnf("%v\nNo values are sealed until %s is put back as it was, by Time Travel or from an export", v.custody.fault, ledger.ChainTable)
+	if j.request.Head != nil {
+		result.Audit = j.custody.audit(*j.request.Head, result)
 	}
-	if !v.state.Relations.Has(ledger.SealsTable) && v.custody.sealedHere {
-		r.Intact = false
-		v.Progress.Warnf("the seals are gone: the chain shows that days were sealed, and there is no table %s\n"+
-			"Within its retention time, this brings it back: UNDROP TABLE %[1]s;", v.Schema.Object(ledger.SealsTable))
-	}
-	if r.Complete && r.DaysChecked == 0 {
-		v.Progress.Warnf("no day was checked, so this is no evidence of completeness\n" +
-			"Check --from and --to. A day can be checked once it has settled, for as long as Snowflake has it or it has a seal")
-	}
-	return r
+	return result
 }
 
-func (v *verifier) warnOf(c *check) {
+func (j *job) keySealsAreGone() bool {
+	return j.custody.sealedHere && !j.state.Relations.Has(ledger.SealsTable)
+}
+
+// warn tells of what does not fail the command.
+func (j *job) warn(progress *terminal.Progress, result *Result) {
+	for _, c := range j.checks {
+		j.warnOf(progress, c)
+	}
+	if j.request.Head == nil && j.custody.fault != nil {
+		progress.Warnf("%v\nNo values are sealed until %s is put back as it was, by Time Travel or from an export",
+			j.custody.fault, ledger.ChainTable)
+	}
+	if j.keySealsAreGone() {
+		progress.Warnf("the seals are gone: the chain shows that days were sealed, and there is no table %s\n"+
+			"Within its retention time, this brings it back: UNDROP TABLE %[1]s;",
+			j.state.Schema.Object(ledger.SealsTable))
+	}
+	if result.Complete && result.DaysChecked == 0 {
+		progress.Warnf("no day was checked, so this is no evidence of completeness\nCheck --from and --to. " +
+			"A day can be checked once it has settled, for as long as Snowflake has it or it has a seal")
+	}
+}
+
+func (j *job) warnOf(progress *terminal.Progress, c *check) {
 	if c.found.justRestored && c.found.Present != nil && c.found.Present.Hidden() {
-		v.Progress.Warnf("the view of %s is empty, and its task fails until that ends\nIn a new account it takes some hours. Else check that the role may see its rows", c.Name)
+		progress.Warnf("the view of %s is empty, and its task fails until that ends\n"+
+			"In a new account it takes some hours. Else check that the role may see its rows", c.Name)
 	}
-	if c.seals.outgrown > 0 && v.doer == nil {
-		v.Progress.Warnf("late rows have reached %s of %s since sealing, or the source has revised them\nSeal again while Snowflake still has them: %s",
-			terminal.Plural(c.seals.outgrown, "day"), c.Name, v.Suggest("verify --seal"))
+	if c.due.updated > 0 && !j.request.Writes() {
+		progress.Warnf("late rows have reached %s of %s since sealing, or the source has revised them\n"+
+			"Seal again while Snowflake still has them: %s",
+			terminal.Plural(c.due.updated, "day"), c.Name, j.state.Suggest("verify --seal"))
 	}
-	if c.unseen > 0 {
-		v.Progress.Warnf("the chain seals %s of %s again after the head, and the source cannot be asked whether that was right\n"+
-			"A head that was saved after that seal is the evidence for them: check against the latest too", terminal.Plural(c.unseen, "day"), c.Name)
+	if c.resealedUnseen > 0 {
+		progress.Warnf("the chain seals %s of %s again after the head, "+
+			"and the source cannot be asked whether that was right\n"+
+			"A head that was saved after that seal is the evidence for them: check against the latest too",
+			terminal.Plural(c.resealedUnseen, "day"), c.Name)
 	}
-	if len(c.unproved) > 0 {
-		v.Progress.Warnf("%s has changed on %s since sealing, from %s on, and has names there that its view does not show\n"+
-			"A rename does that, and so would a forgery. Compare those days with an earlier export, or look for an UPDATE in the archived QUERY_HISTORY",
-			c.Name, terminal.Plural(len(c.unproved), "day"), c.unproved[0])
+	if len(c.unprovedNames) > 0 {
+		progress.Warnf("%s has changed on %s since sealing, from %s on, "+
+			"and has names there that its view does not show\nA rename does that, and so would a forgery. "+
+			"Compare those days with an earlier export, or look for an UPDATE in the archived QUERY_HISTORY",
+			c.Name, terminal.Plural(len(c.unprovedNames), "day"), c.unprovedNames[0])
 	}
-	changed := slices.DeleteFunc(slices.Clone(c.found.Changed), func(change Change) bool { return v.request.Head != nil && !change.Known })
+	changed := c.found.Changed
+	if j.request.Head != nil {
+		changed = slices.DeleteFunc(slices.Clone(changed), func(change Change) bool { return !change.Known })
+	}
 	if len(changed) > 0 {
-		v.Progress.Warnf("%s\nThe archived QUERY_HISTORY shows who wrote to the table. See also docs/audit.md", Describe(c.found.Name.String(), changed))
+		progress.Warnf("%s\nThe archived QUERY_HISTORY shows who wrote to the table. See also docs/audit.md",
+			describe(c.Name, changed))
 	}
-}
-
-// Describe puts an archive's changed days in one line.
-func Describe(archive string, changed []Change) string {
-	const most = 3
-	var named []string
-	for _, c := range changed[:min(len(changed), most)] {
-		named = append(named, c.Day.String())
-	}
-	if len(changed) > most {
-		named = append(named, fmt.Sprintf("and %s more", terminal.Count(int64(len(changed)-most))))
-	}
-	against := "the source has"
-	if slices.ContainsFunc(changed, func(c Change) bool { return c.Seal == Broken || c.Seal == Unfinished }) {
-		against = "were sealed"
-	}
-	return fmt.Sprintf("%s has other values than %s on %s", archive, against, strings.Join(named, ", "))
 }

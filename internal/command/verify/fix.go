@@ -2,112 +2,59 @@ package verify
 
 import (
 	"context"
-	"maps"
+	"errors"
 	"slices"
-	"time"
 
-	"histmig/internal/account/action"
-	"histmig/internal/account/archive"
+	"histmig/internal/account/run"
 	"histmig/internal/days"
-	"histmig/internal/migration"
 	"histmig/internal/snowflake"
 )
 
-// planFix returns what copies the missing rows, oldest first, fills NULLs and mends stale rows, up to the present.
-// It deletes nothing, so doubled rows stay.
-func (c *check) planFix(ctx context.Context, s *snowflake.Session, sliceRows int64) ([]action.Action, error) {
-	reach := c.reach(days.DateOf(c.now) + 1)
-	source, err := c.SourceDays(ctx, s, reach)
+// fix copies the missing rows, oldest first, fills NULLs and mends stale rows, up to the present. It deletes nothing,
+// so doubled rows stay. The archives are judged afterwards, whether this run or a task has copied the rows.
+func (j *job) fix(ctx context.Context, r *run.Runner) error {
+	asked := j.request.daysBefore(days.DateOf(j.state.Now) + 1)
+	err := j.read(ctx, r, func(s snowflake.Reader, c *check) error { return c.findLacking(ctx, s, asked, r.SliceRows) })
 	if err != nil {
-		return nil, err
+		return err
 	}
-	toCopy, err := c.waiting(ctx, s, source, sliceRows)
-	if err != nil {
-		return nil, err
+	toMend := slices.DeleteFunc(slices.Clone(j.checks), func(c *check) bool {
+		return len(c.lacking.Rows)+len(c.lacking.Values) == 0
+	})
+	errs := run.Each(ctx, r, toMend, func(r *run.Runner, c *check) error { return j.mend(ctx, r, c) })
+	for i, c := range toMend {
+		c.err = errors.Join(c.err, errs[i])
 	}
-	sealed := c.Seals.End() > 0
-	fillable := pick(source, func(date days.Date, d archive.SourceDay) bool { return d.Fillable() && !c.isFrozen(date, sealed) })
-	toFill, err := c.slices(ctx, s, fillable, sliceRows)
-	if err == nil && sealed {
-		err = c.noteBeforeFix(ctx, s, fillable)
-	}
-	if err != nil || len(toCopy)+len(toFill) == 0 {
-		return nil, err
-	}
-	fill := action.Load(c.Copy, nil, &c.found.RowsFilled)
-	fill.Batches = action.Slices(toFill, c.FillSQL)
-	return []action.Action{action.Load(c.Copy, toCopy, &c.found.RowsCopied), fill}, nil
+	return context.Cause(ctx)
 }
 
-// Waiting returns the slices that hold every row which the view has and the archive lacks.
-func (b *Subject) Waiting(ctx context.Context, s *snowflake.Session, sliceRows int64) ([]archive.Slice, error) {
-	source, err := b.SourceDays(ctx, s, days.Range{From: days.Earliest(), To: b.now})
-	if err != nil {
-		return nil, err
-	}
-	return b.waiting(ctx, s, source, sliceRows)
-}
-
-func (b *Subject) waiting(ctx context.Context, s *snowflake.Session, source sourceDays, sliceRows int64) ([]archive.Slice, error) {
-	if b.Mode == migration.Snapshot {
-		if present, err := b.Present(ctx, s); err != nil || present.Waiting == 0 {
-			return nil, err
-		}
-		return b.Slices(ctx, s, days.Range{From: days.Earliest(), To: b.now}, sliceRows)
-	}
-	missing := pick(source, func(date days.Date, d archive.SourceDay) bool { return d.Missing > 0 && !b.hasExpired(date) })
-	toCopy, err := b.slices(ctx, s, missing, sliceRows)
-	if err != nil {
-		return nil, err
-	}
-	return b.Gapless(ctx, s, toCopy, sliceRows)
-}
-
-// noteBeforeFix finds the days that have their sealed values, so that what this run then writes needs no other account.
-func (c *check) noteBeforeFix(ctx context.Context, s *snowflake.Session, dates []days.Date) error {
-	dates = slices.DeleteFunc(slices.Clone(dates), func(date days.Date) bool { return c.Seals.Day(date) == nil })
-	if len(dates) == 0 {
+func (c *check) findLacking(ctx context.Context, s snowflake.Reader, asked days.Range, sliceRows int64) error {
+	if !c.HasSource() {
 		return nil
 	}
-	found, err := c.readValues(ctx, s, Reading{Ranges: days.Runs(dates), Closely: true})
-	c.beforeFix = map[days.Date]*comparison{}
-	for _, date := range dates {
-		if d := found.day(date); d.kept() {
-			c.beforeFix[date] = d.compared
+	lacking, err := c.Lacking(ctx, s, asked, sliceRows)
+	if err != nil {
+		return err
+	}
+	c.beforeFix, err = c.BeforeFix(ctx, s, lacking.ValuesOn)
+	if err != nil {
+		return err
+	}
+	c.lacking = lacking
+	return nil
+}
+
+func (j *job) mend(ctx context.Context, r *run.Runner, c *check) (err error) {
+	if live := j.state.Archives[c.Name].Task; live != nil {
+		if _, err := r.AwaitIdle(ctx, live, j.chosen.For(c.Name).TaskTimeout); err != nil {
+			return err
 		}
 	}
+	label, failure := c.Name.String(), "cannot copy to "+c.Table.String()
+	c.found.RowsCopied, err = r.ExecBatches(ctx, label, failure, run.Batches(c.lacking.Rows, c.MergeSQL))
+	if err != nil {
+		return err
+	}
+	c.found.RowsFilled, err = r.ExecBatches(ctx, label, failure, run.Batches(c.lacking.Values, c.FillSQL))
 	return err
-}
-
-// slices cuts the time from the first of some days to the last, and keeps the slices that hold such a day.
-func (b *Subject) slices(ctx context.Context, s *snowflake.Session, dates []days.Date, size int64) ([]archive.Slice, error) {
-	damaged := days.Runs(dates)
-	if len(damaged) == 0 {
-		return nil, nil
-	}
-	whole := hull(damaged)
-	if whole.To.After(b.now) {
-		whole.To = b.now // rows dated in the future wait
-	}
-	all, err := b.Slices(ctx, s, whole, size)
-	var kept []archive.Slice
-	for _, slice := range all {
-		for len(damaged) > 0 && !damaged[0].To.After(slice.From) {
-			damaged = damaged[1:]
-		}
-		if len(damaged) > 0 && damaged[0].From.Before(slice.To) {
-			kept = append(kept, slice)
-		}
-	}
-	return kept, err
-}
-
-// pick returns the days that match, in order.
-func pick(source sourceDays, match func(days.Date, archive.SourceDay) bool) (dates []days.Date) {
-	for _, at := range slices.SortedFunc(maps.Keys(source), time.Time.Compare) {
-		if match(days.DateOf(at), source[at]) {
-			dates = append(dates, days.DateOf(at))
-		}
-	}
-	return dates
 }

@@ -4,7 +4,9 @@ import (
 	"time"
 
 	"histmig/internal/account/archive"
+	"histmig/internal/account/inspect"
 	"histmig/internal/audit/chain"
+	"histmig/internal/audit/evidence"
 	"histmig/internal/days"
 	"histmig/internal/snowflake/sqltext"
 )
@@ -20,18 +22,19 @@ type Result struct {
 	Binary      string    `json:"binary"`
 	DaysChecked int       `json:"days_checked"` // of all archives together
 	// Head is the chain's end, after any new seals. It is nil if there is no chain, or a broken one.
-	Head      *chain.Head `json:"head"`
-	Audit     *Audit      `json:"audit,omitempty"`
-	DryRun    bool        `json:"dry_run"`
-	Archives  []Archive   `json:"archives"`
-	Witnesses []Witness   `json:"witnesses"`
-	SQL       string      `json:"sql,omitempty"`
+	Head      *chain.Head     `json:"head"`
+	Audit     *Audit          `json:"audit,omitempty"`
+	DryRun    bool            `json:"dry_run"`
+	Archives  []ArchiveResult `json:"archives"`
+	Witnesses []Witness       `json:"witnesses"`
+	SQL       string          `json:"sql,omitempty"`
 
 	Chain chain.Chain `json:"-"`
+	scope inspect.Scope
 }
 
-// Archive is what was found of one archive. From and To are empty if there was no settled day to check.
-type Archive struct {
+// ArchiveResult is what was found of one archive. From and To are empty if there was no settled day to check.
+type ArchiveResult struct {
 	Name       sqltext.Ident `json:"name"`
 	From       string        `json:"from,omitempty"`
 	To         string        `json:"to,omitempty"`
@@ -64,10 +67,10 @@ type Archive struct {
 
 // Span is a run of days with one verdict.
 type Span struct {
-	From    string  `json:"from"`
-	To      string  `json:"to"` // the last day, included
-	Days    int     `json:"days"`
-	Verdict Verdict `json:"verdict"`
+	From    string           `json:"from"`
+	To      string           `json:"to"` // the last day, included
+	Days    int              `json:"days"`
+	Verdict evidence.Verdict `json:"verdict"`
 }
 
 // Damage is what is wrong with a day that differs.
@@ -85,64 +88,106 @@ type Damage struct {
 
 // Change is a day whose values are not as they were sealed, or not as the source has them.
 type Change struct {
-	Day        days.Date `json:"day"`
-	Altered    int64     `json:"altered"`
-	Unsourced  int64     `json:"unsourced"`
-	Erased     int64     `json:"erased"`
-	Rows       int64     `json:"rows"`
-	Seal       State     `json:"seal"`
-	SealedRows int64     `json:"sealed_rows"`
+	Day        days.Date         `json:"day"`
+	Altered    int64             `json:"altered"`
+	Unsourced  int64             `json:"unsourced"`
+	Erased     int64             `json:"erased"`
+	Rows       int64             `json:"rows"`
+	Seal       evidence.Standing `json:"seal"`
+	SealedRows int64             `json:"sealed_rows"`
 	// Known is set if the day was already so under the head.
 	Known bool `json:"known"`
 }
 
-func newArchive(b *Subject) Archive {
-	return Archive{Name: b.Name, SealsAlone: !b.HasSource(), Spans: []Span{}, Damaged: []Damage{}, Changed: []Change{}}
+func newArchiveResult(subject *evidence.Subject) ArchiveResult {
+	return ArchiveResult{
+		Name:       subject.Name,
+		SealsAlone: !subject.HasSource(),
+		Spans:      []Span{},
+		Damaged:    []Damage{},
+		Changed:    []Change{},
+	}
 }
 
-func (a *Archive) isComplete() bool {
-	return len(a.Damaged) == 0 && (a.Present == nil || !a.Present.Emptied() && (!a.Present.Hidden() || a.justRestored))
+func (a ArchiveResult) isComplete() bool {
+	switch {
+	case len(a.Damaged) > 0:
+		return false
+	case a.Present == nil:
+		return true
+	case a.Present.Hidden():
+		return a.justRestored
+	}
+	return !a.Present.Emptied()
 }
 
 // add counts a day. Days come in order.
-func (a *Archive) add(d Day) {
-	date, verdict := d.Date.String(), d.verdict()
-	if last := len(a.Spans) - 1; last >= 0 && a.Spans[last].Verdict == verdict && a.To == (d.Date-1).String() {
-		a.Spans[last].To, a.Spans[last].Days = date, a.Spans[last].Days+1
-	} else {
-		a.Spans = append(a.Spans, Span{From: date, To: date, Days: 1, Verdict: verdict})
-	}
-	altered, unsourced := d.contradictions()
-	a.From, a.To = a.Spans[0].From, date
-	a.SourceRows += d.source.Rows
-	a.Missing += d.source.Missing
-	a.Doubled += d.stored.Doubled
-	a.Unfilled += d.source.Unfilled
-	a.Stale += d.source.Stale
-	a.Shared += d.source.Shared
+func (a *ArchiveResult) add(d evidence.Day) {
+	verdict := d.Verdict()
+	a.addToSpans(d.Date, verdict)
+	altered, unsourced := d.Contradictions()
+	a.SourceRows += d.Source.Rows
+	a.Missing += d.Source.Missing
+	a.Doubled += d.Stored.Doubled
+	a.Unfilled += d.Source.Unfilled
+	a.Stale += d.Source.Stale
+	a.Shared += d.Source.Shared
 	a.Altered += altered
 	a.Unsourced += unsourced
 	a.Erased += d.Values.Marked
-	if d.State() == Kept && !d.expired {
+	if d.Standing() == evidence.Kept && !d.Expired {
 		a.DaysIntact++
 	}
-	if d.kept() || verdict != Unchecked {
+	if d.EqualsSeal() || verdict != evidence.Unchecked {
 		a.checked++
 	}
-	if verdict == Differs {
-		damage := Damage{Day: date, Missing: d.source.Missing, Doubled: d.stored.Doubled, Unfilled: d.source.Unfilled,
-			Stale: d.source.Stale, Shared: d.source.Shared, Rows: d.stored.Rows}
-		if d.BreaksKeySeal() {
-			damage.SealedRows = &d.keySeal.Rows
-		}
-		a.Damaged = append(a.Damaged, damage)
+	if verdict == evidence.Differs {
+		a.Damaged = append(a.Damaged, damageOf(d))
 	}
-	if d.isSuspect() {
-		change := Change{Day: d.Date, Altered: altered, Unsourced: unsourced, Erased: d.Values.Marked, Rows: d.Values.Rows,
-			Seal: d.State(), Known: !d.failsAudit()}
-		if d.Seal != nil {
-			change.SealedRows = d.Seal.Rows
-		}
-		a.Changed = append(a.Changed, change)
+	if d.IsSuspect() {
+		a.Changed = append(a.Changed, changeOf(d))
 	}
+}
+
+func (a *ArchiveResult) addToSpans(date days.Date, verdict evidence.Verdict) {
+	goesOn := a.To == (date-1).String() && a.Spans[len(a.Spans)-1].Verdict == verdict
+	if !goesOn {
+		a.Spans = append(a.Spans, Span{From: date.String(), Verdict: verdict})
+	}
+	last := &a.Spans[len(a.Spans)-1]
+	last.To = date.String()
+	last.Days++
+	a.From = a.Spans[0].From
+	a.To = last.To
+}
+
+func damageOf(d evidence.Day) Damage {
+	damage := Damage{
+		Day:      d.Date.String(),
+		Missing:  d.Source.Missing,
+		Doubled:  d.Stored.Doubled,
+		Unfilled: d.Source.Unfilled,
+		Stale:    d.Source.Stale,
+		Shared:   d.Source.Shared,
+		Rows:     d.Stored.Rows,
+	}
+	if d.BreaksKeySeal() {
+		damage.SealedRows = &d.KeySeal.Rows
+	}
+	return damage
+}
+
+func changeOf(d evidence.Day) Change {
+	change := Change{
+		Day:    d.Date,
+		Erased: d.Values.Marked,
+		Rows:   d.Values.Rows,
+		Seal:   d.Standing(),
+		Known:  !d.FailsAudit(),
+	}
+	change.Altered, change.Unsourced = d.Contradictions()
+	if d.Seal != nil {
+		change.SealedRows = d.Seal.Rows
+	}
+	return change
 }

@@ -1,4 +1,5 @@
-// Package verify shows whether the archives are complete and unchanged, mends what it can, and seals the days found complete.
+// Package verify shows whether the archives are complete and unchanged, mends what it can, and seals the days found
+// complete. Package evidence has the rules for one day.
 package verify
 
 import (
@@ -10,10 +11,11 @@ import (
 	"slices"
 	"time"
 
-	"histmig/internal/account/action"
 	"histmig/internal/account/inspect"
 	"histmig/internal/account/ledger"
+	"histmig/internal/account/run"
 	"histmig/internal/audit/chain"
+	"histmig/internal/audit/evidence"
 	"histmig/internal/migration"
 	"histmig/internal/settings"
 	"histmig/internal/snowflake"
@@ -31,27 +33,36 @@ type Request struct {
 	Head   *chain.Head
 }
 
-// Run verifies the site. It writes nothing, and takes no lock, unless it is to fix or to seal.
-// The result, if not nil, covers the archives that could be looked at.
-func Run(ctx context.Context, w action.Writer, r Request) (result *Result, err error) {
-	state, err := w.Look(ctx)
+// Writes reports whether the request may change anything.
+func (q Request) Writes() bool { return q.Fix || q.Seal }
+
+// onlyAudits reports that the seals are all that is needed, so that the run goes on without views or migrations.
+func (q Request) onlyAudits() bool { return q.Head != nil && !q.Writes() }
+
+// Run verifies the schema. It takes no lock unless the request Writes. The result, if not nil, covers the archives
+// that could be looked at, and the error says what could not be done. What was found wrong is in the result.
+func Run(ctx context.Context, r *run.Runner, request Request) (*Result, error) {
+	state, err := r.Look(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if err := state.Unadopted(); r.Seal && ledger.AdoptionIn(state.Relations) == ledger.AdoptionUnfinished {
-		return nil, err // the rows still to come would break the seals
-	} else if err != nil {
-		w.Progress.Warnf("%v", err)
+	if request.Seal && ledger.AdoptionIn(state.Relations) == ledger.AdoptionUnfinished {
+		return nil, state.Unadopted() // the rows still to come would break the seals
 	}
-	if !r.Fix && !r.Seal {
-		return (&verifier{Writer: w, request: r, state: state}).run(ctx)
+	if err := state.Unadopted(); err != nil {
+		r.Progress.Warnf("%v", err)
 	}
-	if err := unfit(state); err != nil {
-		return nil, err
+	if !request.Writes() {
+		return verify(ctx, r, state, request)
 	}
-	script, err := w.Write(ctx, state, "Mends or seals the archives in "+w.Schema.String(), func(ctx context.Context, doer action.Doer, state *inspect.State) (err error) {
-		result, err = (&verifier{Writer: w, request: r, state: state, doer: doer}).run(ctx)
-		return err
+	var result *Result
+	script, err := r.LockedAfter(ctx, state, run.Change{
+		Title: "Mends or seals the archives in " + r.Schema.String(),
+		Check: hasArchives,
+		Work: func(ctx context.Context, r *run.Runner, state *inspect.State) (err error) {
+			result, err = verify(ctx, r, state, request)
+			return err
+		},
 	})
 	if result != nil {
 		result.SQL = script
@@ -59,116 +70,139 @@ func Run(ctx context.Context, w action.Writer, r Request) (result *Result, err e
 	return result, err
 }
 
-type verifier struct {
-	action.Writer
+// hasArchives fails unless the migrations at hand describe the schema, and have made an archive.
+func hasArchives(state *inspect.State) error {
+	if err := state.Fit(); err != nil {
+		return err
+	}
+	if len(state.Installed().Archives) == 0 {
+		return fmt.Errorf("%s has no archive to verify\nInstall them: %s", state.Schema, state.Suggest("up"))
+	}
+	return nil
+}
+
+// job is one run.
+type job struct {
 	request Request
 	state   *inspect.State
-	doer    action.Doer // nil unless it writes
 	chosen  settings.Settings
 	custody custody
 	checks  []*check
 }
 
-// unfit fails if the migrations at hand do not describe the schema.
-func unfit(state *inspect.State) error {
-	if err := cmp.Or(state.Ahead(), state.Foreign(state.Declared())); err != nil || len(state.Installed().Archives) > 0 {
-		return err
-	}
-	return fmt.Errorf("%s has no archive to verify\nInstall them: %s", state.Schema, state.Suggest("up"))
-}
-
-func (v *verifier) run(ctx context.Context) (*Result, error) {
-	if err := v.prepare(ctx); err != nil {
+// verify mends the archives if asked to, judges every day, and records the seals that are due. An archive that fails
+// holds no other back.
+func verify(ctx context.Context, r *run.Runner, state *inspect.State, request Request) (*Result, error) {
+	j, err := prepare(ctx, r, state, request)
+	if err != nil {
 		return nil, err
 	}
-	if v.request.Fix {
-		if err := v.fix(ctx); err != nil {
+	if request.Fix {
+		if err := j.fix(ctx, r); err != nil {
 			return nil, err
 		}
 	}
-	err := v.each(ctx, func(ctx context.Context, s *snowflake.Session, c *check) error {
-		if c.err != nil && c.Seals.End() == 0 {
+	if err := j.judge(ctx, r); err != nil {
+		return nil, err
+	}
+	var sealErr error
+	if request.Writes() {
+		sealErr = j.seal(ctx, r)
+	}
+	if run.Interrupted(ctx, sealErr) {
+		return nil, cmp.Or(context.Cause(ctx), sealErr)
+	}
+	witnesses, witnessErr := j.witnesses(ctx, r)
+	errs := []error{sealErr, witnessErr}
+	for _, c := range j.checks {
+		errs = append(errs, c.err)
+	}
+	err = errors.Join(errs...)
+	result := j.conclude(r, witnesses, err)
+	j.warn(r.Progress, result)
+	return result, err
+}
+
+// prepare reads the chain, and makes a check for each archive that is installed or has a seal.
+func prepare(ctx context.Context, r *run.Runner, state *inspect.State, request Request) (*job, error) {
+	installed := state.Installed().Archives
+	if err := hasArchives(state); err != nil {
+		if !request.onlyAudits() {
+			return nil, err
+		}
+		installed = nil
+		r.Progress.Warnf("only the seals over values are checked, since %v", err)
+	}
+	chosen, err := state.Settings()
+	if err != nil {
+		return nil, err
+	}
+	stored, err := r.ReadChain(ctx, state, false)
+	if err != nil {
+		return nil, err
+	}
+	j := &job{request: request, state: state, chosen: chosen, custody: judgeChain(stored, request.Head)}
+	sealedOnly := maps.Clone(j.custody.seals)
+	for _, a := range installed {
+		j.checks = append(j.checks, j.checkOf(a))
+		delete(sealedOnly, a.Name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(sealedOnly)) {
+		j.checks = append(j.checks, j.newCheck(evidence.SealedOnly(state, name, sealedOnly[name]), state.Now))
+	}
+	return j, nil
+}
+
+// checkOf goes by the task's last success and not by the archive's newest row, so that an emptied archive fails.
+func (j *job) checkOf(a migration.Archive) *check {
+	copiedAt := j.state.Now
+	last := j.state.Archives[a.Name].History.LastSuccess
+	if last != nil && a.Mode != migration.Snapshot { // no later run adds to a snapshot's past
+		copiedAt = last.Scheduled
+	}
+	c := j.newCheck(evidence.NewSubject(j.state, a, j.chosen, j.custody.seals), copiedAt)
+	c.err = j.unusable(c)
+	c.maySeal = c.err == nil && c.HasKeys()
+	return c
+}
+
+// unusable says why an archive cannot be compared with its view, if it should be.
+func (j *job) unusable(c *check) error {
+	viewIsHidden := j.state.Archives[c.Name].ViewErr != nil
+	_, isOthers := j.state.OtherOwner()
+	switch {
+	case slices.Contains(j.chosen.Without, c.Name), viewIsHidden && j.request.onlyAudits():
+		return nil
+	case viewIsHidden && isOthers:
+		return fmt.Errorf("role %s cannot read %s\n%s\nOr go by the seals alone: %s",
+			j.state.Role, c.Source, j.state.UseDeployRole(), j.state.Suggest("verify --head FILE"))
+	}
+	return j.state.Usable(c.Copy)
+}
+
+func (j *job) judge(ctx context.Context, r *run.Runner) error {
+	return j.read(ctx, r, func(s snowflake.Reader, c *check) error {
+		if c.err != nil && !c.HasSeals() {
 			return nil
 		}
-		if err := c.findColumns(ctx, s, v.state.Relations); err != nil {
+		if err := c.FindColumns(ctx, s, j.state.Relations); err != nil {
 			return err
 		}
 		return c.judge(ctx, s)
 	})
-	if err != nil {
-		return nil, err
-	}
-	sealErr := v.seal(ctx)
-	if action.Interrupted(ctx, sealErr) {
-		return nil, cmp.Or(context.Cause(ctx), sealErr)
-	}
-	witnesses, err := v.witnesses(ctx)
-	errs := []error{sealErr, err}
-	for _, c := range v.checks {
-		errs = append(errs, c.err)
-	}
-	err = errors.Join(errs...)
-	return v.conclude(witnesses, err), err
 }
 
-// prepare reads the chain, and makes a check for each archive that is installed or has a seal. An audit needs only the
-// seals, so it goes on without the source or the migrations.
-func (v *verifier) prepare(ctx context.Context) (err error) {
-	auditsOnly := v.request.Head != nil && v.doer == nil
-	installed := v.state.Installed().Archives
-	if err := unfit(v.state); err != nil && !auditsOnly {
-		return err
-	} else if err != nil {
-		installed = nil
-		v.Progress.Warnf("only the seals over values are checked, since %v", err)
-	}
-	if v.chosen, err = v.state.Settings(); err != nil {
-		return err
-	}
-	stored, err := v.ReadChain(ctx, v.state, false)
-	if err != nil {
-		return err
-	}
-	v.custody = judgeChain(stored, v.request.Head)
-	others := maps.Clone(v.custody.seals)
-	for _, a := range installed {
-		c := v.add(NewSubject(v.state, a, v.chosen, v.custody.seals))
-		seen := v.state.Archives[a.Name]
-		if seen.History.LastSuccess != nil && a.Mode != migration.Snapshot { // no later run adds to a snapshot's past
-			c.settledBy(seen.History.LastSuccess.Scheduled)
+// read works on the archives side by side. An archive keeps its own error, and gets no seal after one.
+func (j *job) read(ctx context.Context, r *run.Runner, work func(snowflake.Reader, *check) error) error {
+	errs := run.Each(ctx, r, j.checks, func(r *run.Runner, c *check) error {
+		return r.Read(ctx, func(s snowflake.Reader) error { return work(s, c) })
+	})
+	for i, c := range j.checks {
+		if errs[i] != nil {
+			c.err = errors.Join(c.err, errs[i])
+			c.maySeal = false
+			c.due = dueSeals{}
 		}
-		if c.err = v.state.Usable(c.Copy); auditsOnly && seen.ViewErr != nil || slices.Contains(v.chosen.Without, a.Name) {
-			c.err = nil
-		} else if _, readsOnly := v.state.OtherOwner(); readsOnly && seen.ViewErr != nil {
-			c.err = fmt.Errorf("role %s cannot read %s\n%s\nOr go by the seals alone: %s", v.state.Role, a.Source, v.state.UseDeployRole(), v.Suggest("verify --head FILE"))
-		}
-		c.writes = c.err == nil && c.keyed
-		delete(others, a.Name)
 	}
-	for _, name := range slices.Sorted(maps.Keys(others)) {
-		v.add(sealedOnly(v.state, name, others[name]))
-	}
-	return nil
-}
-
-func (v *verifier) add(b *Subject) *check {
-	b.pinned, b.restored = v.custody.pinned, v.custody.restored
-	c := &check{Subject: b, request: v.request, chainIsWhole: v.custody.fault == nil, found: newArchive(b)}
-	c.settledBy(v.state.Now)
-	v.checks = append(v.checks, c)
-	return c
-}
-
-// each works on the archives side by side. One that fails holds no other back.
-func (v *verifier) each(ctx context.Context, work func(context.Context, *snowflake.Session, *check) error) error {
-	var jobs []snowflake.Job
-	for _, c := range v.checks {
-		jobs = append(jobs, func(ctx context.Context, s *snowflake.Session) error {
-			if err := work(ctx, s, c); err != nil {
-				c.err, c.writes, c.seals = errors.Join(c.err, err), false, newSeals{}
-			}
-			return nil
-		})
-	}
-	return cmp.Or(v.Account.Together(ctx, jobs...), context.Cause(ctx))
+	return context.Cause(ctx)
 }

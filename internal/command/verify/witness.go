@@ -4,9 +4,9 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
-	"slices"
 
 	"histmig/internal/account/archive"
+	"histmig/internal/account/run"
 	"histmig/internal/snowflake"
 	"histmig/internal/snowflake/sqltext"
 )
@@ -69,42 +69,51 @@ SELECT COUNT(*), COALESCE(SUM(IFF(twins = 0, 1, 0)), 0), MIN(IFF(twins = 0, FILE
 FROM matched`
 
 // witnesses asks the table functions, unless the days asked for ended before those reach.
-func (v *verifier) witnesses(ctx context.Context) ([]Witness, error) {
+func (j *job) witnesses(ctx context.Context, r *run.Runner) ([]Witness, error) {
 	witnesses := []Witness{}
-	ask := func(w Witness, query string) error {
-		var example sql.NullString
-		err := v.Account.With(ctx, func(s *snowflake.Session) error { return s.QueryRow(ctx, query, &w.Listed, &w.Unseen, &example) })
-		if w.Example = example.String; err == nil {
-			witnesses = append(witnesses, w)
-		}
-		return err
-	}
-	recent := v.request.To.IsZero() || v.request.To.After(v.state.Now.AddDate(0, 0, -8))
-	if c, ok := v.usable("TASK_HISTORY"); ok && recent {
-		if err := ask(Witness{Archive: c.Name}, fmt.Sprintf(taskWitnessQuery, v.Schema.Database, c.Source, c.Table)); err != nil {
+	isRecent := j.request.To.IsZero() || j.request.To.After(j.state.Now.AddDate(0, 0, -8))
+	if runs, ok := j.withSource("TASK_HISTORY"); ok && isRecent {
+		witness := Witness{Archive: runs.Name}
+		query := fmt.Sprintf(taskWitnessQuery, r.Schema.Database, runs.Source, runs.Table)
+		if err := witness.ask(ctx, r, query); err != nil {
 			return witnesses, fmt.Errorf("cannot compare with the TASK_HISTORY function: %w", err)
 		}
+		witnesses = append(witnesses, witness)
 	}
-	for _, table := range v.request.LoadsOf {
-		c, ok := v.usable("COPY_HISTORY")
+	for _, table := range j.request.LoadsOf {
+		loads, ok := j.withSource("COPY_HISTORY")
 		if !ok {
-			return witnesses, fmt.Errorf("--loads-of needs the archive COPY_HISTORY\nInstall it: %s", v.Suggest("up"))
+			return witnesses, fmt.Errorf("--loads-of needs the archive COPY_HISTORY\nInstall it: %s", r.Suggest("up"))
 		}
-		isTable := fmt.Sprintf("TABLE_CATALOG_NAME = %s AND TABLE_SCHEMA_NAME = %s AND TABLE_NAME = %s",
-			table.Schema.Database.Literal(), table.Schema.Name.Literal(), table.Name.Literal())
-		query := fmt.Sprintf(loadWitnessQuery, table.Schema.Database, c.Source, c.Table, sqltext.Literal(table.String()), isTable)
-		if err := ask(Witness{Archive: c.Name, Table: table.String()}, query); err != nil {
-			return witnesses, fmt.Errorf("cannot list the loads of %s: %w\nCheck the name. The role needs USAGE on its database and schema, "+
-				"and any privilege on the table", table, err)
+		witness := Witness{Archive: loads.Name, Table: table.String()}
+		if err := witness.ask(ctx, r, loadWitnessSQL(loads, table)); err != nil {
+			return witnesses, fmt.Errorf("cannot list the loads of %s: %w\nCheck the name. "+
+				"The role needs USAGE on its database and schema, and any privilege on the table", table, err)
 		}
+		witnesses = append(witnesses, witness)
 	}
 	return witnesses, nil
 }
 
-func (v *verifier) usable(name sqltext.Ident) (archive.Copy, bool) {
-	i := slices.IndexFunc(v.checks, func(c *check) bool { return c.Name == name })
-	if i < 0 || !v.checks[i].HasSource() {
-		return archive.Copy{}, false
+func loadWitnessSQL(loads archive.Copy, table sqltext.Object) string {
+	isTable := fmt.Sprintf("TABLE_CATALOG_NAME = %s AND TABLE_SCHEMA_NAME = %s AND TABLE_NAME = %s",
+		table.Schema.Database.Literal(), table.Schema.Name.Literal(), table.Name.Literal())
+	name := sqltext.Literal(table.String())
+	return fmt.Sprintf(loadWitnessQuery, table.Schema.Database, loads.Source, loads.Table, name, isTable)
+}
+
+func (w *Witness) ask(ctx context.Context, r *run.Runner, query string) error {
+	var example sql.NullString
+	err := r.Read(ctx, func(s snowflake.Reader) error { return s.QueryRow(ctx, query, &w.Listed, &w.Unseen, &example) })
+	w.Example = example.String
+	return err
+}
+
+func (j *job) withSource(name sqltext.Ident) (archive.Copy, bool) {
+	for _, c := range j.checks {
+		if c.Name == name {
+			return c.Copy, c.HasSource()
+		}
 	}
-	return v.checks[i].Copy, true
+	return archive.Copy{}, false
 }

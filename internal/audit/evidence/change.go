@@ -1,0 +1,86 @@
+package evidence
+
+import "histmig/internal/migration"
+
+// change is what has happened to a day that no longer equals its seal.
+type change string
+
+// The source accounts for these changes.
+const (
+	lateRows       change = "rows came late"
+	filledValues   change = "NULLs were filled"
+	revisedValues  change = "the source revised values"
+	mendedByRun    change = "this run mended it"
+	besideRestored change = "rows came beside restored ones"
+)
+
+// It does not account for these.
+const (
+	notCompared   change = "the source cannot be asked"
+	behindSource  change = "it lacks what the source has"
+	lostRows      change = "rows are gone"
+	foreignValues change = "it holds what the source does not"
+	changedNames  change = "values changed that cannot be compared"
+	unexplained   change = "nothing explains it"
+)
+
+func (c change) isHonest() bool {
+	switch c {
+	case lateRows, filledValues, revisedValues, mendedByRun, besideRestored:
+		return true
+	}
+	return false
+}
+
+// change is honest only if all that the source speaks for equals it, and the rest is as it was sealed. The first case
+// that applies decides.
+func (d Day) change() change {
+	now, sealed := d.compared, d.Seal
+	switch {
+	case now == nil:
+		return notCompared
+	case !d.IsComplete(), d.Source.Fillable():
+		return behindSource
+	case d.Values.Rows < sealed.Rows:
+		return lostRows
+	case d.BeforeFix != nil && now.Own == d.BeforeFix.Own:
+		return mendedByRun
+	case d.BeforeFix != nil:
+		return foreignValues
+	case sealed.Rows > 0 && now.Own == sealed.Digest:
+		return besideRestored
+	case now.Own != sealed.Own:
+		return foreignValues
+	case d.hasChangedNames():
+		return changedNames
+	case !d.hasMovedWithSource():
+		return unexplained
+	case d.Values.Rows > sealed.Rows:
+		return lateRows
+	case d.mode == migration.Revise:
+		return revisedValues
+	}
+	return filledValues
+}
+
+// hasChangedNames reports that the values which the source cannot speak for are not the sealed ones, with no cause.
+func (d Day) hasChangedNames() bool {
+	now, sealed := d.compared, d.Seal
+	switch {
+	case now.Uncompared == sealed.Uncompared:
+		return false
+	case d.Values.Rows > sealed.Rows:
+		return false // a late row brings its own
+	case d.mode == migration.Revise && (d.volatile || now.Values > sealed.Values):
+		return false // a revision may rewrite or fill one
+	}
+	return true
+}
+
+// hasMovedWithSource reports that something changed which the source speaks for. Final rows only ever gain values.
+func (d Day) hasMovedWithSource() bool {
+	if d.mode == migration.Revise {
+		return d.compared.Revisable != d.Seal.Revisable
+	}
+	return d.compared.Values > d.Seal.Values
+}

@@ -1,0 +1,120 @@
+package evidence
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"histmig/internal/audit/chain"
+	"histmig/internal/audit/digestsql"
+	"histmig/internal/days"
+	"histmig/internal/migration"
+	"histmig/internal/snowflake"
+)
+
+// Comparison is how a day's values stand against the source now. Its digests are set only where they are needed.
+type Comparison struct {
+	chain.Comparison
+	erased int64
+	// drifted counts the rows with a value that is not compared, and that the source does not show either.
+	drifted int64
+}
+
+// Comparisons has no entry for a day with no row.
+type Comparisons map[days.Date]*Comparison
+
+// compare counts the days' differences from the source.
+func (b *Subject) compare(ctx context.Context, s snowflake.Reader, ranges []days.Range) (Comparisons, error) {
+	found := Comparisons{}
+	if len(ranges) == 0 {
+		return found, nil
+	}
+	err := s.Query(ctx, pairing{Subject: b, ranges: ranges}.render("counts"), func(row snowflake.Row) error {
+		var date time.Time
+		var c Comparison
+		err := row.Scan(&date, &c.Altered, &c.Unsourced, &c.erased, &c.drifted, &c.Values)
+		found[days.DateOf(date)] = &c
+		return err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("cannot compare the values of %s with %s: %w", b.Table, b.Source, err)
+	}
+	return found, nil
+}
+
+// addDigests adds the digests by which a later change can be traced to the source.
+func (b *Subject) addDigests(ctx context.Context, s snowflake.Reader, found Comparisons, ranges []days.Range) error {
+	if len(ranges) == 0 {
+		return nil
+	}
+	p := pairing{Subject: b, ranges: ranges, Own: true}
+	var tallies [3]map[days.Date]digestsql.Tally
+	for i, table := range []*digestsql.Table{p.ownValues(found), p.uncomparedValues(), p.revisableValues()} {
+		if table == nil {
+			continue
+		}
+		table.Marked = ""
+		read, err := table.Read(ctx, s, ranges...)
+		if err != nil {
+			return err
+		}
+		tallies[i] = read
+	}
+	own, uncompared, revisable := tallies[0], tallies[1], tallies[2]
+	for date, c := range found {
+		c.Own = own[date].Digest
+		c.Uncompared = uncompared[date].Digest
+		c.Revisable = revisable[date].Digest
+	}
+	return nil
+}
+
+// ownValues returns what the archive holds and the source does not, or nil if there is nothing.
+func (p pairing) ownValues(found Comparisons) *digestsql.Table {
+	for _, c := range found {
+		if c.Altered+c.Unsourced+c.erased > 0 {
+			table := p.Values
+			table.From = p.render("own")
+			return &table
+		}
+	}
+	return nil
+}
+
+// uncomparedValues returns the values that the source cannot speak for, with their keys, or nil if there are none.
+func (p pairing) uncomparedValues() *digestsql.Table {
+	table := p.Values
+	table.Columns = nil
+	var present []string
+	for _, c := range p.Values.Columns {
+		switch {
+		case slices.Contains(p.Identifying(), c.Name):
+			table.Columns = append(table.Columns, c)
+		case !p.isCompared(c.Name):
+			table.Columns = append(table.Columns, c)
+			present = append(present, c.Name.String()+" IS NOT NULL")
+		}
+	}
+	if len(present) == 0 {
+		return nil
+	}
+	table.From = fmt.Sprintf("(SELECT * FROM %s WHERE %s)", p.Values.Relation(), strings.Join(present, " OR "))
+	return &table
+}
+
+// revisableValues returns the compared values, or nil if the source never revises them.
+func (p pairing) revisableValues() *digestsql.Table {
+	if p.Mode != migration.Revise {
+		return nil
+	}
+	table := p.Values
+	table.Columns = nil
+	for _, c := range p.Values.Columns {
+		if p.isCompared(c.Name) {
+			table.Columns = append(table.Columns, c)
+		}
+	}
+	return &table
+}

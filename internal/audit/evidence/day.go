@@ -1,0 +1,115 @@
+package evidence
+
+import (
+	"histmig/internal/account/archive"
+	"histmig/internal/account/ledger"
+	"histmig/internal/audit/chain"
+	"histmig/internal/audit/digestsql"
+	"histmig/internal/days"
+	"histmig/internal/migration"
+)
+
+// Verdict is what can be said of one UTC day of an archive.
+type Verdict string
+
+// The verdicts.
+const (
+	MatchesSource Verdict = "matches_source"
+	MatchesSeal   Verdict = "matches_seal"
+	Differs       Verdict = "differs" // it is not complete
+	Changed       Verdict = "changed" // it has other values than were sealed, or than the source has
+	Expired       Verdict = "expired"
+	Unchecked     Verdict = "cannot_be_checked"
+)
+
+// Day is all the evidence on one UTC day. The methods here judge which rows it has, and those in values.go what they
+// hold.
+type Day struct {
+	Date    days.Date
+	Values  digestsql.Tally
+	Source  archive.SourceDay
+	Stored  archive.StoredDay
+	Seal    *chain.Sealed
+	KeySeal *ledger.Seal
+	Expired bool
+	// BeforeFix is set if the day had its sealed values just before this run filled or revised its rows.
+	BeforeFix *Comparison
+
+	mode     migration.Mode
+	retained bool // the source can be read, and still has all of the day
+	volatile bool // a revision also rewrites columns that are not compared
+	compared *Comparison
+	trust    Trust
+}
+
+// Verdict sums the day up.
+func (d Day) Verdict() Verdict {
+	switch {
+	case d.differs():
+		return Differs
+	case d.breaksSeal(), d.isContradicted() && d.InSource():
+		return Changed
+	case d.Expired:
+		return Expired
+	case d.InSource():
+		return MatchesSource
+	case d.matchesKeySeal():
+		return MatchesSeal
+	case d.EqualsSeal() && (d.Seal.Complete || d.mode == migration.Snapshot):
+		return MatchesSeal
+	}
+	return Unchecked
+}
+
+// InSource reports that the source can speak for the day. A view that shows none of its rows vouches for nothing.
+func (d Day) InSource() bool {
+	return d.retained && (d.Stored.Rows == 0 || d.Source.Rows+d.Source.Vouched > 0)
+}
+
+// IsComplete reports whether the archive has every row of the day, once.
+func (d Day) IsComplete() bool { return d.Source.Missing == 0 && d.Stored.Doubled == 0 }
+
+func (d Day) differs() bool {
+	lacksValues := d.Source.Unfilled+d.Source.Stale+d.Source.Shared > 0
+	return !d.IsComplete() || lacksValues || d.BreaksKeySeal()
+}
+
+// IsBlank reports that nothing is known to have happened on the day.
+func (d Day) IsBlank() bool {
+	for seal := d.Seal; seal != nil; seal = seal.Was {
+		if seal.Rows > 0 {
+			return false
+		}
+	}
+	return d.Source.Rows+d.Stored.Rows+d.Values.Rows == 0 && d.KeySeal == nil
+}
+
+// NewKeySeal returns the day's keys as a new seal would hold them.
+func (d Day) NewKeySeal() ledger.Seal {
+	if d.Stored.Rows == 0 {
+		return ledger.Seal{Day: d.Date.Time(), Digest: "0"}
+	}
+	return ledger.Seal{
+		Day:     d.Date.Time(),
+		Rows:    d.Stored.Rows,
+		OwnRows: d.Stored.Rows - d.Source.Vouched,
+		Digest:  d.Stored.Digest,
+	}
+}
+
+func (d Day) matchesKeySeal() bool {
+	return d.KeySeal != nil && d.KeySeal.Rows == d.Stored.Rows && d.KeySeal.Digest == d.NewKeySeal().Digest
+}
+
+// GainedKeys reports that rows came after the day's keys were sealed, and that the source vouches for each of them.
+func (d Day) GainedKeys() bool {
+	if d.KeySeal == nil || !d.retained {
+		return false
+	}
+	return d.Stored.Rows > d.KeySeal.Rows && d.NewKeySeal().OwnRows == d.KeySeal.OwnRows
+}
+
+// BreaksKeySeal reports that rows were deleted, or added from elsewhere than the source, since the day was sealed.
+func (d Day) BreaksKeySeal() bool {
+	return d.KeySeal != nil && !d.matchesKeySeal() && !d.GainedKeys()
+}

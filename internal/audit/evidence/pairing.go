@@ -1,0 +1,115 @@
+package evidence
+
+import (
+	_ "embed" // for compareSQL
+	"fmt"
+	"slices"
+	"strings"
+	"text/template"
+
+	"histmig/internal/account/archive"
+	"histmig/internal/audit/digestsql"
+	"histmig/internal/days"
+	"histmig/internal/migration"
+	"histmig/internal/snowflake/sqltext"
+)
+
+//go:embed compare.sql.tmpl
+var compareSQL string
+
+var compareTemplate = template.Must(template.New("").Parse(compareSQL))
+
+// pairing is what the SQL templates refer to.
+type pairing struct {
+	*Subject
+	ranges []days.Range
+	Own    bool
+}
+
+func (p pairing) render(name string) string {
+	var text strings.Builder
+	if err := compareTemplate.ExecuteTemplate(&text, name, p); err != nil {
+		panic(err) // the templates are embedded, and the tests take every path through them
+	}
+	return text.String()
+}
+
+func (p pairing) InArchive() string { return p.Values.Within(p.ranges...) }
+
+func (p pairing) InSource() string {
+	return digestsql.Table{Columns: p.view, DatedBy: p.Time}.Within(p.ranges...)
+}
+
+// Identifying returns the columns by which rows are paired.
+func (p pairing) Identifying() []sqltext.Ident {
+	if slices.Contains(p.Key, p.Time) {
+		return p.Key
+	}
+	return append(slices.Clone(p.Key), p.Time)
+}
+
+func (p pairing) isCompared(name sqltext.Ident) bool {
+	return slices.Contains(p.Identifying(), name) || p.IsCompared(name) && p.isCopied(name)
+}
+
+func (p pairing) isCopied(name sqltext.Ident) bool {
+	return slices.ContainsFunc(p.Fields, func(f archive.Field) bool { return f.Name == name })
+}
+
+func (p pairing) Fetched() []archive.Field {
+	isVolatile := func(f archive.Field) bool { return slices.Contains(p.Volatile, f.Name) }
+	return slices.DeleteFunc(slices.Clone(p.Fields), isVolatile)
+}
+
+// Drifts returns the conditions for Comparison.drifted. A volatile value differs all the time, and so says nothing.
+func (p pairing) Drifts() (conditions []string) {
+	for _, c := range p.Values.Columns {
+		switch {
+		case p.isCompared(c.Name), slices.Contains(p.Volatile, c.Name):
+		case p.isCopied(c.Name):
+			conditions = append(conditions, p.Differs(c.Name))
+		default:
+			conditions = append(conditions, "archived."+c.Name.String()+" IS NOT NULL")
+		}
+	}
+	return conditions
+}
+
+// isFinal reports that the source never revises a column. Where it may, another value is stale and not altered.
+func (p pairing) isFinal(name sqltext.Ident) bool {
+	if !p.isCompared(name) || slices.Contains(p.Identifying(), name) {
+		return false
+	}
+	return p.Mode != migration.Revise || p.IsEssential(name)
+}
+
+func (p pairing) Final() []archive.Field {
+	return slices.DeleteFunc(slices.Clone(p.Fields), func(f archive.Field) bool { return !p.isFinal(f.Name) })
+}
+
+func (pairing) Differs(name sqltext.Ident) string {
+	return fmt.Sprintf("(archived.%s IS NOT NULL AND (archived.%[1]s IS DISTINCT FROM fresh.%[1]s))", name)
+}
+
+// HoldsMarker returns "" for a column that cannot.
+func (p pairing) HoldsMarker(name sqltext.Ident) string {
+	column, _ := p.Column(name)
+	if !p.IsPersonal(name) || !column.CanBeErased() {
+		return ""
+	}
+	return fmt.Sprintf("EQUAL_NULL(TO_VARCHAR(archived.%s), %s)", name, sqltext.Literal(migration.Erased))
+}
+
+// OwnValue returns a column's value where the source does not hold it, and else NULL.
+func (p pairing) OwnValue(name sqltext.Ident) string {
+	condition := "fresh.HISTMIG_FOUND IS NULL"
+	switch {
+	case slices.Contains(p.Identifying(), name):
+		return "archived." + name.String()
+	case p.isFinal(name):
+		condition = p.Differs(name)
+	case p.IsPersonal(name):
+		condition += " OR " + p.IsErased("archived")
+	}
+	return fmt.Sprintf("IFF(%s, archived.%s, NULL)", condition, name)
+}

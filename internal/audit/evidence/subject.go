@@ -1,0 +1,133 @@
+// Package evidence reads all that is known of one UTC day of an archive, and judges it: by Snowflake's view while
+// that still has the day, and by the day's seal.
+package evidence
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"histmig/internal/account/archive"
+	"histmig/internal/account/inspect"
+	"histmig/internal/account/ledger"
+	"histmig/internal/audit/chain"
+	"histmig/internal/audit/digestsql"
+	"histmig/internal/days"
+	"histmig/internal/migration"
+	"histmig/internal/settings"
+	"histmig/internal/snowflake"
+	"histmig/internal/snowflake/sqltext"
+)
+
+// Subject is an archive, and all that it can be checked against.
+type Subject struct {
+	archive.Copy
+	// Values has no columns if the table is gone.
+	Values digestsql.Table
+	Seals  *chain.Seals
+	Trust  Trust
+
+	now         time.Time
+	view        sqltext.Columns // nil unless the days can be compared with the source
+	hasKeys     bool            // the table has the columns that identify a row
+	hasKeySeals bool            // the schema has the table of seals over keys
+}
+
+// Trust says which entries of the chain are taken at their word. Each is an entry's sequence, or 0 for none.
+type Trust struct {
+	// Pinned is the entry that a head kept elsewhere names.
+	Pinned int64
+	// Restored is the last restore. The entries before it may be another account's.
+	Restored int64
+}
+
+// NewSubject takes an archive as the look found it, and leaves out the source if that cannot speak for it.
+func NewSubject(state *inspect.State, a migration.Archive, chosen settings.Settings, seals chain.Archives) *Subject {
+	found := state.Archives[a.Name]
+	tableLacks := func(name sqltext.Ident) bool {
+		_, ok := found.Table.Find(name)
+		return !ok
+	}
+	isLostKey := func(c migration.Column) bool {
+		return tableLacks(c.Name) && (a.IsEssential(c.Name) || a.Mode == migration.Snapshot)
+	}
+	b := &Subject{
+		Copy:        state.Copy(a, chosen),
+		Seals:       seals.Of(a.Name),
+		now:         state.Now,
+		hasKeys:     found.Table != nil && !slices.ContainsFunc(a.Columns, isLostKey),
+		hasKeySeals: state.Relations.Has(ledger.SealsTable),
+	}
+	b.Personal = slices.DeleteFunc(slices.Clone(a.Personal), tableLacks)
+	b.Values = digestsql.Table{Name: b.Table, Columns: found.Table, DatedBy: a.DatedBy(), Marked: b.IsErased("")}
+	_, installed := state.Installed().Archive(a.Name)
+	if installed && state.Usable(b.Copy) == nil && !slices.Contains(chosen.Without, a.Name) {
+		b.view = found.View
+	}
+	return b
+}
+
+// SealedOnly takes an archive of which only the chain speaks.
+func SealedOnly(state *inspect.State, name sqltext.Ident, seals *chain.Seals) *Subject {
+	table := state.Schema.Object(name)
+	return &Subject{
+		Copy:   archive.Copy{Archive: migration.Archive{Name: name, Time: seals.DatedBy}, Table: table},
+		Values: digestsql.Table{Name: table, DatedBy: seals.DatedBy},
+		Seals:  seals,
+		now:    state.Now,
+	}
+}
+
+// FindColumns asks for a table that the look did not take for an archive. A view in its place could show anything.
+func (b *Subject) FindColumns(ctx context.Context, s snowflake.Reader, relations snowflake.Relations) error {
+	if b.Values.Columns == nil && relations[b.Name].Kind == "table" {
+		columns, err := s.TableColumns(ctx, b.Table)
+		if err != nil {
+			return fmt.Errorf("cannot list the columns of %s: %w", b.Table, err)
+		}
+		b.Values.Columns = columns
+	}
+	if _, dated := b.Values.Columns.Find(b.Values.DatedBy); !dated {
+		b.Values.Columns = nil
+	}
+	return nil
+}
+
+// Entry returns an entry about the archive, with no days yet.
+func (b *Subject) Entry(kind chain.Kind, origin chain.Origin) chain.Entry {
+	return chain.Entry{Kind: kind, Origin: origin, Archive: b.Name, DatedBy: b.Values.DatedBy}
+}
+
+// HasSource reports whether the archive's view can be read, and is still being copied.
+func (b *Subject) HasSource() bool { return b.view != nil }
+
+// HasKeys reports whether the table has the columns that identify a row.
+func (b *Subject) HasKeys() bool { return b.hasKeys }
+
+// HasSeals reports whether the chain seals any day of the archive.
+func (b *Subject) HasSeals() bool { return b.Seals.End() > 0 }
+
+// firstRetained returns the first day that Snowflake still has all of. It spares a day, since that edge moves while
+// the queries run.
+func (b *Subject) firstRetained() days.Date {
+	return days.DateOf(b.now.Add(2*days.Day - archive.Retention - 1))
+}
+
+func (b *Subject) isRetained(date days.Date) bool {
+	return b.HasSource() && b.Mode != migration.Snapshot && date >= b.firstRetained()
+}
+
+// hasExpired does not take the chain's word for a day that Snowflake still has.
+func (b *Subject) hasExpired(date days.Date) bool {
+	return b.Seals.Expired(date) && !b.isRetained(date)
+}
+
+// firstFillable returns the first day whose values may be mended. The source could not account for a new seal of an
+// earlier one.
+func (b *Subject) firstFillable() days.Date {
+	if b.HasSeals() {
+		return b.firstRetained()
+	}
+	return 0
+}
