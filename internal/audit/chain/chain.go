@@ -37,30 +37,44 @@ func (c Chain) last() digest.Hash {
 	return c[len(c)-1].Hash
 }
 
-// Append returns the chain with new entries at its end, and leaves c as it is. An entry with very many days becomes several.
+// Append returns the chain with new entries at its end, and leaves c as it is. An entry with very many days becomes
+// several.
 func (c Chain) Append(entries ...Entry) Chain {
 	c = slices.Clip(c)
-	for _, e := range entries {
-		e.At = e.At.UTC().Truncate(time.Second)
-		before := e.Before
-		for rest, first := e.Days, true; first || len(rest) > 0; first = false {
-			n := min(len(rest), daysInEntry)
-			e.Format, e.Sequence, e.Previous, e.Days, rest = format, int64(len(c)+1), c.last(), rest[:n], rest[n:]
-			if e.Before = before; e.Kind == Expire && len(rest) > 0 {
-				e.Before = rest[0].Date
-			}
+	for _, whole := range entries {
+		for _, e := range whole.split() {
+			e.Format = format
+			e.Sequence = int64(len(c) + 1)
+			e.Previous = c.last()
+			e.At = e.At.UTC().Truncate(time.Second)
 			text, err := json.Marshal(e)
 			if err != nil {
 				panic(err) // only a year past 9999 would fail
 			}
 			c = append(c, Link{Entry: e, Text: string(text), Hash: digest.Of(text)})
-			e.Empty, e.Rows = nil, 0
 		}
 	}
 	return c
 }
 
-// Add reads a stored entry onto the chain's end. It refuses one that does not follow, and then leaves the chain as it is.
+// split gives the first part all that is not in Days. A part of an expiry ends where the next part's days begin.
+func (e Entry) split() []Entry {
+	var parts []Entry
+	for len(e.Days) > daysInEntry {
+		part := e
+		part.Days = e.Days[:daysInEntry]
+		e.Days = e.Days[daysInEntry:]
+		e.Empty = nil
+		e.Rows = 0
+		if e.Kind == Expire {
+			part.Before = e.Days[0].Date
+		}
+		parts = append(parts, part)
+	}
+	return append(parts, e)
+}
+
+// Add reads a stored entry onto the chain's end. It refuses one that does not follow, and then changes nothing.
 func (c *Chain) Add(text string) error {
 	next := int64(len(*c) + 1)
 	if len(text) > MaxText {
@@ -68,7 +82,8 @@ func (c *Chain) Add(text string) error {
 	}
 	data := []byte(text)
 	link := Link{Text: text, Hash: digest.Of(data)}
-	switch err := json.Unmarshal(data, &link.Entry); {
+	err := json.Unmarshal(data, &link.Entry)
+	switch {
 	case link.Format > format:
 		return fmt.Errorf("entry %d is in format %d: %w", next, link.Format, ErrNewer)
 	case err != nil:
@@ -77,7 +92,7 @@ func (c *Chain) Add(text string) error {
 		return fmt.Errorf("entry %d stands where entry %d belongs", link.Sequence, next)
 	case link.Previous != c.last():
 		return fmt.Errorf("entry %d does not hold the hash of the entry before it", next)
-	case !link.wellFormed():
+	case link.Format != format, !link.wellFormed():
 		return fmt.Errorf("entry %d is not one that histmig writes", next)
 	}
 	link.Days = slices.Clone(link.Days) // without the room that decoding has left
@@ -89,13 +104,14 @@ func (e Entry) wellFormed() bool {
 	named := e.Archive != "" && e.DatedBy != ""
 	switch e.Kind {
 	case Seal:
-		return e.Format == format && named && e.Before == 0
+		return named && e.Before == 0
 	case Erase:
-		return e.Format == format && named && e.Before == 0 && e.Empty == nil
+		return named && e.Before == 0 && e.Empty == nil
 	case Expire:
-		return e.Format == format && named && e.Empty == nil && !slices.ContainsFunc(e.Days, func(d DayRecord) bool { return d.Date >= e.Before })
+		isLater := func(d DayRecord) bool { return d.Date >= e.Before }
+		return named && e.Empty == nil && !slices.ContainsFunc(e.Days, isLater)
 	case Export, Restore:
-		return e.Format == format && e.Before == 0 && e.Empty == nil && e.Days == nil
+		return e.Before == 0 && e.Empty == nil && e.Days == nil
 	}
 	return false
 }

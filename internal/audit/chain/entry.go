@@ -1,5 +1,6 @@
 // Package chain is the history of what was sealed, erased, expired, exported and restored. Each entry holds the hash of
-// the one before, so a copy of the last hash, the head, pins them all. It is a stored format, described in docs/format.md.
+// the one before, so a copy of the last hash, the head, pins them all. It is a stored format, described in
+// docs/format.md.
 package chain
 
 import (
@@ -46,7 +47,8 @@ type Entry struct {
 	DatedBy sqltext.Ident `json:"dated_by,omitempty"`
 	// Reason is set by Erase and Expire, and by a Seal that accepts changes for which the source does not account.
 	Reason string `json:"reason,omitempty"`
-	// Before is set by Expire: the earlier days that had not expired yet hold nothing from now on, but for those in Days.
+	// Before is set by Expire: the earlier days that had not expired yet hold nothing from now on, but for those
+	// in Days.
 	Before days.Date `json:"before,omitzero"`
 	// Rows is how many were erased, expired, exported or restored.
 	Rows int64 `json:"rows,omitempty"`

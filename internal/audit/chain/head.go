@@ -25,7 +25,14 @@ func (c Chain) Head() Head {
 		return Head{}
 	}
 	last := c[len(c)-1]
-	return Head{Format: format, Account: last.Account, Schema: last.Schema, At: last.At, Sequence: last.Sequence, Hash: last.Hash}
+	return Head{
+		Format:   format,
+		Account:  last.Account,
+		Schema:   last.Schema,
+		At:       last.At,
+		Sequence: last.Sequence,
+		Hash:     last.Hash,
+	}
 }
 
 // Extends returns nil if the chain has the head's entry, and so all before it, unchanged.
@@ -34,9 +41,11 @@ func (c Chain) Extends(h Head) error {
 	case len(c) == 0:
 		return fmt.Errorf("the chain is gone: the head is its entry %d, and there is no entry", h.Sequence)
 	case int64(len(c)) < h.Sequence:
-		return fmt.Errorf("the chain was cut short or replaced: the head is its entry %d, and it ends at entry %d", h.Sequence, len(c))
+		return fmt.Errorf("the chain was cut short or replaced: the head is its entry %d, and it ends at entry %d",
+			h.Sequence, len(c))
 	case h.Sequence < 1 || c[h.Sequence-1].Hash != h.Hash:
-		return fmt.Errorf("the chain was rewritten, or the head is another archive's: entry %d has another hash", h.Sequence)
+		return fmt.Errorf("the chain was rewritten, or the head is another archive's: entry %d has another hash",
+			h.Sequence)
 	}
 	return nil
 }
@@ -53,7 +62,8 @@ func (h Head) Text() []byte {
 // ParseHead reads the text of a head file.
 func ParseHead(text string) (Head, error) {
 	var h Head
-	switch err := json.Unmarshal([]byte(text), &h); {
+	err := json.Unmarshal([]byte(text), &h)
+	switch {
 	case h.Format > format:
 		return h, fmt.Errorf("it is in format %d: %w", h.Format, ErrNewer)
 	case err != nil:

@@ -97,7 +97,8 @@ func (c Chain) SealsUnder(head Head) Archives {
 			s.empty = append(s.empty, emptySpan{span, link.Sequence})
 		}
 		if link.Kind == Expire && link.Before > s.ExpiredBefore {
-			s.ExpiredBefore, s.expiries = link.Before, append(s.expiries, link)
+			s.ExpiredBefore = link.Before
+			s.expiries = append(s.expiries, link)
 		}
 	}
 	return archives
@@ -112,23 +113,32 @@ func (s *Seals) allows(link *Link, at time.Time, was *Sealed, day DayRecord) boo
 	case link.Kind == Expire:
 		return day.Rows < was.Rows || day.Sum == was.Sum
 	}
-	return link.Reason == "" && s.DatedBy != snapshotTime && day.Rows >= was.Rows && at.Sub(day.Date.Time()) <= sourceYear
+	sourceHadIt := s.DatedBy != snapshotTime && at.Sub(day.Date.Time()) <= sourceYear
+	return link.Reason == "" && sourceHadIt && day.Rows >= was.Rows
 }
 
 // Day returns a day's seal, or nil if it has none. An expired day has one: with no row, unless it keeps some.
 func (s *Seals) Day(date days.Date) *Sealed { return s.dayBefore(math.MaxInt64, date, s.days[date]) }
 
 // dayBefore returns the seal that a day had before an entry, given its last listing until then.
-func (s *Seals) dayBefore(sequence int64, date days.Date, listed *listing) (seal *Sealed) {
-	if listed != nil {
-		seal = &Sealed{DayRecord: *listed.DayRecord, Sequence: listed.link.Sequence, Kind: listed.link.Kind, Was: s.dayBefore(listed.link.Sequence, date, listed.earlier)}
-	} else if i := slices.IndexFunc(s.empty, func(e emptySpan) bool { return e.From <= date && date <= e.To }); i >= 0 && s.empty[i].sequence < sequence {
-		seal = &Sealed{DayRecord: DayRecord{Date: date, Complete: s.empty[i].Complete}, Sequence: s.empty[i].sequence, Kind: Seal}
+func (s *Seals) dayBefore(sequence int64, date days.Date, listed *listing) *Sealed {
+	var seal *Sealed
+	empty := slices.IndexFunc(s.empty, func(e emptySpan) bool { return e.From <= date && date <= e.To })
+	switch {
+	case listed != nil:
+		seal = &Sealed{DayRecord: *listed.DayRecord, Sequence: listed.link.Sequence, Kind: listed.link.Kind}
+		seal.Was = s.dayBefore(seal.Sequence, date, listed.earlier)
+	case empty >= 0 && s.empty[empty].sequence < sequence:
+		span := s.empty[empty]
+		seal = &Sealed{DayRecord: DayRecord{Date: date, Complete: span.Complete}, Sequence: span.sequence, Kind: Seal}
 	}
-	if i := slices.IndexFunc(s.expiries, func(l *Link) bool { return date < l.Before }); i >= 0 {
-		if expiry := s.expiries[i].Sequence; expiry < sequence && (seal == nil || seal.Sequence < expiry) {
-			seal = &Sealed{DayRecord: DayRecord{Date: date}, Sequence: expiry, Kind: Expire, Was: seal}
-		}
+	expired := slices.IndexFunc(s.expiries, func(l *Link) bool { return date < l.Before })
+	if expired < 0 {
+		return seal
+	}
+	expiry := s.expiries[expired].Sequence
+	if expiry < sequence && (seal == nil || seal.Sequence < expiry) {
+		return &Sealed{DayRecord: DayRecord{Date: date}, Sequence: expiry, Kind: Expire, Was: seal}
 	}
 	return seal
 }
@@ -147,7 +157,8 @@ func (s *Seals) WithRows() []*Sealed {
 	return seals
 }
 
-// Resealed returns the days with rows that were sealed again after a head. The chain alone cannot show that it was right.
+// Resealed returns the days with rows that were sealed again after a head. The chain alone cannot show that it
+// was right.
 func (s *Seals) Resealed(head Head) (dates []days.Date) {
 	for _, seal := range s.WithRows() {
 		if seal.ReplacedSince(head.Sequence) != nil {

@@ -1,5 +1,5 @@
-// Package digest sums up every value of a day's rows in one SHA-256 hash, in SQL and in Go alike. It is a stored format,
-// described in docs/format.md:
+// Package digest sums up every value of a day's rows in one SHA-256 hash, in SQL and in Go alike. It is a stored
+// format, described in docs/format.md:
 //
 //	row   = SHA-256("row:"   + each field that is not NULL, in the order of the columns' names)
 //	group = SHA-256("group:" + the sorted hashes of the rows whose hashes start with the same byte)

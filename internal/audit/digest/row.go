@@ -42,7 +42,8 @@ type Row struct {
 func NewRow(names []sqltext.Ident) *Row {
 	r := &Row{fields: make([][]byte, len(names))}
 	for i, name := range names {
-		r.prefixes, r.order = append(r.prefixes, prefix(name)), append(r.order, i)
+		r.prefixes = append(r.prefixes, prefix(name))
+		r.order = append(r.order, i)
 	}
 	slices.SortStableFunc(r.order, func(a, b int) int { return cmp.Compare(names[a], names[b]) })
 	return r

@@ -15,7 +15,8 @@ import (
 const (
 	nearExponent = "LEAST(ROUND(LOG(2, IFF(@ <> 0 AND ABS(@) < 'inf'::FLOAT, ABS(@), NULL))), 1023)"
 	exponent     = "(" + nearExponent + " - IFF(ABS(@) < POWER(2, " + nearExponent + "), 1, 0))"
-	floatText    = `CASE WHEN @ = 0 THEN '0' WHEN @ = 'NaN'::FLOAT THEN 'nan' WHEN @ = 'inf'::FLOAT THEN 'inf' WHEN @ = '-inf'::FLOAT THEN '-inf'
+	floatText    = `CASE WHEN @ = 0 THEN '0' WHEN @ = 'NaN'::FLOAT THEN 'nan'
+      WHEN @ = 'inf'::FLOAT THEN 'inf' WHEN @ = '-inf'::FLOAT THEN '-inf'
       ELSE TO_VARCHAR((@ / POWER(2, ` + exponent + `) * 4503599627370496)::NUMBER(18,0))
         || 'p' || TO_VARCHAR(` + exponent + `::NUMBER(18,0) - 52) END`
 	nanoseconds = "TO_VARCHAR(DATE_PART(EPOCH_NANOSECOND, @))"
@@ -63,8 +64,10 @@ func spelling(t sqltext.Type) (tag, text string) {
 // Check refuses a column whose type has no exact text.
 func Check(table sqltext.Object, columns sqltext.Columns) error {
 	for _, c := range columns {
-		if tag, _ := spelling(c.Type); tag == "" {
-			return fmt.Errorf("%s.%s is a %s, and values of that type cannot be sealed\nKeep them in a VARCHAR or VARIANT column instead", table, c.Name, c.Type)
+		tag, _ := spelling(c.Type)
+		if tag == "" {
+			return fmt.Errorf("%s.%s is a %s, and values of that type cannot be sealed\n"+
+				"Keep them in a VARCHAR or VARIANT column instead", table, c.Name, c.Type)
 		}
 	}
 	return nil
@@ -73,7 +76,8 @@ func Check(table sqltext.Object, columns sqltext.Columns) error {
 // RowSQL returns the expression for a row's hash, over columns that have passed Check.
 func RowSQL(columns sqltext.Columns) string {
 	parts := []string{sqltext.Literal(rowLabel)}
-	for _, c := range slices.SortedFunc(slices.Values(columns), func(a, b sqltext.Column) int { return cmp.Compare(a.Name, b.Name) }) {
+	byName := func(a, b sqltext.Column) int { return cmp.Compare(a.Name, b.Name) }
+	for _, c := range slices.SortedFunc(slices.Values(columns), byName) {
 		tag, text := spelling(c.Type)
 		parts = append(parts, fmt.Sprintf("COALESCE(CONCAT(%s, %s, ';'), '')",
 			sqltext.Literal(prefix(c.Name)+tag), strings.ReplaceAll(text, "@", c.Name.String())))
@@ -105,8 +109,8 @@ FROM (
 )
 GROUP BY utc_day`
 
-// TreeSQL returns a query for each day's sum, with the columns utc_day, day_rows, day_hash and day_marked. day and marked
-// are expressions over the rows: a DATE, and a condition to count. from is all that follows FROM.
+// TreeSQL returns a query for each day's sum, with the columns utc_day, day_rows, day_hash and day_marked. day and
+// marked are expressions over the rows: a DATE, and a condition to count. from is all that follows FROM.
 func TreeSQL(columns sqltext.Columns, day, marked, from string) string {
 	return fmt.Sprintf(treeSQL, day, marked, RowSQL(columns), from)
 }

@@ -39,11 +39,13 @@ func (t *Tree) Add(day days.Date, row Hash) error {
 	var l leaf
 	binary.BigEndian.PutUint32(l[:], uint32(day))
 	copy(l[4:], row[:])
-	if t.leaves = append(t.leaves, l); len(t.leaves) < leavesInMemory {
+	t.leaves = append(t.leaves, l)
+	if len(t.leaves) < leavesInMemory {
 		return nil
 	}
 	if err := t.writeRun(); err != nil {
-		return fmt.Errorf("cannot sort the rows' hashes in a temporary file: %w\nFree some space there, or set TMPDIR", err)
+		return fmt.Errorf("cannot sort the rows' hashes in a temporary file: %w\n"+
+			"Free some space there, or set TMPDIR", err)
 	}
 	return nil
 }
@@ -54,7 +56,8 @@ func (t *Tree) sort() {
 
 func (t *Tree) writeRun() (err error) {
 	if t.spill == nil {
-		if t.spill, err = os.CreateTemp("", "histmig-digest"); err != nil {
+		t.spill, err = os.CreateTemp("", "histmig-digest")
+		if err != nil {
 			return err
 		}
 	}
@@ -63,7 +66,8 @@ func (t *Tree) writeRun() (err error) {
 	for i := range t.leaves {
 		_, _ = w.Write(t.leaves[i][:]) // Flush reports the first error
 	}
-	t.leaves, t.runs = t.leaves[:0], t.runs+1
+	t.leaves = t.leaves[:0]
+	t.runs++
 	return w.Flush()
 }
 
@@ -81,8 +85,8 @@ func (t *Tree) Sums() (map[days.Date]Sum, error) {
 	var queue runs
 	const runSize = int64(leavesInMemory * leafSize)
 	for i := range int64(t.runs) {
-		r := &run{file: bufio.NewReaderSize(io.NewSectionReader(t.spill, i*runSize, runSize), int(runSize)/t.runs), left: leavesInMemory}
-		queue = append(queue, r)
+		section := io.NewSectionReader(t.spill, i*runSize, runSize)
+		queue = append(queue, &run{file: bufio.NewReaderSize(section, int(runSize)/t.runs), left: leavesInMemory})
 	}
 	if len(t.leaves) > 0 {
 		queue = append(queue, &run{memory: t.leaves, left: len(t.leaves)})
@@ -98,11 +102,12 @@ func (t *Tree) Sums() (map[days.Date]Sum, error) {
 		f.add(queue[0].head)
 		if queue[0].left == 0 {
 			heap.Pop(&queue)
-		} else if err := queue[0].next(); err != nil {
-			return nil, err
-		} else {
-			heap.Fix(&queue, 0)
+			continue
 		}
+		if err := queue[0].next(); err != nil {
+			return nil, err
+		}
+		heap.Fix(&queue, 0)
 	}
 	f.endDay()
 	return f.sums, nil
@@ -117,9 +122,13 @@ type run struct {
 }
 
 func (r *run) next() error {
-	if r.left--; r.file == nil {
-		r.head, r.memory = r.memory[0], r.memory[1:]
-	} else if _, err := io.ReadFull(r.file, r.head[:]); err != nil {
+	r.left--
+	if r.file == nil {
+		r.head = r.memory[0]
+		r.memory = r.memory[1:]
+		return nil
+	}
+	if _, err := io.ReadFull(r.file, r.head[:]); err != nil {
 		return fmt.Errorf("cannot read the rows' hashes back from a temporary file: %w", err)
 	}
 	return nil
@@ -132,7 +141,12 @@ func (q runs) Len() int           { return len(q) }
 func (q runs) Less(i, j int) bool { return bytes.Compare(q[i].head[:], q[j].head[:]) < 0 }
 func (q runs) Swap(i, j int)      { q[i], q[j] = q[j], q[i] }
 func (q *runs) Push(r any)        { *q = append(*q, r.(*run)) }
-func (q *runs) Pop() any          { r := (*q)[len(*q)-1]; *q = (*q)[:len(*q)-1]; return r }
+
+func (q *runs) Pop() any {
+	last := (*q)[len(*q)-1]
+	*q = (*q)[:len(*q)-1]
+	return last
+}
 
 // folder turns sorted leaves into sums.
 type folder struct {
@@ -152,7 +166,8 @@ func (f *folder) add(l leaf) {
 	case l[4] != f.last[4]:
 		f.endGroup()
 	}
-	f.last, f.rows = l, f.rows+1
+	f.last = l
+	f.rows++
 	f.write(f.group, f.last[4:])
 }
 

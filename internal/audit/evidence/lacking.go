@@ -32,7 +32,9 @@ func (b *Subject) Lacking(ctx context.Context, s snowflake.Reader, r days.Range,
 		return lacking, err
 	}
 	first := b.firstFillable()
-	lacking.ValuesOn = pick(source, func(date days.Date, d archive.SourceDay) bool { return d.Fillable() && date >= first })
+	lacking.ValuesOn = pick(source, func(date days.Date, d archive.SourceDay) bool {
+		return d.Fillable() && date >= first
+	})
 	lacking.Values, err = b.slicesOf(ctx, s, lacking.ValuesOn, size)
 	return lacking, err
 }
@@ -46,7 +48,9 @@ func (b *Subject) Waiting(ctx context.Context, s snowflake.Reader, size int64) (
 	return b.missing(ctx, s, source, size)
 }
 
-func (b *Subject) missing(ctx context.Context, s snowflake.Reader, source sourceDays, size int64) ([]archive.Slice, error) {
+func (b *Subject) missing(
+	ctx context.Context, s snowflake.Reader, source sourceDays, size int64,
+) ([]archive.Slice, error) {
 	if b.Mode == migration.Snapshot {
 		present, err := b.Present(ctx, s)
 		if err != nil || present.Waiting == 0 {
@@ -54,7 +58,9 @@ func (b *Subject) missing(ctx context.Context, s snowflake.Reader, source source
 		}
 		return b.Slices(ctx, s, days.Range{From: days.Earliest(), To: b.now}, size)
 	}
-	dates := pick(source, func(date days.Date, d archive.SourceDay) bool { return d.Missing > 0 && !b.hasExpired(date) })
+	dates := pick(source, func(date days.Date, d archive.SourceDay) bool {
+		return d.Missing > 0 && !b.hasExpired(date)
+	})
 	wanted, err := b.slicesOf(ctx, s, dates, size)
 	if err != nil {
 		return nil, err
@@ -63,7 +69,9 @@ func (b *Subject) missing(ctx context.Context, s snowflake.Reader, source source
 }
 
 // slicesOf cuts the time from the first of some days to the last, and keeps the slices that hold such a day.
-func (b *Subject) slicesOf(ctx context.Context, s snowflake.Reader, dates []days.Date, size int64) ([]archive.Slice, error) {
+func (b *Subject) slicesOf(
+	ctx context.Context, s snowflake.Reader, dates []days.Date, size int64,
+) ([]archive.Slice, error) {
 	runs := days.Runs(dates)
 	if len(runs) == 0 {
 		return nil, nil

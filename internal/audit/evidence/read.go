@@ -176,7 +176,9 @@ func (b *Subject) readValues(ctx context.Context, s snowflake.Reader, r Reading)
 	if err != nil {
 		return values, err
 	}
-	toCompare := b.retainedDays(r, values, func(d Day) bool { return !d.EqualsSeal() || d.Seal.Sequence > b.Trust.Pinned })
+	toCompare := b.retainedDays(r, values, func(d Day) bool {
+		return !d.EqualsSeal() || d.Seal.Sequence > b.Trust.Pinned
+	})
 	values.comparisons, err = b.compare(ctx, s, toCompare)
 	if err != nil {
 		return values, err
