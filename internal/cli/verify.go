@@ -58,7 +58,7 @@ func runVerify(in *invocation) (output, error) {
 
 func verifySchema(in *invocation, r *run.Runner) (output, error) {
 	request := in.verifyRequest()
-	headFile := parsed(&in.line, "write-head", parseHeadFile)
+	headFile := parsed(&in.line, "write-head", in.parseHeadFile)
 	if err := in.logIn(r); err != nil {
 		return output{}, err
 	}

@@ -14,11 +14,11 @@ import (
 )
 
 // head reads the file that --head names. It returns nil without that flag.
-func (l *line) head() *chain.Head { return parsed(l, "head", readHead) }
+func (l *line) head() *chain.Head { return parsed(l, "head", l.readHead) }
 
-func readHead(path string) (*chain.Head, error) {
+func (l *line) readHead(path string) (*chain.Head, error) {
 	const advice = "Give the file that verify --write-head saved"
-	text, err := userfile.Read(path)
+	text, err := userfile.Read(l.context.Context, path)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w\n%s", terminal.ShellWord(path), err, advice)
 	}
@@ -41,7 +41,7 @@ type headFile struct {
 func (f *headFile) String() string { return terminal.ShellWord(f.path) }
 
 // parseHeadFile refuses before connecting what could not be written afterwards, or should not be.
-func parseHeadFile(path string) (*headFile, error) {
+func (l *line) parseHeadFile(path string) (*headFile, error) {
 	f := &headFile{path: path}
 	folder, err := os.Stat(filepath.Dir(path))
 	if path == "" || err != nil || !folder.IsDir() {
@@ -60,7 +60,7 @@ func parseHeadFile(path string) (*headFile, error) {
 	case err == nil && info.Size() == 0:
 		return f, nil
 	}
-	text, err := userfile.Read(f.path)
+	text, err := userfile.Read(l.context.Context, f.path)
 	head, parseErr := chain.ParseHead(text)
 	if err := cmp.Or(err, parseErr); err != nil {
 		return nil, fmt.Errorf("%s would be overwritten, and %w\nGive another name, or remove it", f, err)
