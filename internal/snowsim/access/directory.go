@@ -92,7 +92,7 @@ func (d *Directory) addDatabaseRoles() {
 	opens := map[string][]sample.View{
 		"ALERT_VIEWER":  nil,
 		"OBJECT_VIEWER": {"COLUMNS", "DATABASES", "SCHEMATA", "TABLES", "VIEWS"},
-		"USAGE_VIEWER":  {"LOAD_HISTORY", "METERING_HISTORY", "WAREHOUSE_EVENTS_HISTORY"},
+		"USAGE_VIEWER":  {"LOAD_HISTORY", "WAREHOUSE_EVENTS_HISTORY"},
 	}
 	for _, view := range sample.Views() {
 		for _, role := range view.Facts().Roles {

@@ -12,6 +12,7 @@ const (
 	MaxPrecision  = 38
 	DefaultLength = 16777216
 	MaxLength     = 134217728
+	BinaryLength  = 8388608
 	TimeScale     = 9
 )
 
@@ -20,7 +21,7 @@ type Type struct {
 	Kind      result.Type
 	Precision int // of a number
 	Scale     int // of a number, or of a timestamp's seconds
-	Length    int // of text, in characters
+	Length    int // of text, in characters, or of a BINARY, in bytes
 }
 
 // Number returns NUMBER(precision, scale), with the precision capped at Snowflake's maximum.
@@ -39,7 +40,9 @@ func TypeOf(kind result.Type) Type {
 		t.Precision = MaxPrecision
 	case kind == result.Text:
 		t.Length = DefaultLength
-	case t.IsTimestamp():
+	case kind == result.Binary:
+		t.Length = BinaryLength
+	case t.HasSeconds():
 		t.Scale = TimeScale
 	}
 	return t
@@ -55,6 +58,9 @@ func (t Type) IsNumeric() bool { return t.Kind == result.Fixed || t.Kind == resu
 func (t Type) IsTimestamp() bool {
 	return t.Kind == result.TimestampLTZ || t.Kind == result.TimestampNTZ || t.Kind == result.TimestampTZ
 }
+
+// HasSeconds reports whether t is a timestamp or TIME.
+func (t Type) HasSeconds() bool { return t.IsTimestamp() || t.Kind == result.Time }
 
 // IsTemporal reports whether t is a timestamp or DATE.
 func (t Type) IsTemporal() bool { return t.IsTimestamp() || t.Kind == result.Date }
@@ -76,7 +82,9 @@ func (t Type) String() string {
 		return fmt.Sprintf("VARCHAR(%d)", t.Length)
 	case t.Kind == result.Real:
 		return "FLOAT"
-	case t.IsTimestamp():
+	case t.Kind == result.Binary:
+		return fmt.Sprintf("BINARY(%d)", t.Length)
+	case t.HasSeconds():
 		return fmt.Sprintf("%s(%d)", name, t.Scale)
 	}
 	return name
@@ -108,6 +116,10 @@ func (p *parser) dataType() Type {
 		return Varchar(p.size("character length", 1, 1, MaxLength))
 	case "BOOLEAN", "DATE", "VARIANT", "OBJECT", "ARRAY":
 		return TypeOf(result.Type(strings.ToLower(name)))
+	case "BINARY", "VARBINARY":
+		return Type{Kind: result.Binary, Length: p.size("byte length", BinaryLength, 1, MaxLength/2)}
+	case "TIME":
+		return p.timestampType(result.Time)
 	case "TIMESTAMP":
 		return p.timestampType(p.zoneClause())
 	case "TIMESTAMP_NTZ", "TIMESTAMPNTZ", "DATETIME":

@@ -73,7 +73,10 @@ func typeJSON(c column) string {
 	switch t := c.Type; {
 	case t.Kind == result.Text:
 		before, after = fmt.Sprintf(`"length":%d,"byteLength":%d,`, t.Length, min(4*t.Length, dialect.MaxLength)), `,"fixed":false`
-	case t.Kind == result.Fixed, t.IsTimestamp():
+	case t.Kind == result.Binary:
+		before = fmt.Sprintf(`"length":%d,"byteLength":%[1]d,`, t.Length)
+		after = `,"fixed":true`
+	case t.Kind == result.Fixed, t.HasSeconds():
 		before = fmt.Sprintf(`"precision":%d,"scale":%d,`, t.Precision, t.Scale)
 	}
 	return fmt.Sprintf(`{"type":"%s",%s"nullable":%t%s}`, strings.ToUpper(string(c.Type.Kind)), before, !c.NotNull, after)
@@ -133,7 +136,7 @@ func informationColumns() listing[column] {
 		number("CHARACTER_MAXIMUM_LENGTH", func(c column) (int64, bool) { return int64(c.Type.Length), c.Type.Kind == result.Text }),
 		number("NUMERIC_PRECISION", func(c column) (int64, bool) { return int64(c.Type.Precision), c.Type.Kind == result.Fixed }),
 		number("NUMERIC_SCALE", func(c column) (int64, bool) { return int64(c.Type.Scale), c.Type.Kind == result.Fixed }),
-		number("DATETIME_PRECISION", func(c column) (int64, bool) { return int64(c.Type.Scale), c.Type.IsTimestamp() }),
+		number("DATETIME_PRECISION", func(c column) (int64, bool) { return int64(c.Type.Scale), c.Type.HasSeconds() }),
 		optional("COMMENT", columnComment),
 	}
 }

@@ -91,7 +91,7 @@ func (a *Account) expire(ctx context.Context, view sample.View) error {
 func (a *Account) forgetting(view sample.View, source *entry) []string {
 	facts, now := view.Facts(), a.advanced.Load()
 	i := source.column(facts.KeptFrom)
-	if now == nil || i < 0 {
+	if now == nil || i < 0 || facts.KeptDays == 0 {
 		return nil
 	}
 	return []string{fmt.Sprintf("DELETE FROM %s WHERE %s < %s AND %[2]s >= TIMESTAMP '1971-01-01'",

@@ -2,6 +2,7 @@ package protocol
 
 import (
 	"bytes"
+	"encoding/hex"
 	"errors"
 	"math"
 	"math/big"
@@ -79,6 +80,10 @@ func arrowType(res *result.Result, column int) arrow.DataType {
 		return arrow.PrimitiveTypes.Float64
 	case result.Boolean:
 		return arrow.FixedWidthTypes.Boolean
+	case result.Binary:
+		return arrow.BinaryTypes.Binary
+	case result.Time:
+		return arrow.PrimitiveTypes.Int64
 	case result.Date:
 		return arrow.FixedWidthTypes.Date32
 	case result.TimestampLTZ, result.TimestampNTZ:
@@ -124,7 +129,13 @@ func appendValue(builder array.Builder, c result.Column, v result.Value) {
 		builder.AppendNull()
 		return
 	}
+	if c.Type == result.Time {
+		v.Time = timeOfDay(v)
+	}
 	switch b := builder.(type) {
+	case *array.BinaryBuilder:
+		raw, _ := hex.DecodeString(v.Text) // it was checked when it became a BINARY
+		b.Append(raw)
 	case *array.Int8Builder:
 		b.Append(int8(v.Fixed.Int64()))
 	case *array.Int16Builder:

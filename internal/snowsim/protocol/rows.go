@@ -104,6 +104,8 @@ func jsonCell(c result.Column, v result.Value) string {
 			return "1"
 		}
 		return "0"
+	case result.Time:
+		return epochSeconds(timeOfDay(v), c.Scale)
 	case result.Date:
 		return strconv.FormatInt(epochDays(v.Time), 10)
 	case result.TimestampLTZ, result.TimestampNTZ:
@@ -113,6 +115,12 @@ func jsonCell(c result.Column, v result.Value) string {
 	default:
 		return v.Text
 	}
+}
+
+// timeOfDay returns a TIME on the first day of 1970.
+func timeOfDay(v result.Value) time.Time {
+	t, _ := time.Parse(time.DateTime, "1970-01-01 "+v.Text) // it was checked when it became a TIME
+	return t
 }
 
 func decimal(unscaled *big.Int, scale int) string {

@@ -32,7 +32,9 @@ const (
 	Real         Type = "real"
 	Text         Type = "text"
 	Boolean      Type = "boolean"
+	Binary       Type = "binary"
 	Date         Type = "date"
+	Time         Type = "time"
 	TimestampLTZ Type = "timestamp_ltz"
 	TimestampNTZ Type = "timestamp_ntz"
 	TimestampTZ  Type = "timestamp_tz"
@@ -53,7 +55,7 @@ type Column struct {
 // Value is one cell. Its column's type says which field holds it.
 type Value struct {
 	Null  bool
-	Text  string    // Text; and Variant, Object and Array, as JSON
+	Text  string    // Text; Variant, Object and Array, as JSON; Binary, in hexadecimal; Time, with nine decimals
 	Fixed *big.Int  // Fixed, unscaled: 1.50 at scale 2 is 150
 	Real  float64   // Real
 	Bool  bool      // Boolean

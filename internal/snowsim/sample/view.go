@@ -33,7 +33,7 @@ const (
 type Facts struct {
 	Time       string        `toml:"time"`      // the column that dates a row
 	Latency    time.Duration `toml:"latency"`   // the longest that Snowflake documents
-	KeptDays   int           `toml:"kept_days"` // counted from KeptFrom, by default Time; a NULL there keeps the row
+	KeptDays   int           `toml:"kept_days"` // counted from KeptFrom, by default Time; a NULL there, or 0, keeps the row
 	KeptFrom   string        `toml:"kept_from"`
 	Roles      []string      `toml:"roles"`      // the database roles that can read it
 	Enterprise bool          `toml:"enterprise"` // it stays empty on Standard Edition

@@ -16,6 +16,8 @@ func convertible(from, to dialect.Type) bool {
 		return true
 	case to.IsNumeric(), to.Kind == result.Boolean:
 		return from.IsNumeric() || from.Kind == result.Text || from.Kind == result.Boolean
+	case isSpelled(to):
+		return from.Kind == result.Text || to.Kind == result.Time && from.IsTimestamp()
 	case to.IsTemporal():
 		return from.IsTemporal() || from.Kind == result.Text
 	}
@@ -42,6 +44,8 @@ func (t *translator) explicitCast(v value, to dialect.Type, try bool) value {
 func (t *translator) tryCast(v value, to dialect.Type) value {
 	v = t.text(v)
 	switch {
+	case isSpelled(to):
+		return trySpelled(v, to.Kind)
 	case to.IsTemporal():
 		return t.parseTime(v, "", to.Kind, true)
 	case to.Kind == result.Text:
@@ -77,6 +81,8 @@ func (t *translator) cast(v value, to dialect.Type, blame string) value {
 	case to.Kind == result.Text && !measured:
 		return typed(to, "(CASE WHEN length(%[1]s) > %[2]d THEN %[3]s ELSE %[1]s END)", v, to.Length,
 			raise(100078, "22000", blame+"String '%s' is too long and would be truncated", v.sql))
+	case to.Kind == result.Time:
+		v = cutTime(v, to.Scale)
 	case to.IsTimestamp() && to.Scale < min(v.Scale, 6):
 		unit := "1" + strings.Repeat("0", 6-to.Scale)
 		v = t.shift(v, func(sql string) string {
@@ -157,6 +163,8 @@ func (t *translator) convert(v value, kind result.Type) value {
 		return t.convert(t.text(v), kind)
 	case kind == result.Fixed:
 		return t.toFixed(v, to)
+	case isSpelled(to):
+		return t.toSpelled(v, kind)
 	case to.IsTemporal():
 		return t.toTime(v, kind)
 	case v.Kind == result.Text && kind == result.Boolean:
@@ -171,6 +179,8 @@ func (t *translator) toText(v value) value {
 	switch {
 	case v.plain != "":
 		return of(result.Text, "%s", v.plain)
+	case v.Kind == result.Time:
+		return formatTimeOfDay(v, t.outputFormat(v.Kind))
 	case v.IsTemporal():
 		return t.formatTime(v, t.outputFormat(v.Kind))
 	case v.Kind == result.Real:
@@ -206,7 +216,8 @@ func (t *translator) number(v value) value {
 // unify converts values to the one type that can hold them all.
 func (t *translator) unify(values ...value) []value {
 	precedence := []result.Type{"", result.Text, result.Variant, result.Object, result.Array, result.Fixed, result.Real,
-		result.Boolean, result.Date, result.TimestampNTZ, result.TimestampLTZ, result.TimestampTZ}
+		result.Boolean, result.Date, result.TimestampNTZ, result.TimestampLTZ, result.TimestampTZ,
+		result.Time, result.Binary}
 	kind := slices.MaxFunc(values, func(a, b value) int {
 		return slices.Index(precedence, a.Kind) - slices.Index(precedence, b.Kind)
 	}).Kind

@@ -65,7 +65,7 @@ func (t *translator) toJSON(v value) string {
 	switch {
 	case v.IsSemiStructured():
 		return v.sql
-	case v.Kind == result.Text, v.IsTemporal(), v.IsNull():
+	case v.Kind == result.Text, v.IsTemporal(), isSpelled(v.Type), v.IsNull():
 		return "CAST(to_json(" + t.text(v).sql + ") AS VARCHAR)"
 	case v.Kind == result.Fixed && v.Scale > 0:
 		return "rtrim(rtrim(CAST(" + v.sql + " AS VARCHAR), '0'), '.')"

@@ -73,8 +73,6 @@ func textFunction(name string) function {
 		return template(boolean, "regexp_full_match(%s, %s, %s)", "ttt", "'c'")
 	case "REGEXP_REPLACE":
 		return template(text, "regexp_replace(%s, %s, %s, 'g')", "ttt", "''")
-	case "HEX_ENCODE":
-		return template(text, "hex(%s)", "t")
 	case "MD5", "MD5_HEX":
 		return template(dialect.Varchar(32), "md5(%s)", "t")
 	case "SHA2", "SHA2_HEX":
@@ -84,7 +82,7 @@ func textFunction(name string) function {
 	case "TO_VARCHAR", "TO_CHAR":
 		return function{1, 2, toVarchar}
 	}
-	return function{}
+	return spelledFunction(name)
 }
 
 // concat joins halves: from left to right, DuckDB would copy the start of a long text once for each later part.
@@ -127,6 +125,8 @@ func toVarchar(c *call) value {
 	switch {
 	case len(c.Args) == 1, v.IsNull():
 		return of(result.Text, "%s", c.text(v))
+	case v.Kind == result.Time:
+		return formatTimeOfDay(v, c.constantText(1))
 	case v.IsTemporal():
 		return c.formatTime(v, c.constantText(1))
 	case v.IsNumeric():
