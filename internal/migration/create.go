@@ -68,17 +68,19 @@ func CleanName(title string) (string, error) {
 	return name, nil
 }
 
-// Write writes the next pair and returns its paths. With no additions the files hold only a hint.
-func (f *Folder) Write(name string, additions []Addition) ([]string, error) {
+// Pair is the text of a migration's two files.
+type Pair struct{ Up, Down string }
+
+// Write writes the next pair and returns its paths.
+func (f *Folder) Write(name string, pair Pair) ([]string, error) {
 	if err := os.MkdirAll(f.path, 0o755); err != nil {
 		return nil, err
 	}
 	stem := filepath.Join(f.path, fmt.Sprintf("%06d_%s", f.next, name))
-	up, down := pairFor(additions)
-	if err := os.WriteFile(stem+".up.sql", []byte(up), 0o644); err != nil {
+	if err := os.WriteFile(stem+".up.sql", []byte(pair.Up), 0o644); err != nil {
 		return nil, err
 	}
-	if err := os.WriteFile(stem+".down.sql", []byte(down), 0o644); err != nil {
+	if err := os.WriteFile(stem+".down.sql", []byte(pair.Down), 0o644); err != nil {
 		return nil, errors.Join(err, os.Remove(stem+".up.sql"))
 	}
 	return []string{stem + ".up.sql", stem + ".down.sql"}, nil
@@ -96,11 +98,13 @@ const (
 `
 )
 
-func pairFor(additions []Addition) (up, down string) {
-	if len(additions) == 0 {
-		return blankUp, blankDown
-	}
-	up = "-- Columns that the account's views have, and the archives lacked.\n"
+// BlankPair returns files that hold only a hint.
+func BlankPair() Pair { return Pair{Up: blankUp, Down: blankDown} }
+
+// PairAdding returns files that add columns to archives.
+func PairAdding(additions []Addition) Pair {
+	down := ""
+	up := "-- Columns that the account's views have, and the archives lacked.\n"
 	for _, a := range additions {
 		if a.Column.From != a.Column.Name {
 			up += fmt.Sprintf("-- histmig:from %s, %s\n", a.Column.Name, a.Column.From)
@@ -110,7 +114,7 @@ func pairFor(additions []Addition) (up, down string) {
 		up += fmt.Sprintf("ALTER TABLE %s ADD COLUMN IF NOT EXISTS %s %s;\n", table, column, a.Column.Type)
 		down = fmt.Sprintf("ALTER TABLE IF EXISTS %s DROP COLUMN IF EXISTS %s;\n", table, column) + down
 	}
-	return up, "{{if .DropData}}\n" + down + "{{end}}\n"
+	return Pair{Up: up, Down: "{{if .DropData}}\n" + down + "{{end}}\n"}
 }
 
 func inTemplate(name sqltext.Ident) string {

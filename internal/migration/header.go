@@ -96,13 +96,13 @@ func (h *header) read(word, value string) error {
 		return h.readPersonIf(value)
 	}
 	if list, ok := h.traits.lists()[word]; ok {
-		names, err := parseNames(value)
+		names, err := ParseNames(value)
 		*list = append(*list, names...)
 		return err
 	}
 	switch word {
 	case "from":
-		names, err := parseNames(value)
+		names, err := ParseNames(value)
 		if err != nil || len(names) != 2 {
 			return errors.New("write the archive's column, a comma, then the view's")
 		}
@@ -123,7 +123,7 @@ func (h *header) read(word, value string) error {
 // readPersonIf reads "COLUMN WHERE OTHER = 'VALUE'".
 func (h *header) readPersonIf(value string) error {
 	parts := conditional.FindStringSubmatch(value)
-	names, err := parseNames(parts[1] + "," + parts[2])
+	names, err := ParseNames(parts[1] + "," + parts[2])
 	if err != nil || len(names) != 2 {
 		return errors.New("a condition goes with one column\nWrite it as in: GRANTEE_NAME WHERE GRANTED_TO = 'USER'")
 	}
@@ -141,14 +141,11 @@ func (a *Archive) read(word, value string) (err error) {
 	case "time":
 		a.Time, err = sqltext.ParseIdent(value)
 	case "key":
-		a.Key, err = parseNames(value)
+		a.Key, err = ParseNames(value)
 	case "hash":
-		a.Hash, err = parseNames(value)
+		a.Hash, err = ParseNames(value)
 	case "mode":
-		a.Mode = Mode(strings.ToLower(value))
-		if !slices.Contains([]Mode{Append, Revise, Snapshot}, a.Mode) {
-			err = fmt.Errorf("%q is no mode\nWrite append, revise or snapshot", value)
-		}
+		a.Mode, err = ParseMode(value)
 	case "role":
 		a.Role, err = sqltext.ParseIdent(strings.TrimPrefix(strings.ToUpper(value), "SNOWFLAKE."))
 	case "latency":
@@ -184,7 +181,17 @@ func (a *Archive) allow(list string) error {
 	return nil
 }
 
-func parseNames(list string) ([]sqltext.Ident, error) {
+// ParseMode reads a mode's name.
+func ParseMode(text string) (Mode, error) {
+	mode := Mode(strings.ToLower(text))
+	if !slices.Contains([]Mode{Append, Revise, Snapshot}, mode) {
+		return "", fmt.Errorf("%q is no mode\nWrite append, revise or snapshot", text)
+	}
+	return mode, nil
+}
+
+// ParseNames reads a list of columns, with commas between them.
+func ParseNames(list string) ([]sqltext.Ident, error) {
 	var names []sqltext.Ident
 	for item := range strings.SplitSeq(list, ",") {
 		name, err := sqltext.ParseIdent(item)

@@ -198,7 +198,7 @@ func TestNewContinuesTheTrackThatItsFolderHolds(t *testing.T) {
 	}
 	odd := Column{Name: `a "{{b}}"`, From: `a "{{b}}"`, Type: sqltext.ParseType("FLOAT", nil)}
 	for dir, number := range map[string]int{embedded: mustRead(t, folder()).Latest()[Embedded] + 1, local: 1} {
-		for i, additions := range [][]Addition{{{Archive: "LOGIN_HISTORY", Column: odd}}, nil} {
+		for i, files := range []Pair{PairAdding([]Addition{{Archive: "LOGIN_HISTORY", Column: odd}}), BlankPair()} {
 			f, err := OpenFolder(migrations.Files, dir)
 			if err != nil {
 				t.Fatal(err)
@@ -206,7 +206,7 @@ func TestNewContinuesTheTrackThatItsFolderHolds(t *testing.T) {
 			if declared := f.Set.Catalog(f.Set.Latest()).Declares("LOGIN_HISTORY", odd.Name); declared != (i == 1) {
 				t.Errorf("before pair %d, the new column is declared: %v", i, declared)
 			}
-			paths, err := f.Write("x", additions)
+			paths, err := f.Write("x", files)
 			if want := fmt.Sprintf("%06d_x.up.sql", number+i); err != nil || filepath.Base(paths[0]) != want {
 				t.Fatalf("wrote %v (%v), want %s", paths, err, want)
 			}
