@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"histmig/internal/account/run"
 	"histmig/internal/command/deploy"
 	"histmig/internal/migration"
 )
@@ -28,36 +29,38 @@ It takes the settings that up takes.`,
 			{name: "yes", usage: "do not ask before dropping data; needs --to or --all"},
 			noStartOption(),
 		}, trackOptions(), writingOptions(), settingOptions(), accountOptions()),
-		run: runDown,
+		run: inSchema(runDown),
 	}
 }
 
-func runDown(in *invocation) (output, error) {
-	t, err := in.target()
-	if err != nil {
-		return output{}, err
-	}
-	r := in.request(&t)
-	r.Down, r.DropData, r.Yes, r.Confirm = true, in.on("drop-data"), in.on("yes"), in.confirmDrop
-	switch all := in.on("all"); {
-	case all && (r.To != nil || r.Count > 0):
+func runDown(in *invocation, r *run.Runner) (output, error) {
+	request := in.request(r)
+	request.Down = true
+	request.All = in.on("all")
+	request.DropData = in.on("drop-data")
+	request.Yes = in.on("yes")
+	request.Confirm = in.confirmDrop
+	switch {
+	case request.All && (request.To != nil || request.Count > 0):
 		in.failf("--all contradicts N and --to\nGive one of them")
-	case all:
-		r.To, r.All = new(0), true
-	case r.To == nil:
-		r.Count = max(r.Count, 1)
+	case request.All:
+		request.To = new(0)
+	case request.To == nil:
+		request.Count = max(request.Count, 1)
 	}
-	if r.Yes && r.To == nil {
-		in.failf("--yes needs --to or --all, because a retried job would roll back further each time\nSee the version with: histmig status")
+	if request.Yes && request.To == nil {
+		in.failf("--yes needs --to or --all, because a retried job would roll back further each time\n" +
+			"See the version with: histmig status")
 	}
-	if r.DropData && !t.DryRun && !r.Yes && in.process.Ask == nil {
-		in.failf("--drop-data asks first, and there is no terminal\nSee what it drops with --dry-run, then add --yes, with --to V or --all")
+	if request.DropData && !r.DryRun && !request.Yes && in.process.Ask == nil {
+		in.failf("--drop-data asks first, and there is no terminal\n" +
+			"See what it drops with --dry-run, then add --yes, with --to V or --all")
 	}
-	if err := in.connect(&t); err != nil {
+	if err := in.logIn(r); err != nil {
 		return output{}, err
 	}
-	result, err := deploy.Run(in.ctx, t, r)
-	return present(result, err, deployText)
+	result, err := deploy.Run(in.ctx, r, request)
+	return present(result, err, (*deploy.Result).Text)
 }
 
 func (in *invocation) undoesLocal() bool {
@@ -65,13 +68,15 @@ func (in *invocation) undoesLocal() bool {
 }
 
 func (in *invocation) confirmDrop(statements []string) error {
-	in.progress.Printf("This destroys history. What Snowflake has forgotten cannot be copied again.\n  %s", strings.Join(statements, "\n  "))
+	in.progress.Printf("This destroys history. What Snowflake has forgotten cannot be copied again.\n  %s",
+		strings.Join(statements, "\n  "))
 	if in.on("yes") {
 		return nil
 	}
 	answer, err := in.process.Ask(in.ctx, "Type yes to go on: ", false)
 	if err != nil || !strings.EqualFold(strings.TrimSpace(answer), "yes") {
-		return errors.New("not confirmed, so nothing was changed\nTo roll back and keep the data, leave out --drop-data")
+		return errors.New("not confirmed, so nothing was changed\n" +
+			"To roll back and keep the data, leave out --drop-data")
 	}
 	return nil
 }

@@ -1,11 +1,10 @@
 package cli
 
 import (
-	"fmt"
 	"slices"
 
+	"histmig/internal/account/run"
 	"histmig/internal/command/deploy"
-	"histmig/internal/terminal"
 )
 
 func forceCommand() command {
@@ -17,26 +16,17 @@ histmig force 3 --local --dir DIR   accept the local files up to 3 as they are n
 
 An interrupted migration needs no force: the next up or down replays it.`,
 		options: slices.Concat(trackOptions(), lockOptions(), accountOptions()),
-		run:     runForce,
+		run:     inSchema(runForce),
 	}
 }
 
-func runForce(in *invocation) (output, error) {
-	t, err := in.target()
-	if err != nil {
-		return output{}, err
-	}
-	track := in.track(&t)
-	version := in.argument("V", 0, len(t.Migrations.Track(track)))
+func runForce(in *invocation, r *run.Runner) (output, error) {
+	track := in.track(&r.Scope)
+	version := in.argument("V", 0, len(r.Migrations.Track(track)))
 	in.refuseDryRunVariable()
-	if err := in.connect(&t); err != nil {
+	if err := in.logIn(r); err != nil {
 		return output{}, err
 	}
-	forced, err := deploy.Force(in.ctx, t, track, version)
-	return present(forced, err, func(f *deploy.Forced) string {
-		if t.DryRun {
-			return terminal.Printable(f.SQL)
-		}
-		return fmt.Sprintf("The %s track is recorded at version %d; it was at %d. No table or task was changed.\n", f.Track, f.To, f.From)
-	})
+	forced, err := deploy.Force(in.ctx, r, track, version)
+	return present(forced, err, (*deploy.Forced).Text)
 }

@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"histmig/internal/account/grant"
+	"histmig/internal/account/run"
 	"histmig/internal/command/export"
 	"histmig/internal/migration"
 	"histmig/internal/snowflake/rsakey"
@@ -38,7 +39,7 @@ A repository that was last created, renamed or moved before 2026-07-15 sends rep
 			{name: "oidc-issuer", value: "URL", usage: "the URL of that token's issuer", fallback: "https://token.actions.githubusercontent.com"},
 		}, settingOptions(), accountOptions()),
 		shows: []string{"oidc-audience", "database", "schema", "warehouse", "task-warehouse", "serverless", "error-integration", "notify", "with", "without"},
-		run:   runGrants,
+		run:   inSchema(runGrants),
 	}
 }
 
@@ -47,13 +48,9 @@ type script struct {
 	SQL string `json:"sql"`
 }
 
-func runGrants(in *invocation) (output, error) {
-	t, err := in.target()
-	if err != nil {
-		return output{}, err
-	}
+func runGrants(in *invocation, r *run.Runner) (output, error) {
 	setup := grant.Setup{
-		Install:      grant.Install{Schema: t.Schema, Warehouse: in.warehouse()},
+		Install:      grant.Install{Schema: r.Schema, Warehouse: in.warehouse()},
 		Deployer:     parsed(&in.line, "deploy-role", sqltext.ParseIdent),
 		Reader:       parsed(&in.line, "reader-role", sqltext.ParseIdent),
 		Auditor:      parsed(&in.line, "auditor-role", sqltext.ParseIdent),
@@ -76,10 +73,12 @@ func runGrants(in *invocation) (output, error) {
 	if err := in.settle(); err != nil {
 		return output{}, err
 	}
-	if setup.Settings, err = in.asked.Resolve(nil, setup.Warehouse); err != nil {
+	chosen, err := in.asked.Resolve(nil, setup.Warehouse)
+	if err != nil {
 		return output{}, err
 	}
-	set, err := t.Migrations.Using(t.Tracks...)
+	setup.Settings = chosen
+	set, err := r.Migrations.Using(r.Tracks...)
 	if err != nil {
 		return output{}, err
 	}

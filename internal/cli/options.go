@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"histmig/internal/account/action"
+	"histmig/internal/account/inspect"
 	"histmig/internal/migration"
 )
 
@@ -105,16 +105,16 @@ func trackOptions() []option {
 }
 
 // track reads the track that a command addresses, and has the target's looks turn it on.
-func (l *line) track(t *action.Writer) migration.Track {
+func (l *line) track(scope *inspect.Scope) migration.Track {
 	track := migration.Track(strings.ToLower(l.text("track")))
 	switch {
 	case l.on("local") && l.has("track") && track != migration.Local:
 		l.failf("--local and --track contradict each other\nGive one of them")
 	case l.on("local"):
 		return migration.Local
-	case track.IsOptional() && !slices.Contains(t.Migrations.Optional(), track):
-		l.failf("--track: there is no track %q\nGive embedded, local or one of %s", track, t.Migrations.Optional())
+	case track.IsOptional() && !slices.Contains(scope.Migrations.Optional(), track):
+		l.failf("--track: there is no track %q\nGive embedded, local or one of %s", track, scope.Migrations.Optional())
 	}
-	t.Tracks = append(t.Tracks, track)
+	scope.Tracks = append(scope.Tracks, track)
 	return track
 }

@@ -1,14 +1,14 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 	"strings"
 	"time"
 
-	"histmig/internal/account/action"
+	"histmig/internal/account/run"
 	"histmig/internal/command/deploy"
+	"histmig/internal/migration"
 	"histmig/internal/settings"
 	"histmig/internal/snowflake/sqltext"
 )
@@ -24,15 +24,7 @@ Until then up leaves them suspended. Afterwards status --check fails, and up sta
 			{name: "reason", value: "TEXT", usage: "the TEXT that status and up will show; required"},
 			{name: "for", value: "TIME", usage: "the TIME until the pause runs out, 300d at most", fallback: "7d"},
 		}, writingOptions(), accountOptions()),
-		run: func(in *invocation) (output, error) {
-			reason, length := parsed(&in.line, "reason", settings.ParseReason), in.duration("for", time.Minute, deploy.LongestPause)
-			if !in.has("reason") {
-				in.failf("pause needs --reason, so that whoever finds the task suspended knows why")
-			}
-			return in.onArchives(func(w action.Writer, names []sqltext.Ident) (*deploy.Result, error) {
-				return deploy.Pause(in.ctx, w, names, reason, length)
-			})
-		},
+		run: inSchema(runPause),
 	}
 }
 
@@ -43,33 +35,52 @@ func resumeCommand() command {
 		description: `histmig resume                 all of them
 histmig resume query_history   one`,
 		options: append(writingOptions(), accountOptions()...),
-		run: func(in *invocation) (output, error) {
-			return in.onArchives(func(w action.Writer, names []sqltext.Ident) (*deploy.Result, error) {
-				return deploy.Resume(in.ctx, w, names)
-			})
-		},
+		run:     inSchema(runResume),
 	}
 }
 
-// onArchives runs a command whose arguments are archives.
-func (in *invocation) onArchives(run func(action.Writer, []sqltext.Ident) (*deploy.Result, error)) (output, error) {
-	t, err := in.target()
+func runPause(in *invocation, r *run.Runner) (output, error) {
+	reason := parsed(&in.line, "reason", settings.ParseReason)
+	length := in.duration("for", time.Minute, deploy.LongestPause)
+	if !in.has("reason") {
+		in.failf("pause needs --reason, so that whoever finds the task suspended knows why")
+	}
+	names, err := in.archiveArguments(r.Migrations)
 	if err != nil {
 		return output{}, err
 	}
+	if err := in.logIn(r); err != nil {
+		return output{}, err
+	}
+	result, err := deploy.Pause(in.ctx, r, deploy.PauseRequest{Archives: names, Reason: reason, Length: length})
+	return present(result, err, (*deploy.Result).Text)
+}
+
+func runResume(in *invocation, r *run.Runner) (output, error) {
+	names, err := in.archiveArguments(r.Migrations)
+	if err != nil {
+		return output{}, err
+	}
+	if err := in.logIn(r); err != nil {
+		return output{}, err
+	}
+	result, err := deploy.Resume(in.ctx, r, names)
+	return present(result, err, (*deploy.Result).Text)
+}
+
+// archiveArguments reads the arguments of a command that takes archives.
+func (in *invocation) archiveArguments(set *migration.Set) ([]sqltext.Ident, error) {
 	names, err := settings.ParseNames(strings.Join(in.context.Args().Slice(), ","))
-	for _, name := range names {
-		err = cmp.Or(err, t.Migrations.CheckArchive(name))
+	if err != nil {
+		return nil, err
 	}
 	if in.context.Args().Present() && len(names) == 0 {
-		err = cmp.Or(err, errors.New("the archive's name is empty; is a shell variable empty?"))
+		return nil, errors.New("the archive's name is empty; is a shell variable empty?")
 	}
-	if err != nil {
-		return output{}, err
+	for _, name := range names {
+		if err := set.CheckArchive(name); err != nil {
+			return nil, err
+		}
 	}
-	if err := in.connect(&t); err != nil {
-		return output{}, err
-	}
-	result, err := run(t, names)
-	return present(result, err, deployText)
+	return names, nil
 }

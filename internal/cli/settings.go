@@ -3,6 +3,7 @@ package cli
 import (
 	"path/filepath"
 
+	"histmig/internal/account/run"
 	"histmig/internal/settings"
 	"histmig/internal/terminal"
 )
@@ -14,7 +15,7 @@ func settingsCommand() command {
 		description: `histmig settings > histmig.toml   start a file; up with it changes nothing
 It writes nothing to the account and takes no lock.`,
 		options: accountOptions(),
-		run:     runSettings,
+		run:     inSchema(runSettings),
 	}
 }
 
@@ -24,30 +25,26 @@ type storedSettings struct {
 	File     string             `json:"file"`
 }
 
-func runSettings(in *invocation) (output, error) {
-	t, err := in.target()
+func runSettings(in *invocation, r *run.Runner) (output, error) {
+	if err := in.logIn(r); err != nil {
+		return output{}, err
+	}
+	state, err := r.Look(in.ctx)
 	if err != nil {
 		return output{}, err
 	}
-	if err := in.connect(&t); err != nil {
-		return output{}, err
-	}
-	seen, err := t.Look(in.ctx)
+	chosen, err := state.Settings()
 	if err != nil {
 		return output{}, err
 	}
-	chosen, err := seen.Settings()
-	if err != nil {
-		return output{}, err
-	}
-	if !seen.Deployed() {
-		in.progress.Warnf("nothing is deployed in %s, so these are the defaults", t.Schema)
+	if !state.Deployed() {
+		in.progress.Warnf("nothing is deployed in %s, so these are the defaults", r.Schema)
 	}
 	filed := chosen
-	if err := seen.Ahead(); err != nil {
+	if err := state.Ahead(); err != nil {
 		in.progress.Warnf("up will refuse this file, because %v", err)
 	} else {
-		filed = chosen.Within(t.Migrations)
+		filed = chosen.Within(r.Migrations)
 	}
 	result := &storedSettings{Settings: chosen.List(), File: filed.AsFile(filepath.ToSlash(in.text("dir")))}
 	return present(result, nil, func(s *storedSettings) string { return terminal.Printable(s.File) })

@@ -3,6 +3,7 @@ package cli
 import (
 	"slices"
 
+	"histmig/internal/account/run"
 	"histmig/internal/command/deploy"
 )
 
@@ -19,19 +20,16 @@ After the script has run, histmig up checks the tasks and finds nothing else to 
 			noStartOption(),
 		}, trackOptions(), settingOptions(), accountOptions()),
 		shows: []string{groupSettings, "database", "schema", "warehouse"},
-		run:   runSQL,
+		run:   inSchema(runSQL),
 	}
 }
 
-func runSQL(in *invocation) (output, error) {
-	t, err := in.target()
-	if err != nil {
-		return output{}, err
-	}
-	r, warehouse := in.request(&t), in.warehouse()
+func runSQL(in *invocation, r *run.Runner) (output, error) {
+	request := in.request(r)
+	warehouse := in.warehouse()
 	if err := in.settle(); err != nil {
 		return output{}, err
 	}
-	result, err := deploy.Install(in.ctx, t, r, warehouse)
-	return present(result, err, deployText)
+	result, err := deploy.Install(in.ctx, r, request, warehouse)
+	return present(result, err, (*deploy.Result).Text)
 }

@@ -1,8 +1,7 @@
 package cli
 
 import (
-	"fmt"
-
+	"histmig/internal/account/run"
 	"histmig/internal/command/deploy"
 )
 
@@ -13,27 +12,15 @@ func unlockCommand() command {
 		description: `A dead process's lock lapses within two minutes; this saves the wait.
 A holder that is still alive stops within seconds. With nothing to free, it succeeds.`,
 		options: append(lockOptions()[:1], accountOptions()...),
-		run:     runUnlock,
+		run:     inSchema(runUnlock),
 	}
 }
 
-func runUnlock(in *invocation) (output, error) {
-	t, err := in.target()
-	if err != nil {
-		return output{}, err
-	}
+func runUnlock(in *invocation, r *run.Runner) (output, error) {
 	in.refuseDryRunVariable()
-	if err := in.connect(&t); err != nil {
+	if err := in.logIn(r); err != nil {
 		return output{}, err
 	}
-	unlocked, err := deploy.Unlock(in.ctx, t)
-	return present(unlocked, err, func(u *deploy.Unlocked) string {
-		if u.Freed == nil {
-			return "Nothing to free: the lock is not held.\n"
-		}
-		if t.DryRun {
-			return fmt.Sprintf("-- Would free the lock, held by %s.\n", u.Freed)
-		}
-		return fmt.Sprintf("Freed the lock, held by %s.\n", u.Freed)
-	})
+	unlocked, err := deploy.Unlock(in.ctx, r)
+	return present(unlocked, err, (*deploy.Unlocked).Text)
 }

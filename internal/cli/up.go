@@ -3,7 +3,7 @@ package cli
 import (
 	"slices"
 
-	"histmig/internal/account/action"
+	"histmig/internal/account/run"
 	"histmig/internal/command/deploy"
 	"histmig/internal/migration"
 )
@@ -24,48 +24,50 @@ It succeeds only when each task is started and its latest run has succeeded.`,
 		options: slices.Concat([]option{{name: "to", value: "V", usage: "stop at version V"}, noStartOption()},
 			trackOptions(), writingOptions(), settingOptions(), accountOptions()),
 		shows: []string{groupSettings},
-		run:   runUp,
+		run:   inSchema(runUp),
 	}
 }
 
 func noStartOption() option {
-	return option{name: "no-start", usage: "define the tasks, but load, execute and resume nothing", variable: true, oneRun: true}
+	return option{
+		name:     "no-start",
+		usage:    "define the tasks, but load, execute and resume nothing",
+		variable: true,
+		oneRun:   true,
+	}
 }
 
-func runUp(in *invocation) (output, error) {
-	t, err := in.target()
-	if err != nil {
-		return output{}, err
-	}
-	r := in.request(&t)
-	if r.Track != migration.Embedded && r.To == nil {
-		in.failf("up applies every track that is on, so --local or --track only goes with --to\nTo turn a track on, give: --with NAME")
+func runUp(in *invocation, r *run.Runner) (output, error) {
+	request := in.request(r)
+	if request.Track != migration.Embedded && request.To == nil {
+		in.failf("up applies every track that is on, so --local or --track only goes with --to\n" +
+			"To turn a track on, give: --with NAME")
 	}
 	in.warnOfPassingFlags()
-	if err := in.connect(&t); err != nil {
+	if err := in.logIn(r); err != nil {
 		return output{}, err
 	}
-	result, err := deploy.Run(in.ctx, t, r)
-	return present(result, err, deployText)
+	result, err := deploy.Run(in.ctx, r, request)
+	return present(result, err, (*deploy.Result).Text)
 }
 
 // request reads what up, down and sql have in common.
-func (in *invocation) request(t *action.Writer) deploy.Request {
-	r := deploy.Request{
-		Track:     in.track(t),
+func (in *invocation) request(r *run.Runner) deploy.Request {
+	request := deploy.Request{
+		Track:     in.track(&r.Scope),
 		Count:     in.argument("N", 1, mostSteps),
 		NoStart:   in.on("no-start"),
 		Overrides: in.asked,
 	}
-	last := len(t.Migrations.Track(r.Track))
+	last := len(r.Migrations.Track(request.Track))
 	if in.undoesLocal() {
 		last = mostSteps // the ledger may have files that the folder has lost
 	}
 	if in.has("to") {
-		r.To = new(in.number("to", 0, last))
+		request.To = new(in.number("to", 0, last))
 	}
-	if r.To != nil && r.Count > 0 {
+	if request.To != nil && request.Count > 0 {
 		in.failf("N and --to contradict each other\nGive one of them")
 	}
-	return r
+	return request
 }

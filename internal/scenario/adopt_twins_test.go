@@ -16,7 +16,7 @@ type trial struct {
 	part    recipe.Part
 	stage   string
 	flags   []string
-	figures adopt.Archive
+	figures adopt.Outcome
 	query   string
 	want    []string
 }
@@ -55,7 +55,7 @@ func TestEachLoginEndsUpOnce(t *testing.T) {
 			(NULL, @400d, 'no id'), (NULL, @400d, 'no id'), (NULL, @400d, 'no id, same time'), (NULL, @30d, 'twin with no id');
 		INSERT INTO ` + view + `LOGIN_HISTORY (EVENT_ID, EVENT_TIMESTAMP, USER_NAME) VALUES
 			(2, @100d, 'lost'), (3, @350d, 'twin'), (4, @10d+400us, 'rounded twin'), (NULL, @30d, 'twin with no id'), (7, @5d, 'later')`,
-		figures: adopt.Archive{OldRows: 12, Lost: 1, Doubled: 2, Carried: 7},
+		figures: adopt.Outcome{OldRows: 12, Lost: 1, Doubled: 2, Carried: 7},
 		query:   "SELECT USER_NAME FROM LOGIN_HISTORY ORDER BY 1",
 		want: []string{
 			"doubled", "gone from the view", "id used a third time", "id used again", "later", "lost", "no id", "no id, same time",
@@ -76,7 +76,7 @@ func TestEachQueryEndsUpOnceAndFinishedIfEitherSideSawItEnd(t *testing.T) {
 			(NULL, @400d, @400d, 'no id'), (NULL, @400d, @400d, 'no id either'), (NULL, @400d, @400d, 'no id');
 		INSERT INTO ` + view + `QUERY_HISTORY (QUERY_ID, START_TIME, END_TIME, QUERY_TEXT) VALUES
 			('q4', @50d, @48d, 'ended'), ('q5', @368d, @362d, 'end in the view')`,
-		figures: adopt.Archive{OldRows: 10, Doubled: 3, Frozen: 2, Carried: 5},
+		figures: adopt.Outcome{OldRows: 10, Doubled: 3, Frozen: 2, Carried: 5},
 		query:   "SELECT QUERY_ID, QUERY_TEXT FROM QUERY_HISTORY ORDER BY 1, 2",
 		want:    []string{"q1|first end", "q2|ended", "q3|never seen to end", "q4|ended", "q5|end in the view", "NULL|no id", "NULL|no id either"},
 	}.run(t)
@@ -101,7 +101,7 @@ INSERT INTO ` + view + `COPY_HISTORY (FILE_NAME, LAST_LOAD_TIME, TABLE_ID, TABLE
 func TestALoadsTwinIsOfItsOwnTableUnlessThatWasRenamed(t *testing.T) {
 	trial{
 		part: recipe.Loads("ORDERS"), stage: stagedLoads,
-		figures: adopt.Archive{OldRows: 12, Lost: 3, Doubled: 1, Carried: 5},
+		figures: adopt.Outcome{OldRows: 12, Lost: 3, Doubled: 1, Carried: 5},
 		query:   "SELECT FILE_NAME, TABLE_NAME, IFF(TABLE_ID IS NULL, COPY_HISTORY_ID, 'view') FROM COPY_HISTORY ORDER BY 1, 2, 3",
 		want: []string{
 			"a|ITEMS|a_1", "a|ORDERS|a_1", "b|NEW_NAME|view", "c|DROPPED|c_1", "c|ORDERS|view", "d|ITEMS|view", "d|ORDERS|view",
@@ -121,7 +121,7 @@ func TestALoadThatTheViewStampsLaterEndsUpOnce(t *testing.T) {
 			('a', @90d+35ms, 1, 'ORDERS'), ('b', @80d+12s, 1, 'ORDERS'),
 			('c', @70d+35ms, 1, 'ORDERS'), ('c', @70d+55ms, 1, 'ORDERS'),
 			('d', @60d+2035ms, 1, 'ORDERS'), ('e', @50d+35ms, 1, 'ORDERS'), ('e', @50d+2035ms, 1, 'ORDERS')`,
-		figures: adopt.Archive{OldRows: 7, Lost: 1, Carried: 1},
+		figures: adopt.Outcome{OldRows: 7, Lost: 1, Carried: 1},
 		query:   "SELECT FILE_NAME, IFF(TABLE_ID IS NULL, COPY_HISTORY_ID, 'view') FROM COPY_HISTORY ORDER BY 1, 2",
 		want:    []string{"a|view", "b|view", "c|view", "c|view", "d|d_1", "d|view", "e|view", "e|view"},
 	}.run(t)
@@ -130,7 +130,7 @@ func TestALoadThatTheViewStampsLaterEndsUpOnce(t *testing.T) {
 func TestLoadsEndUpOnceWithTheirTablesNameExcluded(t *testing.T) {
 	trial{
 		part: recipe.Loads("ORDERS"), stage: stagedLoads, flags: []string{"--exclude", "copy_history.table_name"},
-		figures: adopt.Archive{OldRows: 12, Lost: 3, Doubled: 1, Carried: 5},
+		figures: adopt.Outcome{OldRows: 12, Lost: 3, Doubled: 1, Carried: 5},
 		query:   "SELECT FILE_NAME, COUNT(*), COUNT(TABLE_NAME) FROM COPY_HISTORY GROUP BY 1 ORDER BY 1",
 		want:    []string{"a|2|0", "b|1|0", "c|2|0", "d|2|0", "e|2|0", "f|2|0", "g|2|0", "NULL|1|0"},
 	}.run(t)
@@ -145,7 +145,7 @@ func TestALoadFrozenInProgressIsTheTwinOfTheFinishedOne(t *testing.T) {
 			('d_1', 'd', @500d, @500d, 'Load in progress'), ('d_2', 'd', @500d+9s, @500d, 'Loaded');
 		INSERT INTO ` + view + `COPY_HISTORY (FILE_NAME, LAST_LOAD_TIME, PIPE_RECEIVED_TIME, STATUS) VALUES
 			('b', @50d+9s, @50d, 'Loaded'), ('c', @60d+30s, @60d, 'Load failed')`,
-		figures: adopt.Archive{OldRows: 6, Doubled: 2, Frozen: 2, Carried: 2},
+		figures: adopt.Outcome{OldRows: 6, Doubled: 2, Frozen: 2, Carried: 2},
 		query:   "SELECT FILE_NAME, STATUS FROM COPY_HISTORY ORDER BY 1",
 		want:    []string{"a|Load in progress", "b|Loaded", "c|Load failed", "d|Loaded"},
 	}.run(t)
@@ -155,7 +155,7 @@ func TestALoadEndsUpOnceWithItsOnlyTimeExcluded(t *testing.T) {
 	trial{
 		part: recipe.Loads("ORDERS"), flags: []string{"--exclude", "copy_history.pipe_received_time"},
 		stage:   "INSERT INTO COPY_HISTORY (COPY_HISTORY_ID, FILE_NAME, PIPE_RECEIVED_TIME) VALUES ('a_', 'a', @400d)",
-		figures: adopt.Archive{OldRows: 1, Carried: 1},
+		figures: adopt.Outcome{OldRows: 1, Carried: 1},
 		query:   "SELECT FILE_NAME, PIPE_RECEIVED_TIME FROM COPY_HISTORY",
 		want:    []string{"a|NULL"},
 	}.run(t)
@@ -174,7 +174,7 @@ INSERT INTO ` + view + `TASK_HISTORY (QUERY_ID, TASK_SCHEMA_ID, SCHEMA_NAME, NAM
 func runsTrial(flags ...string) trial {
 	return trial{
 		part: recipe.Runs(), stage: stagedRuns, flags: flags,
-		figures: adopt.Archive{OldRows: 7, Lost: 1, Doubled: 1, Frozen: 2, Carried: 3},
+		figures: adopt.Outcome{OldRows: 7, Lost: 1, Doubled: 1, Frozen: 2, Carried: 3},
 		query: `SELECT SCHEMA_NAME, STATE, ERROR_CODE, IFF(TASK_SCHEMA_ID IS NULL, TASK_HISTORY_ID, 'view')
 			FROM TASK_HISTORY WHERE NAME = 'LOAD' ORDER BY SCHEDULED_TIME, 1`,
 		want: []string{

@@ -14,23 +14,26 @@ import (
 
 const trialName = "HISTMIG_GRANTS_TRIAL"
 
+// Exec sends one statement.
+type Exec func(ctx context.Context, sql string) error
+
 // Refused reports whether the role really lacks any of the privileges that Missing returned.
 //
 // SHOW GRANTS does not list every way to hold a privilege on an object, so Snowflake is asked: an object that takes the
 // privilege is made and dropped. One on the account can only be granted outright, and a view's has been tried already.
-func (in Install) Refused(ctx context.Context, s *snowflake.Session, missing []Privilege) (bool, error) {
+func (in Install) Refused(ctx context.Context, exec Exec, missing []Privilege) (bool, error) {
 	if slices.ContainsFunc(missing, func(p Privilege) bool { return p.On == "ACCOUNT" || p.OpensViews() }) {
 		return true, nil
 	}
 	name := in.Schema.Object(trialName)
 	for _, p := range missing {
 		kind, definition := in.trial(p)
-		_, err := s.Exec(ctx, fmt.Sprintf("CREATE %s IF NOT EXISTS %s %s", kind, name, definition))
+		err := exec(ctx, fmt.Sprintf("CREATE %s IF NOT EXISTS %s %s", kind, name, definition))
 		if snowflake.IsHidden(err) {
 			return true, nil
 		}
 		cleanup, cancel := ledger.Cleanup(ctx)
-		_, dropErr := s.Exec(cleanup, fmt.Sprintf("DROP %s IF EXISTS %s", kind, name))
+		dropErr := exec(cleanup, fmt.Sprintf("DROP %s IF EXISTS %s", kind, name))
 		cancel()
 		if err := errors.Join(err, dropErr); err != nil {
 			return true, err

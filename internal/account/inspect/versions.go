@@ -10,7 +10,10 @@ import (
 )
 
 // Fit fails unless the migrations at hand describe the schema, so that a command may rely on them.
-func (s *State) Fit() error { return cmp.Or(s.Ahead(), s.Foreign(s.Declared())) }
+func (s *State) Fit() error { return s.FitFor(s.Declared()) }
+
+// FitFor is Fit for a command that touches only the catalog's objects.
+func (s *State) FitFor(catalog migration.Catalog) error { return cmp.Or(s.Ahead(), s.Foreign(catalog)) }
 
 // Ahead fails if the account has migrations that this run does not know. Acting then would stop columns being copied.
 func (s *State) Ahead() error {

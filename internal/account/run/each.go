@@ -39,6 +39,22 @@ func Each[T any](ctx context.Context, r *Runner, items []T, work func(*Runner, T
 	return errs
 }
 
+// Step is a part of a command's work.
+type Step func(context.Context, *Runner) error
+
+// Together is Each for steps of different kinds. A script takes them in order, so that a statement which several
+// of them would send is printed in the same place each time.
+func (r *Runner) Together(ctx context.Context, steps ...Step) Errors {
+	if r.script == nil {
+		return Each(ctx, r, steps, func(r *Runner, step Step) error { return step(ctx, r) })
+	}
+	errs := make(Errors, len(steps))
+	for i, step := range steps {
+		errs[i] = step(ctx, r)
+	}
+	return errs
+}
+
 // sideBySide calls work once for each place in errs, and puts its error there.
 func (r *Runner) sideBySide(ctx context.Context, errs Errors, work func(int, *snowflake.Session) error) {
 	if len(errs) == 0 {

@@ -23,6 +23,23 @@ func (r *Runner) CreateTables(ctx context.Context, statements ...string) error {
 	return nil
 }
 
+// LockHolder returns who has the lock, or had it until the lease lapsed. It is nil if the lock is free.
+func (r *Runner) LockHolder(ctx context.Context, state *inspect.State) (holder *ledger.Holder, err error) {
+	if !state.Relations.Has(ledger.LockTable) {
+		return nil, nil
+	}
+	err = r.Read(ctx, func(s snowflake.Reader) (err error) {
+		holder, err = ledger.ReadHolder(ctx, s, r.Schema)
+		return err
+	})
+	return holder, err
+}
+
+// FreeLock takes the lock from its holder.
+func (r *Runner) FreeLock(ctx context.Context, holder *ledger.Holder) error {
+	return r.withSession(ctx, func(s *snowflake.Session) error { return holder.Free(ctx, s, r.Schema) })
+}
+
 // ReadChain reads the chain of the schema that a look found.
 func (r *Runner) ReadChain(ctx context.Context, state *inspect.State, keepTexts bool) (ledger.StoredChain, error) {
 	var stored ledger.StoredChain

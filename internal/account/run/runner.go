@@ -54,9 +54,10 @@ func (r *Runner) Connected() bool { return r.account != nil }
 // Look signs in, says where, and reads the account.
 func (r *Runner) Look(ctx context.Context) (*inspect.State, error) { return r.site().Look(ctx) }
 
-// LookAgain reads the account as the run has left it.
+// LookAgain reads the account as it is now, with sessions that are sure to see what anyone has written.
 func (r *Runner) LookAgain(ctx context.Context) (*inspect.State, error) {
-	r.showWrites()
+	r.wrote.Store(false)
+	r.account.Renew()
 	return r.site().LookAgain(ctx)
 }
 
@@ -67,6 +68,14 @@ func (r *Runner) site() inspect.Site {
 // Read lends a session that sees what the run has written. It is real in a dry run too.
 func (r *Runner) Read(ctx context.Context, read func(snowflake.Reader) error) error {
 	return r.withSession(ctx, func(s *snowflake.Session) error { return read(s) })
+}
+
+// Observe is Read for what came of a change. A dry run has made none, and leaves it out.
+func (r *Runner) Observe(ctx context.Context, read func(snowflake.Reader) error) error {
+	if r.script != nil {
+		return nil
+	}
+	return r.Read(ctx, read)
 }
 
 // Statement is one change.
@@ -85,6 +94,15 @@ func (r *Runner) Exec(ctx context.Context, statements ...Statement) error {
 			return err
 		}
 	}
+	return nil
+}
+
+// ExecAndNote is Exec, and then Note if it succeeded.
+func (r *Runner) ExecAndNote(ctx context.Context, statement Statement, format string, args ...any) error {
+	if err := r.Exec(ctx, statement); err != nil {
+		return err
+	}
+	r.Note(format, args...)
 	return nil
 }
 

@@ -94,7 +94,9 @@ func (r *AlertRun) Unsent() bool { return r != nil && r.State == "ACTION_FAILED"
 // Failed reports whether a run that has ended did not do its job.
 func (r *AlertRun) Failed() bool { return !r.Sent() && r.State != "CONDITION_FALSE" }
 
-func (r *AlertRun) unfinished() bool { return r.State == "SCHEDULED" || r.State == "EXECUTING" }
+func (r *AlertRun) unfinished() bool { return isUnfinished(r.State) }
+
+func (r *AlertRun) scheduled() time.Time { return r.Scheduled }
 
 // AlertRuns is what matters of the last 7 days' runs.
 type AlertRuns struct {
@@ -138,29 +140,24 @@ func ExecuteAlertSQL(schema sqltext.Schema) string {
 	return "EXECUTE ALERT " + schema.Object(AlertName).String()
 }
 
-// ExecuteAlert has the alert run once, and fails unless that very run works. Snowflake checks no alert until it runs.
-func ExecuteAlert(ctx context.Context, s *snowflake.Session, schema sqltext.Schema, wait time.Duration) (*AlertRun, error) {
+// AwaitAlertExecuted waits for the very run that EXECUTE ALERT made, the first since before, and fails unless it works.
+func AwaitAlertExecuted(
+	ctx context.Context, s snowflake.Reader, schema sqltext.Schema, before AlertRuns, wait time.Duration,
+) (*AlertRun, error) {
 	name := schema.Object(AlertName)
-	before, err := ReadAlertRuns(ctx, s, schema)
-	if err != nil {
-		return nil, err
-	}
-	if _, err := s.Exec(ctx, ExecuteAlertSQL(schema)); err != nil {
-		return nil, fmt.Errorf("cannot execute alert %s: %w", name, err)
-	}
-	var run *AlertRun
-	ended, err := Poll(ctx, wait, func() (bool, error) {
-		now, err := ReadAlertRuns(ctx, s, schema)
-		run = now.lastManual
-		return run != nil && !run.unfinished() && (before.lastManual == nil || run.Scheduled.After(before.lastManual.Scheduled)), err
+	run, err := awaitExecuted(ctx, wait, before.lastManual, func() (*AlertRun, error) {
+		runs, err := ReadAlertRuns(ctx, s, schema)
+		return runs.lastManual, err
 	})
 	switch {
 	case err != nil:
 		return nil, err
-	case !ended:
-		return nil, fmt.Errorf("alert %s has not ended its run after %s\n--wait gives it longer", name, days.FormatDuration(wait))
+	case run == nil:
+		return nil, fmt.Errorf("alert %s has not ended its run after %s\n--wait gives it longer",
+			name, days.FormatDuration(wait))
 	case run.Failed():
-		return nil, fmt.Errorf("alert %s does not work: its run ended as %s: %s\nPut the cause right, or go without it by --notify none", name, run.State, run.Error)
+		return nil, fmt.Errorf("alert %s does not work: its run ended as %s: %s\n"+
+			"Put the cause right, or go without it by --notify none", name, run.State, run.Error)
 	}
 	return run, nil
 }

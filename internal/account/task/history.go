@@ -12,6 +12,7 @@ import (
 	"histmig/internal/settings"
 	"histmig/internal/snowflake"
 	"histmig/internal/snowflake/sqltext"
+	"histmig/internal/terminal"
 )
 
 // Run is one run of a task.
@@ -37,7 +38,17 @@ func (r *Run) Succeeded() bool { return r != nil && r.State == "SUCCEEDED" }
 // Ran reports whether the run was of that body.
 func (r *Run) Ran(body string) bool { return SameBody(r.body, body) }
 
-func (r *Run) unfinished() bool { return r.State == "SCHEDULED" || r.State == "EXECUTING" }
+// Summary returns the run's state and end for a table's cell, or a dash if there is no run.
+func (r *Run) Summary() string {
+	if r == nil {
+		return "-"
+	}
+	return r.State + " " + terminal.Minute(r.Completed)
+}
+
+func (r *Run) unfinished() bool { return isUnfinished(r.State) }
+
+func (r *Run) scheduled() time.Time { return r.Scheduled }
 
 // History is what matters of a task's runs. Each may be nil.
 type History struct {

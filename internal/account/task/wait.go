@@ -65,58 +65,114 @@ func (t *Task) AwaitIdle(ctx context.Context, s snowflake.Reader, wait time.Dura
 
 // AwaitExecuted waits for the very run that EXECUTE TASK made: the first since before, which came from
 // AwaitIdle. Snowflake returns no id for it. A run that does not succeed is a *RunError.
-func (t *Task) AwaitExecuted(ctx context.Context, s snowflake.Reader, before History, wait time.Duration) (*Run, error) {
-	h, err := t.poll(ctx, s, wait, func(h History) bool {
-		run := h.lastManual
-		return run != nil && !run.unfinished() && (before.lastManual == nil || run.Scheduled.After(before.lastManual.Scheduled))
+func (t *Task) AwaitExecuted(
+	ctx context.Context, s snowflake.Reader, before History, wait time.Duration,
+) (*Run, error) {
+	run, err := awaitExecuted(ctx, wait, before.lastManual, func() (*Run, error) {
+		history, err := t.recent(ctx, s)
+		return history.lastManual, err
 	})
 	if err != nil {
 		return nil, err
 	}
-	run, err := t.lastAttempt(ctx, s, h.lastManual, wait)
+	if run == nil {
+		return nil, &StillRunningError{Task: t.Name, Wait: wait}
+	}
+	run, err = t.lastAttempt(ctx, s, run, wait)
 	if err == nil && !run.Succeeded() {
 		err = &RunError{Task: t.Name, Run: run}
 	}
 	return run, err
 }
 
-// lastAttempt follows a failed run through its automatic retries, which a task inherits from its schema, database or account.
+// anyRun is a run of a task or of the alert.
+type anyRun interface {
+	*Run | *AlertRun
+	unfinished() bool
+	scheduled() time.Time
+}
+
+func isUnfinished(state string) bool { return state == "SCHEDULED" || state == "EXECUTING" }
+
+// awaitExecuted waits until the latest run that an EXECUTE made is newer than before, and has ended. It returns nil
+// if the wait is over first.
+func awaitExecuted[R anyRun](ctx context.Context, wait time.Duration, before R, latest func() (R, error)) (R, error) {
+	var run R
+	ended, err := Poll(ctx, wait, func() (ended bool, err error) {
+		run, err = latest()
+		if err != nil || run == nil {
+			return false, err
+		}
+		isNew := before == nil || run.scheduled().After(before.scheduled())
+		return isNew && !run.unfinished(), nil
+	})
+	if !ended {
+		return nil, err
+	}
+	return run, nil
+}
+
+// lastAttempt follows a failed run through its automatic retries, which a task inherits from its schema, database or
+// account.
 func (t *Task) lastAttempt(ctx context.Context, s snowflake.Reader, run *Run, wait time.Duration) (*Run, error) {
 	if run.State != "FAILED" {
 		return run, nil
 	}
 	retries := 0
-	err := s.Show(ctx, "SHOW PARAMETERS LIKE 'TASK_AUTO_RETRY_ATTEMPTS' IN TASK "+t.Name.String(), func(r snowflake.Record) error {
+	show := "SHOW PARAMETERS LIKE 'TASK_AUTO_RETRY_ATTEMPTS' IN TASK " + t.Name.String()
+	err := s.Show(ctx, show, func(r snowflake.Record) error {
 		retries, _ = strconv.Atoi(r.Text("value")) // none is 0
 		return nil
 	})
-	for err == nil && run.State == "FAILED" && run.attempt <= retries {
-		var h History
-		giveUp := time.Now().Add(min(wait, retryWithin))
-		retried := func(h History) bool {
-			return h.lastRetry != nil && h.lastRetry.group == run.group && h.lastRetry.attempt > run.attempt
-		}
-		h, err = t.poll(ctx, s, wait, func(h History) bool {
-			return retried(h) && !h.lastRetry.unfinished() || !retried(h) && time.Now().After(giveUp)
-		})
-		if err != nil || !retried(h) {
-			break
-		}
-		run = h.lastRetry
+	if err != nil {
+		return run, err
 	}
-	return run, err
+	for run.State == "FAILED" && run.attempt <= retries {
+		retry, err := t.awaitRetry(ctx, s, run, wait)
+		if err != nil || retry == nil {
+			return run, err
+		}
+		run = retry
+	}
+	return run, nil
 }
 
-func (t *Task) poll(ctx context.Context, s snowflake.Reader, wait time.Duration, done func(History) bool) (h History, err error) {
-	ended, err := Poll(ctx, wait, func() (bool, error) {
-		found, err := Tasks{t.Name.Name: t}.recent(ctx, s)
-		h = found[t.Name.Name]
-		return err == nil && done(h), err
+// awaitRetry returns a later attempt of a run once it has ended, or nil if none is listed in time.
+func (t *Task) awaitRetry(ctx context.Context, s snowflake.Reader, failed *Run, wait time.Duration) (*Run, error) {
+	giveUp := time.Now().Add(min(wait, retryWithin))
+	history, err := t.poll(ctx, s, wait, func(h History) bool {
+		if retry := h.retryOf(failed); retry != nil {
+			return !retry.unfinished()
+		}
+		return time.Now().After(giveUp)
+	})
+	return history.retryOf(failed), err
+}
+
+func (h History) retryOf(run *Run) *Run {
+	if h.lastRetry != nil && h.lastRetry.group == run.group && h.lastRetry.attempt > run.attempt {
+		return h.lastRetry
+	}
+	return nil
+}
+
+func (t *Task) recent(ctx context.Context, s snowflake.Reader) (History, error) {
+	found, err := Tasks{t.Name.Name: t}.recent(ctx, s)
+	return found[t.Name.Name], err
+}
+
+func (t *Task) poll(
+	ctx context.Context, s snowflake.Reader, wait time.Duration, done func(History) bool,
+) (History, error) {
+	var history History
+	ended, err := Poll(ctx, wait, func() (ended bool, err error) {
+		history, err = t.recent(ctx, s)
+		return err == nil && done(history), err
 	})
 	if err == nil && !ended {
 		err = &StillRunningError{Task: t.Name, Wait: wait}
 	}
-	return h, err
+	return history, err
 }
 
 // Poll asks, less and less often, until the answer is yes or an error, or the wait is over.

@@ -3,16 +3,15 @@
 package adopt
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"time"
 
-	"histmig/internal/account/action"
 	"histmig/internal/account/inspect"
 	"histmig/internal/account/ledger"
+	"histmig/internal/account/run"
 	"histmig/internal/command/deploy"
 	"histmig/internal/settings"
 	"histmig/internal/snowflake"
@@ -27,14 +26,14 @@ type Result struct {
 	OldTasks []sqltext.Ident `json:"old_tasks"`
 	// Deploy is nil unless the install was reached.
 	Deploy   *deploy.Result `json:"deploy"`
-	Archives []Archive      `json:"archives"`
+	Archives []Outcome      `json:"archives"`
 	// Grants holds the statements that give the new tables and tasks the grants of the old ones.
 	Grants []string `json:"grants"`
 	SQL    string   `json:"sql,omitempty"`
 }
 
-// Archive is what an old table held, and what became of it.
-type Archive struct {
+// Outcome is what an old table held, and what became of it.
+type Outcome struct {
 	Name     sqltext.Ident `json:"name"`
 	OldTable sqltext.Ident `json:"old_table"`
 	OldRows  int64         `json:"old_rows"`
@@ -50,8 +49,6 @@ type Archive struct {
 
 // adoption is one run of adopt.
 type adoption struct {
-	action.Writer
-	doer    action.Doer
 	request deploy.Request
 	result  *Result
 }
@@ -63,42 +60,37 @@ type adoption struct {
 // that has no twin in the archive. Every step goes by what the account holds, so a rerun finishes an interrupted one.
 //
 // A failure before the old tasks are dropped leaves them running. The result, if not nil, says what was done.
-func Run(ctx context.Context, w action.Writer, overrides settings.Overrides) (*Result, error) {
-	a := &adoption{
-		Writer:  w,
-		request: deploy.Request{Command: "adopt", Overrides: overrides},
-		result:  &Result{DryRun: w.DryRun, OldTasks: []sqltext.Ident{}, Archives: []Archive{}, Grants: []string{}},
-	}
-	state, err := w.Look(ctx)
+func Run(ctx context.Context, r *run.Runner, overrides settings.Overrides) (*Result, error) {
+	result := &Result{DryRun: r.DryRun, OldTasks: []sqltext.Ident{}, Archives: []Outcome{}, Grants: []string{}}
+	a := &adoption{request: deploy.Request{Command: "adopt", Overrides: overrides}, result: result}
+	state, err := r.Look(ctx)
 	if err != nil {
 		return nil, err
 	}
-	found, plan, err := a.plan(ctx, state)
+	found, plan, err := a.plan(ctx, r, state)
 	if err != nil {
 		return nil, err
 	}
-	w.Progress.WarnAll(append(found.warnings(plan.Settings), plan.Warnings...))
-	if !w.DryRun {
-		if err := found.checkAccess(ctx, w.Account, plan); err != nil {
-			return nil, err
-		}
-		if err := w.Try(ctx, found.trial(plan.Settings)...); err != nil {
-			return nil, err
-		}
-	}
-	a.result.SQL, err = w.Write(ctx, state, "Adopts the hand-made archive in "+w.Schema.String(), a.adopt)
-	if err != nil && (a.result.Deploy == nil || w.DryRun) {
+	r.Progress.WarnAll(append(found.warnings(plan.Settings), plan.Warnings...))
+	result.SQL, err = r.LockedAfter(ctx, state, run.Change{
+		Title: "Adopts the hand-made archive in " + r.Schema.String(),
+		Ask:   func(ctx context.Context, _ *inspect.State) error { return found.checkWithSnowflake(ctx, r, plan) },
+		Work:  a.adopt,
+	})
+	if err != nil && (result.Deploy == nil || r.DryRun) {
 		return nil, err
 	}
-	if w.DryRun {
-		a.result.Changed, a.result.Deploy, a.result.Archives = a.result.SQL != "", nil, []Archive{}
+	if r.DryRun {
+		result.Changed = result.SQL != ""
+		result.Deploy = nil
+		result.Archives = []Outcome{}
 	}
-	return a.result, err
+	return result, err
 }
 
 // plan surveys the account, and plans the deploy that follows the clearing away.
-func (a *adoption) plan(ctx context.Context, state *inspect.State) (*site, *deploy.Plan, error) {
-	found, err := survey(ctx, a.Account, state)
+func (a *adoption) plan(ctx context.Context, r *run.Runner, state *inspect.State) (*handMade, *deploy.Plan, error) {
+	found, err := survey(ctx, r, state)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -107,106 +99,105 @@ func (a *adoption) plan(ctx context.Context, state *inspect.State) (*site, *depl
 }
 
 // replan plans from what has been done. A preview has done nothing, and plans as before.
-func (a *adoption) replan(ctx context.Context, before *site) (*site, *deploy.Plan, error) {
-	state, err := a.doer.Look(ctx, before.state)
+func (a *adoption) replan(ctx context.Context, r *run.Runner, before *handMade) (*handMade, *deploy.Plan, error) {
+	if r.DryRun {
+		return a.plan(ctx, r, before.state)
+	}
+	state, err := r.LookAgain(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
-	return a.plan(ctx, state)
+	return a.plan(ctx, r, state)
 }
 
-func (a *adoption) adopt(ctx context.Context, doer action.Doer, state *inspect.State) error {
-	a.doer = doer
-	found, plan, err := a.plan(ctx, state)
-	if err == nil && a.DryRun { // a run has made its trial before it wrote anything
-		err = doer.Do(ctx, found.trial(plan.Settings)...)
-	}
+func (a *adoption) adopt(ctx context.Context, r *run.Runner, state *inspect.State) error {
+	found, plan, err := a.plan(ctx, r, state)
 	if err != nil {
 		return err
+	}
+	if r.DryRun { // a run has made its trial before it took the lock
+		if err := found.trySettings(ctx, r, plan.Settings); err != nil {
+			return err
+		}
 	}
 	retry := plan.Retry()
 	if !found.isCleared() {
 		a.result.Changed = true
-		if err = a.clear(ctx, found, plan.Settings); err == nil {
-			found, plan, err = a.replan(ctx, found)
+		if err := found.clearAway(ctx, r, plan.Settings); err != nil {
+			return fmt.Errorf("%w\n%s", err, retry)
 		}
+		found, plan, err = a.replan(ctx, r, found)
 		if err != nil {
 			return fmt.Errorf("%w\n%s", err, retry)
 		}
 	}
-	a.result.Deploy, err = plan.CarryOut(ctx, a.Writer, doer)
+	a.result.Deploy, err = plan.CarryOut(ctx, r)
 	a.result.Changed = a.result.Changed || a.result.Deploy.Changed
 	if err != nil {
-		return fmt.Errorf("the old tasks are gone, and an archive is not copied to until its new task is started: %w", err)
+		return fmt.Errorf("the old tasks are gone, and an archive is not copied to until its new task is started: %w",
+			err)
 	}
-	if found, _, err = a.replan(ctx, found); err == nil {
-		err = errors.Join(a.carryAll(ctx, found, plan.Settings), a.recall(ctx, found))
-	}
-	if err == nil {
-		err = a.finish(ctx, found)
-	}
-	if err != nil {
+	if err := a.takeOverRows(ctx, r, found, plan.Settings); err != nil {
 		return fmt.Errorf("%w\n%s", err, retry)
 	}
 	return nil
 }
 
+// takeOverRows is what follows the deploy.
+func (a *adoption) takeOverRows(ctx context.Context, r *run.Runner, before *handMade, chosen settings.Settings) error {
+	found, _, err := a.replan(ctx, r, before)
+	if err != nil {
+		return err
+	}
+	carryErr := a.carryAll(ctx, r, found, chosen)
+	if err := errors.Join(carryErr, a.listSaved(ctx, r, found)); err != nil {
+		return err
+	}
+	return a.finish(ctx, r, found)
+}
+
 // carryAll works on the archives side by side. One that fails does not hold the others back.
-func (a *adoption) carryAll(ctx context.Context, found *site, chosen settings.Settings) error {
-	a.result.Archives = make([]Archive, len(found.tables))
-	var lanes action.Together
-	var plans, counts []snowflake.Job
-	for i, table := range found.tables {
-		c, lane, result := newCarrier(a.Writer, found.cleared(), chosen, table), &action.Lane{}, &a.result.Archives[i]
-		lanes = append(lanes, lane)
-		plans = append(plans, func(ctx context.Context, s *snowflake.Session) error {
-			lane.Actions, lane.Err = c.plan(ctx, s, result)
-			return nil
-		})
-		counts = append(counts, func(ctx context.Context, s *snowflake.Session) error {
-			if lane.Err == nil && !a.DryRun {
-				result.Lost, lane.Err = c.lost(ctx, s, *result)
-				return lane.Err
-			}
-			return nil
-		})
-	}
-	err := a.Account.Together(ctx, plans...)
-	if err == nil {
-		err = a.doer.Do(ctx, lanes)
-		a.Account.Renew()
-		err = errors.Join(err, a.Account.Together(ctx, counts...))
-	}
-	for i, lane := range lanes {
-		if a.result.Changed = a.result.Changed || a.result.Archives[i].Carried > 0; lane.Err != nil {
-			a.result.Archives[i].Error = lane.Err.Error()
+func (a *adoption) carryAll(ctx context.Context, r *run.Runner, found *handMade, chosen settings.Settings) error {
+	state := found.cleared()
+	outcomes := make([]Outcome, len(found.tables))
+	errs := run.Each(ctx, r, found.tables, func(r *run.Runner, table oldTable) (err error) {
+		i := slices.IndexFunc(found.tables, func(other oldTable) bool { return other.name == table.name })
+		outcomes[i], err = newCarrier(state, chosen, table, r.SliceRows).carry(ctx, r)
+		return err
+	})
+	for i, err := range errs {
+		if err != nil {
+			outcomes[i].Error = err.Error()
 		}
+		a.result.Changed = a.result.Changed || outcomes[i].Carried > 0
 	}
-	return cmp.Or(context.Cause(ctx), err) // after an interrupt, every archive would say the same
+	a.result.Archives = outcomes
+	return errs.Join(ctx)
 }
 
 // finish records that every old row is in the archives, or waits only to settle.
-func (a *adoption) finish(ctx context.Context, found *site) error {
+func (a *adoption) finish(ctx context.Context, r *run.Runner, found *handMade) error {
 	stage := ledger.Adopted
-	if slices.ContainsFunc(a.result.Archives, func(archive Archive) bool { return archive.Waiting > 0 }) {
+	if slices.ContainsFunc(a.result.Archives, func(o Outcome) bool { return o.Waiting > 0 }) {
 		stage = ledger.AdoptionWaiting
 	}
 	if stage == ledger.AdoptionIn(found.state.Relations) && found.isCleared() {
 		return nil
 	}
-	return a.doer.Do(ctx, action.SQL{Text: a.doer.Ledger().MarkAdoption(stage)})
+	return r.Exec(ctx, run.Statement{SQL: r.Ledger().MarkAdoption(stage)})
 }
 
-// recall adds the old tasks, and the grants to repeat, to the result.
-func (a *adoption) recall(ctx context.Context, found *site) error {
-	if ctx.Err() != nil || a.DryRun {
+// listSaved adds the old tasks, and the grants to repeat, to the result.
+func (a *adoption) listSaved(ctx context.Context, r *run.Runner, found *handMade) error {
+	if ctx.Err() != nil {
 		return nil // carryAll has told of an interrupt
 	}
-	return a.Account.With(ctx, func(s *snowflake.Session) (err error) {
+	return r.Observe(ctx, func(s snowflake.Reader) (err error) {
 		var ofTasks []string
 		if found.state.Relations.Has(ledger.OldTasksTable) {
-			if a.result.OldTasks, ofTasks, err = readSaved(ctx, s, a.Schema); err != nil {
-				return fmt.Errorf("cannot read %s: %w", a.Schema.Object(ledger.OldTasksTable), err)
+			a.result.OldTasks, ofTasks, err = readSaved(ctx, s, r.Schema)
+			if err != nil {
+				return fmt.Errorf("cannot read %s: %w", r.Schema.Object(ledger.OldTasksTable), err)
 			}
 		}
 		grants, err := found.grantsToRepeat(ctx, s, ofTasks)

@@ -8,9 +8,10 @@ import (
 	"slices"
 	"time"
 
-	"histmig/internal/account/action"
 	"histmig/internal/account/archive"
 	"histmig/internal/account/inspect"
+	"histmig/internal/account/run"
+	"histmig/internal/account/task"
 	"histmig/internal/days"
 	"histmig/internal/settings"
 	"histmig/internal/snowflake"
@@ -20,24 +21,32 @@ import (
 
 // carrier takes one old table's rows to its archive.
 type carrier struct {
-	action.Writer
-	await     []action.Action
 	kind      kind
 	old       sqltext.Object
 	copy      archive.Copy
 	fields    []archive.Field
-	installed bool // whether the archive's table is there
+	installed bool       // whether the archive's table is there
+	task      *task.Task // nil unless the archive's task is there
+	timeout   time.Duration
 	now       time.Time
+	sliceRows int64
 }
 
-func newCarrier(w action.Writer, state *inspect.State, chosen settings.Settings, table oldTable) *carrier {
+func newCarrier(state *inspect.State, chosen settings.Settings, table oldTable, sliceRows int64) *carrier {
 	a, _ := state.Declared().Archive(table.name)
-	c := &carrier{Writer: w, kind: table.kind, old: table.at, copy: state.Copy(a, chosen), installed: state.Archives[a.Name].Table != nil, now: state.Now}
-	if live := state.Archives[a.Name].Task; live != nil {
-		c.await = []action.Action{action.Await{Task: live, Timeout: chosen.For(a.Name).TaskTimeout}}
+	archiveCopy := state.Copy(a, chosen)
+	isExcluded := func(f archive.Field) bool { return archiveCopy.Excludes(f.Name) }
+	return &carrier{
+		kind:      table.kind,
+		old:       table.at,
+		copy:      archiveCopy,
+		fields:    slices.DeleteFunc(slices.Clone(table.fields), isExcluded),
+		installed: state.Archives[a.Name].Table != nil,
+		task:      state.Archives[a.Name].Task,
+		timeout:   chosen.For(a.Name).TaskTimeout,
+		now:       state.Now,
+		sliceRows: sliceRows,
 	}
-	c.fields = slices.DeleteFunc(slices.Clone(table.fields), func(f archive.Field) bool { return c.copy.Excludes(f.Name) })
-	return c
 }
 
 // backlog is the settled old rows that have no twin.
@@ -48,18 +57,43 @@ type backlog struct {
 	inViewFrom time.Time
 }
 
+// carry measures the old table, carries its backlog over, and counts what it had lost.
+func (c *carrier) carry(ctx context.Context, r *run.Runner) (Outcome, error) {
+	outcome, due, err := c.measure(ctx, r)
+	if err != nil {
+		return outcome, err
+	}
+	if outcome.Waiting > 0 {
+		r.Progress.Warnf("%s holds %s too new to carry over, which Snowflake's view may yet show\n"+
+			"Before you drop it, wait ten days and run again: %s",
+			r.Schema.Object(outcome.OldTable), terminal.Plural(outcome.Waiting, "row"), r.Suggest("adopt"))
+	}
+	outcome.Carried, err = c.carryBacklog(ctx, r, due)
+	if err != nil {
+		return outcome, err
+	}
+	outcome.Lost, err = c.countLost(ctx, r, outcome)
+	return outcome, err
+}
+
 // measure reads the keys of the whole old table. Snowflake cuts the slices, so that memory does not follow its age.
-func (c *carrier) measure(ctx context.Context, s *snowflake.Session) (found Archive, due backlog, err error) {
-	found = Archive{Name: c.kind.name, OldTable: aside(c.kind.name)}
-	err = s.Query(ctx, c.render("slices", days.Range{}), func(row snowflake.Row) error {
+func (c *carrier) measure(ctx context.Context, r *run.Runner) (Outcome, backlog, error) {
+	outcome := Outcome{Name: c.kind.name, OldTable: aside(c.kind.name)}
+	var due backlog
+	addSlice := func(row snowflake.Row) error {
 		var firstHour, lastHour, inView, first, last sql.NullTime
 		var rows, doubled, frozen, waiting int64
 		var slice archive.Slice
-		if err := row.Scan(&firstHour, &lastHour, &inView, &first, &last, &rows, &doubled, &frozen, &slice.Rows, &waiting); err != nil {
+		err := row.Scan(&firstHour, &lastHour, &inView, &first, &last, &rows, &doubled, &frozen, &slice.Rows, &waiting)
+		if err != nil {
 			return err
 		}
-		found.OldRows, found.Doubled, found.Frozen, found.Waiting = found.OldRows+rows, found.Doubled+doubled, found.Frozen+frozen, found.Waiting+waiting
-		found.From, found.To = cmp.Or(found.From, first.Time.UTC()), cmp.Or(last.Time.UTC(), found.To)
+		outcome.OldRows += rows
+		outcome.Doubled += doubled
+		outcome.Frozen += frozen
+		outcome.Waiting += waiting
+		outcome.From = cmp.Or(outcome.From, first.Time.UTC())
+		outcome.To = cmp.Or(last.Time.UTC(), outcome.To)
 		due.inViewFrom = cmp.Or(due.inViewFrom, inView.Time.UTC())
 		if firstHour.Valid {
 			slice.Range = days.Range{From: firstHour.Time.UTC(), To: lastHour.Time.UTC().Add(time.Hour)}
@@ -68,58 +102,65 @@ func (c *carrier) measure(ctx context.Context, s *snowflake.Session) (found Arch
 			due.slices = append(due.slices, slice)
 		}
 		return nil
-	})
-	if err != nil {
-		err = fmt.Errorf("cannot read %s: %w", c.old, err)
 	}
-	return found, due, err
+	query := c.render("slices", days.Range{})
+	if err := r.Read(ctx, func(s snowflake.Reader) error { return s.Query(ctx, query, addSlice) }); err != nil {
+		return outcome, due, fmt.Errorf("cannot read %s: %w", c.old, err)
+	}
+	return outcome, due, nil
 }
 
-// catchUp returns what to copy from the view first. A twin that is in the view and not yet in the archive, as between
-// two runs of the task, would else arrive after its old row was carried over.
-func (c *carrier) catchUp(ctx context.Context, s *snowflake.Session, due backlog) ([]archive.Slice, error) {
+func (c *carrier) carryBacklog(ctx context.Context, r *run.Runner, due backlog) (rows int64, err error) {
+	late, err := c.lateTwins(ctx, r, due)
+	if err != nil || len(due.slices) == 0 {
+		return 0, err
+	}
+	if c.task != nil {
+		if _, err := r.AwaitIdle(ctx, c.task, c.timeout); err != nil {
+			return 0, err
+		}
+	}
+	catchUp := run.Batches(late, c.copy.MergeSQL)
+	if _, err := r.ExecBatches(ctx, c.copy.Name.String(), "cannot copy to "+c.copy.Table.String(), catchUp); err != nil {
+		return 0, err
+	}
+	// A dry run has measured the table in its old place, with no archive beside it.
+	moved := *c
+	moved.old = r.Schema.Object(aside(c.kind.name))
+	moved.installed = true
+	batches := run.Batches(due.slices, func(span days.Range) string { return moved.render("carry", span) })
+	return r.ExecBatches(ctx, moved.old.Name.String(), fmt.Sprintf("cannot carry the rows of %s over", moved.old), batches)
+}
+
+// lateTwins returns what to copy from the view first. A twin that is in the view and not yet in the archive, as
+// between two runs of the task, would else arrive after its old row was carried over.
+func (c *carrier) lateTwins(ctx context.Context, r *run.Runner, due backlog) (late []archive.Slice, err error) {
 	if due.inViewFrom.IsZero() || !c.installed {
 		return nil, nil
 	}
-	late, err := c.copy.Slices(ctx, s, days.Range{From: due.inViewFrom.Add(-longestRun), To: c.now}, c.SliceRows)
-	if err != nil {
-		return nil, err
-	}
-	return c.copy.Gapless(ctx, s, late, c.SliceRows)
+	span := days.Range{From: due.inViewFrom.Add(-longestRun), To: c.now}
+	err = r.Read(ctx, func(s snowflake.Reader) error {
+		inView, err := c.copy.Slices(ctx, s, span, c.sliceRows)
+		if err != nil {
+			return err
+		}
+		late, err = c.copy.Gapless(ctx, s, inView, c.sliceRows)
+		return err
+	})
+	return late, err
 }
 
-// plan measures the old table into found, and returns what carries its backlog over once it is aside.
-func (c *carrier) plan(ctx context.Context, s *snowflake.Session, found *Archive) (actions []action.Action, err error) {
-	var due backlog
-	if *found, due, err = c.measure(ctx, s); err != nil {
-		return nil, err
-	}
-	later := *c
-	if later.old = c.Schema.Object(aside(c.kind.name)); found.Waiting > 0 {
-		c.Progress.Warnf("%s holds %s too new to carry over, which Snowflake's view may yet show\nBefore you drop it, wait ten days and run again: %s",
-			later.old, terminal.Plural(found.Waiting, "row"), c.Suggest("adopt"))
-	}
-	late, err := c.catchUp(ctx, s, due)
-	if err != nil || len(due.slices) == 0 {
-		return nil, err
-	}
-	later.installed = true
-	return append(c.await, action.Load(c.copy, late, nil), action.Batches{
-		Label: later.old.Name.String(), Failure: fmt.Sprintf("cannot carry the rows of %s over", later.old), Changed: &found.Carried,
-		Batches: action.Slices(due.slices, func(r days.Range) string { return later.render("carry", r) }),
-	}), nil
-}
-
-// lost counts the rows of the view's year that the old table lacks, between its own first and last.
-func (c *carrier) lost(ctx context.Context, s *snowflake.Session, found Archive) (lost int64, err error) {
-	span := days.Range{From: c.now.Add(-archive.Retention), To: found.To.Add(time.Millisecond)}
-	if found.From.After(span.From) {
-		span.From = found.From
+// countLost counts the rows of the view's year that the old table lacks, between its own first and last.
+func (c *carrier) countLost(ctx context.Context, r *run.Runner, measured Outcome) (lost int64, err error) {
+	span := days.Range{From: c.now.Add(-archive.Retention), To: measured.To.Add(time.Millisecond)}
+	if measured.From.After(span.From) {
+		span.From = measured.From
 	}
 	if !span.From.Before(span.To) {
 		return 0, nil
 	}
-	if err := s.QueryRow(ctx, c.render("lost", span), &lost); err != nil {
+	err = r.Observe(ctx, func(s snowflake.Reader) error { return s.QueryRow(ctx, c.render("lost", span), &lost) })
+	if err != nil {
 		return 0, fmt.Errorf("cannot compare %s with %s: %w", c.old, c.copy.Table, err)
 	}
 	return lost, nil

@@ -6,9 +6,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
-	"histmig/internal/account/action"
 	"histmig/internal/account/ledger"
+	"histmig/internal/account/run"
 	"histmig/internal/account/task"
 	"histmig/internal/settings"
 	"histmig/internal/snowflake"
@@ -33,93 +34,109 @@ WHEN MATCHED THEN UPDATE SET GRANTS = live.GRANTS
 WHEN NOT MATCHED THEN INSERT (TASK_NAME, DEFINITION, GRANTS, SAVED_AT, SAVED_BY)
   VALUES (live.TASK_NAME, live.DEFINITION, live.GRANTS, CURRENT_TIMESTAMP(), CURRENT_USER())`
 
-// save reads the old tasks' grants, which go when they do, and returns what saves it all.
-func (a *adoption) save(ctx context.Context, found *site) ([]action.Action, error) {
+// saveTasks stores the old tasks' definitions, and their grants, which go when they do.
+func (h *handMade) saveTasks(ctx context.Context, r *run.Runner) error {
 	const failure = "cannot save the old tasks"
-	saved := a.Schema.Object(ledger.OldTasksTable)
-	actions := []action.Action{action.Comment("The old tasks are saved"), action.SQL{Text: fmt.Sprintf(createSavedSQL, saved, ledger.Adopted), Failure: failure}}
-	err := a.Account.With(ctx, func(session *snowflake.Session) error {
-		for _, old := range found.tasks {
-			grants, err := grantsOn(ctx, session, "TASK", old.Name, a.Schema.Object(successor(old.Name.Name)))
-			if err != nil {
-				return fmt.Errorf("%s: %w", failure, err)
-			}
-			actions = append(actions, action.SQL{Failure: failure, Text: fmt.Sprintf(saveSQL, saved, old.Name.Name.Literal(),
-				sqltext.Literal(old.Name.String()), sqltext.Literal(strings.Join(grants, "\n")))})
+	table := r.Schema.Object(ledger.OldTasksTable)
+	statements := []run.Statement{{SQL: fmt.Sprintf(createSavedSQL, table, ledger.Adopted), Failure: failure}}
+	for _, old := range h.tasks {
+		var grants []string
+		err := r.Read(ctx, func(s snowflake.Reader) (err error) {
+			grants, err = grantsOn(ctx, s, "TASK", old.Name, r.Schema.Object(successor(old.Name.Name)))
+			return err
+		})
+		if err != nil {
+			return fmt.Errorf("%s: %w", failure, err)
 		}
-		return nil
-	})
-	return actions, err
+		save := fmt.Sprintf(saveSQL, table, old.Name.Name.Literal(),
+			sqltext.Literal(old.Name.String()), sqltext.Literal(strings.Join(grants, "\n")))
+		statements = append(statements, run.Statement{SQL: save, Failure: failure})
+	}
+	r.Comment("The old tasks are saved")
+	return r.Exec(ctx, statements...)
 }
 
 // readSaved returns the names of the tasks that any run of adopt has saved, and their grants.
-func readSaved(ctx context.Context, s *snowflake.Session, schema sqltext.Schema) (tasks []sqltext.Ident, grants []string, err error) {
-	tasks = []sqltext.Ident{}
-	err = s.Query(ctx, fmt.Sprintf("SELECT TASK_NAME, GRANTS FROM %s ORDER BY 1", schema.Object(ledger.OldTasksTable)), func(row snowflake.Row) error {
+func readSaved(ctx context.Context, s snowflake.Reader, schema sqltext.Schema) ([]sqltext.Ident, []string, error) {
+	tasks := []sqltext.Ident{}
+	var grants []string
+	query := fmt.Sprintf("SELECT TASK_NAME, GRANTS FROM %s ORDER BY 1", schema.Object(ledger.OldTasksTable))
+	err := s.Query(ctx, query, func(row snowflake.Row) error {
 		var name, text string
-		err := row.Scan(&name, &text)
+		if err := row.Scan(&name, &text); err != nil {
+			return err
+		}
 		tasks = append(tasks, sqltext.Ident(name))
-		for statement := range strings.SplitAfterSeq(text+"\n", ";\n") {
-			if statement = strings.TrimSpace(statement); statement != "" {
+		for line := range strings.SplitAfterSeq(text+"\n", ";\n") {
+			if statement := strings.TrimSpace(line); statement != "" {
 				grants = append(grants, statement)
 			}
 		}
-		return err
+		return nil
 	})
 	return slices.Compact(tasks), grants, err
 }
 
-// clear retires the old tasks and renames the old tables.
-func (a *adoption) clear(ctx context.Context, found *site, chosen settings.Settings) error {
-	save, err := a.save(ctx, found)
-	if err != nil {
+// clearAway saves and drops the old tasks, and renames the old tables.
+func (h *handMade) clearAway(ctx context.Context, r *run.Runner, chosen settings.Settings) error {
+	if err := h.saveTasks(ctx, r); err != nil {
 		return err
 	}
-	if err := a.doer.Do(ctx, append(save, found.retire(chosen)...)...); err != nil {
-		return errors.Join(err, a.resume(ctx, found))
+	if err := h.dropTasks(ctx, r, chosen.TaskTimeout); err != nil {
+		return errors.Join(err, h.putTasksBack(ctx, r, err))
 	}
 	// With the old tables out of the way, up would install beside them and nothing would look amiss.
-	actions := []action.Action{action.SQL{Text: a.doer.Ledger().MarkAdoption(ledger.AdoptionUnfinished), Failure: "cannot record the adoption"}}
-	for _, table := range found.inPlace() {
-		actions = append(actions, action.SQL{Text: table.renameSQL(), Failure: "cannot rename " + table.at.String()},
-			action.Notef("%s: renamed to %s", table.name, aside(table.name)))
-	}
-	return a.doer.Do(ctx, actions...)
-}
-
-// retire drops no task until the runs of all have ended: a run that went on would write to the new table.
-func (s *site) retire(chosen settings.Settings) []action.Action {
-	var suspend, drop []action.Action
-	var waits action.Together
-	for _, old := range s.tasks {
-		suspend = append(suspend, action.Suspend(old.Name))
-		waits = append(waits, &action.Lane{Actions: []action.Action{action.Await{Task: old, Timeout: chosen.TaskTimeout}}})
-		drop = append(drop, action.SQL{Text: "DROP TASK IF EXISTS " + old.Name.String(), Failure: "cannot drop task " + old.Name.String()},
-			action.Notef("%s: saved in %s, and dropped", old.Name.Name, ledger.OldTasksTable))
-	}
-	return slices.Concat(suspend, []action.Action{waits}, drop)
-}
-
-// resume starts the old tasks that were started and are still there. Without the lock it must not, since another
-// adopt may be waiting for their runs to end.
-func (a *adoption) resume(ctx context.Context, found *site) error {
-	if errors.Is(context.Cause(ctx), ledger.ErrLockLost) {
-		return errors.New("the old tasks may be left suspended")
-	}
-	ctx, cancel := ledger.Cleanup(ctx)
-	defer cancel()
-	var left task.Tasks
-	err := a.Account.With(ctx, func(session *snowflake.Session) (err error) {
-		left, err = task.List(ctx, session, a.Schema)
+	mark := r.Ledger().MarkAdoption(ledger.AdoptionUnfinished)
+	if err := r.Exec(ctx, run.Statement{SQL: mark, Failure: "cannot record the adoption"}); err != nil {
 		return err
-	})
-	if err != nil {
-		return fmt.Errorf("the old tasks may be left suspended: %w", err)
 	}
-	for _, old := range slices.Backward(found.tasks) {
-		if now := left[old.Name.Name]; old.Started && now != nil && !now.Started {
-			err = errors.Join(err, a.doer.Do(ctx, action.Resume{Name: old.Name}))
+	for _, table := range h.inPlace() {
+		rename := run.Statement{SQL: table.renameSQL(), Failure: "cannot rename " + table.at.String()}
+		if err := r.ExecAndNote(ctx, rename, "%s: renamed to %s", table.name, aside(table.name)); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
+}
+
+// dropTasks drops none until the runs of all have ended: a run that went on would write to the new table.
+func (h *handMade) dropTasks(ctx context.Context, r *run.Runner, timeout time.Duration) error {
+	for _, old := range h.tasks {
+		if err := r.SuspendTask(ctx, old.Name); err != nil {
+			return err
+		}
+	}
+	waits := run.Each(ctx, r, h.tasks, func(r *run.Runner, old *task.Task) error {
+		_, err := r.AwaitIdle(ctx, old, timeout)
+		return err
+	})
+	if err := waits.Join(ctx); err != nil {
+		return err
+	}
+	for _, old := range h.tasks {
+		name := old.Name.String()
+		drop := run.Statement{SQL: "DROP TASK IF EXISTS " + name, Failure: "cannot drop task " + name}
+		err := r.ExecAndNote(ctx, drop, "%s: saved in %s, and dropped", old.Name.Name, ledger.OldTasksTable)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// putTasksBack starts the old tasks that were started and are still there.
+func (h *handMade) putTasksBack(ctx context.Context, r *run.Runner, cause error) error {
+	return r.PutBack(ctx, cause, func(ctx context.Context) (run.Suspended, error) {
+		live, err := r.Tasks(ctx)
+		resumeRootsLast := func(ctx context.Context, r *run.Runner) error {
+			var errs []error
+			for _, old := range slices.Backward(h.tasks) {
+				if old.Started && live[old.Name.Name].State() == "suspended" {
+					errs = append(errs, r.ResumeTask(ctx, old.Name))
+				}
+			}
+			return errors.Join(errs...)
+		}
+		return run.Suspended{All: "the old tasks", One: "a task", Resume: []run.Step{resumeRootsLast}}, err
+	})
 }

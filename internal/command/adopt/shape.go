@@ -24,18 +24,21 @@ func (k kind) fields(set *migration.Set, table sqltext.Object, columns sqltext.C
 	}
 	for _, column := range columns {
 		declared, known := latest.Column(column.Name)
-		switch value := converted(column, declared.Type); {
+		value := converted(column, declared.Type)
+		switch {
 		case known && value != "":
 			fields = append(fields, archive.Field{Name: column.Name, Value: value})
 		case known:
-			differences = append(differences, fmt.Sprintf("%s is a %s, where the archive has a %s", column.Name, column.Type, declared.Type))
+			differences = append(differences,
+				fmt.Sprintf("%s is a %s, where the archive has a %s", column.Name, column.Type, declared.Type))
 		case !slices.Contains(k.leftBehind, column.Name):
 			differences = append(differences, fmt.Sprintf("%s is not a column of the archive", column.Name))
 		}
 	}
 	if len(differences) > 0 {
 		return nil, fmt.Errorf("table %s is not of a shape that adopt knows:\n  %s\n"+
-			"Rename it to leave it out, or put a copy with the expected columns in its place", table, strings.Join(differences, "\n  "))
+			"Rename it to leave it out, or put a copy with the expected columns in its place",
+			table, strings.Join(differences, "\n  "))
 	}
 	return fields, nil
 }

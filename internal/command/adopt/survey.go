@@ -12,6 +12,7 @@ import (
 	"histmig/internal/account/grant"
 	"histmig/internal/account/inspect"
 	"histmig/internal/account/ledger"
+	"histmig/internal/account/run"
 	"histmig/internal/account/task"
 	"histmig/internal/migration"
 	"histmig/internal/snowflake"
@@ -34,8 +35,8 @@ func (o oldTable) renameSQL() string {
 	return fmt.Sprintf("ALTER TABLE %s RENAME TO %s", o.at, o.at.Schema.Object(aside(o.name)))
 }
 
-// site is what there is of a hand-made archive at one look.
-type site struct {
+// handMade is what there is of a hand-made archive at one look.
+type handMade struct {
 	state  *inspect.State
 	tables []oldTable
 	tasks  []*task.Task // those that follow no other come first, since a graph is suspended at its root
@@ -53,18 +54,21 @@ func successor(name sqltext.Ident) sqltext.Ident {
 }
 
 // survey finds the hand-made archive, and fails with all that stands in the way of adopting it.
-func survey(ctx context.Context, account *snowflake.Account, state *inspect.State) (*site, error) {
-	found := &site{state: state}
+func survey(ctx context.Context, r *run.Runner, state *inspect.State) (*handMade, error) {
+	found := &handMade{state: state}
 	for _, name := range slices.Sorted(maps.Keys(state.Tasks)) {
 		if live := state.Tasks[name]; successor(name) != "" && !migration.IsMarked(live.Comment) {
 			found.tasks = append(found.tasks, live)
 		}
 	}
-	slices.SortStableFunc(found.tasks, func(a, b *task.Task) int { return len(predecessors(a)) - len(predecessors(b)) })
+	slices.SortStableFunc(found.tasks, func(a, b *task.Task) int {
+		return len(predecessors(a)) - len(predecessors(b))
+	})
 	errs := []error{checkOwnNames(state), found.checkFollowers()}
 	for _, k := range kinds() {
-		table, err := findTable(ctx, account, state, k)
-		if errs = append(errs, err); table != nil {
+		table, err := findTable(ctx, r, state, k)
+		errs = append(errs, err)
+		if table != nil {
 			found.tables = append(found.tables, *table)
 		}
 	}
@@ -72,7 +76,8 @@ func survey(ctx context.Context, account *snowflake.Account, state *inspect.Stat
 		return nil, err
 	}
 	if len(found.tables)+len(found.tasks) == 0 && !state.Relations.Has(ledger.OldTasksTable) {
-		return nil, fmt.Errorf("role %s sees no hand-made archive in %s\nCheck --database and --schema. If there is none, start a new one: %s\n"+
+		return nil, fmt.Errorf("role %s sees no hand-made archive in %s\n"+
+			"Check --database and --schema. If there is none, start a new one: %s\n"+
 			"Another role's is hidden from this one. %s\nThat suspends the tasks, so run adopt straight after",
 			state.Role, state.Schema, state.Suggest("up"), grant.HandOver(state.Schema, state.Role, nil))
 	}
@@ -80,17 +85,21 @@ func survey(ctx context.Context, account *snowflake.Account, state *inspect.Stat
 }
 
 // findTable returns nil if the recipe's table of that kind is under neither of its names.
-func findTable(ctx context.Context, account *snowflake.Account, state *inspect.State, k kind) (*oldTable, error) {
+func findTable(ctx context.Context, r *run.Runner, state *inspect.State, k kind) (*oldTable, error) {
 	relation, exists := state.Relations[k.name]
 	_, installed := state.Migrations.Catalog(state.Log.Applied()).Archive(k.name)
-	switch inPlace := exists && !migration.IsMarked(relation.Comment); {
+	inPlace := exists && !migration.IsMarked(relation.Comment)
+	switch {
 	case inPlace && installed:
-		return nil, fmt.Errorf("histmig has installed %s, and the %s of that name lacks its mark\nIf only its comment was changed, set that back to '%s'",
+		return nil, fmt.Errorf("histmig has installed %s, and the %s of that name lacks its mark\n"+
+			"If only its comment was changed, set that back to '%s'",
 			state.Schema.Object(k.name), relation.Kind, migration.ArchiveMark)
 	case inPlace && state.Relations.Has(aside(k.name)):
-		return nil, fmt.Errorf("%s exists, and adopt needs that name for %s\nRename one of them", state.Schema.Object(aside(k.name)), k.name)
+		return nil, fmt.Errorf("%s exists, and adopt needs that name for %s\nRename one of them",
+			state.Schema.Object(aside(k.name)), k.name)
 	case !inPlace:
-		if relation, exists = state.Relations[aside(k.name)]; !exists {
+		relation, exists = state.Relations[aside(k.name)]
+		if !exists {
 			return nil, nil
 		}
 	}
@@ -98,7 +107,7 @@ func findTable(ctx context.Context, account *snowflake.Account, state *inspect.S
 	if relation.Kind != "table" {
 		return nil, fmt.Errorf("%s is a %s, and adopt takes over only tables\nRename it", table.at, relation.Kind)
 	}
-	err := account.With(ctx, func(s *snowflake.Session) error {
+	err := r.Read(ctx, func(s snowflake.Reader) error {
 		columns, err := s.TableColumns(ctx, table.at)
 		if err != nil {
 			return fmt.Errorf("cannot list the columns of %s: %w", table.at, err)
@@ -122,12 +131,13 @@ func predecessors(live *task.Task) []sqltext.Object {
 }
 
 // checkFollowers refuses to drop a task that a task of the user's runs after: Snowflake would suspend that one.
-func (s *site) checkFollowers() error {
+func (h *handMade) checkFollowers() error {
 	var errs []error
-	for _, other := range s.otherTasks() {
-		for _, old := range s.tasks {
+	for _, other := range h.otherTasks() {
+		for _, old := range h.tasks {
 			if slices.Contains(predecessors(other), old.Name) {
-				errs = append(errs, fmt.Errorf("task %s runs after %s, which adopt would drop\nGive it a schedule of its own first", other.Name, old.Name.Name))
+				errs = append(errs, fmt.Errorf("task %s runs after %s, which adopt would drop\n"+
+					"Give it a schedule of its own first", other.Name, old.Name.Name))
 			}
 		}
 	}
@@ -135,10 +145,10 @@ func (s *site) checkFollowers() error {
 }
 
 // otherTasks returns the tasks that are neither the recipe's nor histmig's.
-func (s *site) otherTasks() []*task.Task {
+func (h *handMade) otherTasks() []*task.Task {
 	var others []*task.Task
-	for _, name := range slices.Sorted(maps.Keys(s.state.Tasks)) {
-		if live := s.state.Tasks[name]; successor(name) == "" && !migration.IsMarked(live.Comment) {
+	for _, name := range slices.Sorted(maps.Keys(h.state.Tasks)) {
+		if live := h.state.Tasks[name]; successor(name) == "" && !migration.IsMarked(live.Comment) {
 			others = append(others, live)
 		}
 	}
@@ -146,20 +156,20 @@ func (s *site) otherTasks() []*task.Task {
 }
 
 // inPlace returns the old tables that are still to be renamed.
-func (s *site) inPlace() []oldTable {
-	return slices.DeleteFunc(slices.Clone(s.tables), oldTable.isAside)
+func (h *handMade) inPlace() []oldTable {
+	return slices.DeleteFunc(slices.Clone(h.tables), oldTable.isAside)
 }
 
 // isCleared reports whether the old tasks are gone and the old tables aside.
-func (s *site) isCleared() bool { return len(s.tasks)+len(s.inPlace()) == 0 }
+func (h *handMade) isCleared() bool { return len(h.tasks)+len(h.inPlace()) == 0 }
 
 // cleared returns the account as it will be by then.
-func (s *site) cleared() *inspect.State {
-	state := s.state.Clone()
-	for _, table := range s.inPlace() {
+func (h *handMade) cleared() *inspect.State {
+	state := h.state.Clone()
+	for _, table := range h.inPlace() {
 		delete(state.Relations, table.name)
 	}
-	for _, old := range s.tasks {
+	for _, old := range h.tasks {
 		delete(state.Tasks, old.Name.Name)
 	}
 	return state

@@ -64,7 +64,7 @@ func (s statement) Superseded() string { return cmp.Or(s.c.kind.superseded, "FAL
 func (s statement) Earliest() string   { return sqltext.Timestamp(days.Earliest()) }
 func (s statement) Now() string        { return sqltext.Timestamp(s.c.now) }
 func (s statement) ViewStart() string  { return sqltext.Timestamp(s.c.now.Add(-archive.Retention)) }
-func (s statement) SliceRows() int64   { return s.c.SliceRows }
+func (s statement) SliceRows() int64   { return s.c.sliceRows }
 func (s statement) Window() string     { return s.window(reach) }
 func (s statement) OwnWindow() string  { return s.window(0) }
 func (s statement) Settled() string    { return sqltext.Timestamp(s.c.now.Add(-archive.Settling)) }

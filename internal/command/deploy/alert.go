@@ -7,40 +7,52 @@ import (
 	"slices"
 	"strings"
 
-	"histmig/internal/account/action"
 	"histmig/internal/account/inspect"
-	"histmig/internal/account/ledger"
+	"histmig/internal/account/run"
 	"histmig/internal/account/task"
 	"histmig/internal/settings"
+	"histmig/internal/snowflake"
+	"histmig/internal/snowflake/sqltext"
 )
 
 // alertJob is the alert's share of a plan. It comes after the tasks', so that it finds them mended.
 type alertJob struct {
-	seen    *inspect.State
+	state   *inspect.State
+	name    sqltext.Object
 	live    *task.Alert           // nil unless histmig's is there
 	wanted  *task.AlertDefinition // nil if there is to be none
 	noStart bool
 }
 
 func (p *Plan) alertJob(chosen settings.Settings) alertJob {
-	s := p.seen
-	j := alertJob{seen: s, wanted: task.WantedAlert(s.Schema, s.Migrations.Catalog(p.To).Archives, chosen), noStart: p.request.NoStart}
-	if s.Alert.IsOwn() {
-		j.live = s.Alert
+	state := p.state
+	j := alertJob{
+		state:   state,
+		name:    state.Schema.Object(task.AlertName),
+		wanted:  task.WantedAlert(state.Schema, state.Migrations.Catalog(p.To).Archives, chosen),
+		noStart: p.request.NoStart,
+	}
+	if state.Alert.IsOwn() {
+		j.live = state.Alert
 	}
 	return j
 }
 
 // namesIntegration reports whether the plan gives --notify a value that has yet to be tried.
 func (p *Plan) namesIntegration() bool {
-	return slices.ContainsFunc(p.changes, func(c settings.Change) bool { return c.Name == settings.Notify && c.New != "" })
+	return slices.ContainsFunc(p.changes, func(c settings.Change) bool {
+		return c.Name == settings.Notify && c.New != ""
+	})
 }
 
 func (j alertJob) mustDefine() bool { return j.live == nil || len(j.live.Differences(*j.wanted)) > 0 }
 
 func (j alertJob) mustRun() bool {
-	return !j.noStart && (j.mustDefine() || !j.live.Started ||
-		!j.live.HiddenFrom(j.seen.Role) && (j.live.Fault(j.seen.Now) != "" || j.live.Unsendable != nil))
+	return !j.noStart && (j.mustDefine() || !j.live.Started || j.seenToFail())
+}
+
+func (j alertJob) seenToFail() bool {
+	return !j.live.HiddenFrom(j.state.Role) && (j.live.Fault(j.state.Now) != "" || j.live.Unsendable != nil)
 }
 
 func (j alertJob) idle() bool {
@@ -50,96 +62,149 @@ func (j alertJob) idle() bool {
 	return !j.mustDefine() && !j.mustRun()
 }
 
-func (j alertJob) alter(verb string) action.SQL {
-	name := j.seen.Schema.Object(task.AlertName)
-	return action.SQL{Text: fmt.Sprintf("ALTER ALERT %s %s", name, verb), Failure: fmt.Sprintf("cannot %s alert %s", strings.ToLower(verb), name)}
-}
-
-func (j alertJob) define(d task.AlertDefinition) action.SQL {
-	return action.SQL{Text: task.DefineAlertSQL(j.seen.Schema, d), Failure: "cannot define alert " + j.seen.Schema.Object(task.AlertName).String(),
-		Advice: "If a privilege is missing, histmig grants prints them all, when it is given --notify"}
-}
-
-// converge returns what brings the alert to its wanted state.
-func (j alertJob) converge() (actions []action.Action) {
-	switch name := j.seen.Schema.Object(task.AlertName).String(); {
-	case j.wanted == nil:
-		return []action.Action{action.SQL{Text: "DROP ALERT IF EXISTS " + name, Failure: "cannot drop alert " + name}, action.Notef("%s: dropped", task.AlertName)}
-	case j.live == nil:
-		actions = []action.Action{action.Notef("%s: missing; creating it", task.AlertName), j.define(*j.wanted)}
-	case j.mustDefine():
-		actions = []action.Action{action.Notef("%s: changing its %s", task.AlertName, strings.Join(j.live.Differences(*j.wanted), ", ")),
-			j.alter("SUSPEND"), j.define(*j.wanted)}
-	}
-	if j.noStart {
-		return append(actions, action.Warningf("alert %s stays suspended until: %s", task.AlertName, j.seen.Suggest("up")))
-	}
-	var prove action.ProveAlert
-	if j.live != nil {
-		prove.Before = j.live.Last
-	}
-	return append(actions, prove, j.alter("RESUME"), action.Notef("%s: started", task.AlertName))
-}
-
 // convergeAlert tries a new integration before the alert is touched. One that is stored and has broken since does not
 // keep the alert from following the archives.
-func (c *carrying) convergeAlert(ctx context.Context, chosen settings.Settings) error {
-	j := c.alertJob(chosen)
-	check := action.CheckIntegration{Name: chosen.Notify, Role: c.seen.Role}
-	if c.namesIntegration() {
-		if err := c.doer.Do(ctx, check); err != nil {
+func (d *deployment) convergeAlert(ctx context.Context, r *run.Runner, chosen settings.Settings) error {
+	j := d.alertJob(chosen)
+	if d.namesIntegration() {
+		if err := d.checkIntegration(ctx, r, chosen.Notify); err != nil {
 			return err
 		}
 	}
 	if j.idle() {
-		return c.doer.Do(ctx, &c.stored.notify.Once)
+		return d.settings.notify.store(ctx, r)
 	}
-	if err := c.doer.Do(ctx, j.converge()...); err != nil {
-		return errors.Join(err, c.putAlertBack(ctx, j, err))
+	if err := j.converge(ctx, r); err != nil {
+		return errors.Join(err, j.putBack(ctx, r, err))
 	}
-	if err := c.doer.Do(ctx, &c.stored.notify.Once); err != nil || j.wanted == nil || c.namesIntegration() {
+	if err := d.settings.notify.store(ctx, r); err != nil {
 		return err
 	}
-	return c.doer.Do(ctx, check)
-}
-
-// putAlertBack restores an alert that was started, as putBack does a task.
-func (c *carrying) putAlertBack(ctx context.Context, j alertJob, cause error) error {
-	if j.wanted == nil || j.live == nil || !j.live.Started || !j.mustDefine() {
+	if j.wanted == nil || d.namesIntegration() {
 		return nil
 	}
-	lost := errors.Is(cause, ledger.ErrLockLost) || errors.Is(context.Cause(ctx), ledger.ErrLockLost)
-	ctx, cancel := ledger.Cleanup(ctx)
-	defer cancel()
-	if lost && !c.doer.Holds(ctx) {
-		return fmt.Errorf("alert %s may be left suspended", task.AlertName)
-	}
-	defineErr := c.doer.Do(ctx, j.define(j.live.AlertDefinition), action.Notef("%s: put back as it was", task.AlertName))
-	if err := c.doer.Do(ctx, j.alter("RESUME")); err != nil {
-		return fmt.Errorf("the alert was started and is now suspended: %w", err)
-	} else if defineErr != nil {
-		return fmt.Errorf("the alert is started, but may have its new definition: %w", defineErr)
-	}
-	return nil
+	return d.checkIntegration(ctx, r, chosen.Notify)
+}
+
+func (p *Plan) checkIntegration(ctx context.Context, r *run.Runner, name sqltext.Ident) error {
+	r.Comment("histmig would check that %s is enabled, and is a webhook or has DEFAULT_RECIPIENTS", name)
+	return r.Observe(ctx, func(s snowflake.Reader) error { return task.CheckIntegration(ctx, s, name, p.state.Role) })
 }
 
 // watchTheRest converges the alert after an archive has failed, which is when it is needed. It goes by the settings
 // that were stored, since the tasks that failed are put back.
-func (c *carrying) watchTheRest(ctx context.Context, cause error) error {
-	if c.w.DryRun || action.Interrupted(ctx, cause) {
+func (d *deployment) watchTheRest(ctx context.Context, r *run.Runner, cause error) error {
+	if r.DryRun || run.Interrupted(ctx, cause) {
 		return nil
 	}
-	stored := slices.Clone(c.seen.Stored)
-	for _, group := range c.stored.all() {
-		for _, change := range group.changes {
-			if group.Done || group == c.stored.notify {
-				stored = append(stored, settings.Setting{Name: change.Name, Value: change.New})
-			}
+	stored := slices.Clone(d.state.Stored)
+	for _, change := range d.changes {
+		if d.settings.isStored(change) || slices.Contains(d.settings.notify.changes, change) {
+			stored = append(stored, settings.Setting{Name: change.Name, Value: change.New})
 		}
 	}
-	chosen, err := settings.Overrides{}.Resolve(stored, c.seen.Warehouse)
+	chosen, err := settings.Overrides{}.Resolve(stored, d.state.Warehouse)
 	if err != nil || !settings.Deployed(stored) {
 		return err
 	}
-	return c.convergeAlert(ctx, chosen)
+	return d.convergeAlert(ctx, r, chosen)
 }
+
+func (j alertJob) converge(ctx context.Context, r *run.Runner) error {
+	if j.wanted == nil {
+		drop := run.Statement{SQL: "DROP ALERT IF EXISTS " + j.name.String(), Failure: j.failure("drop")}
+		return r.ExecAndNote(ctx, drop, "%s: dropped", task.AlertName)
+	}
+	if err := j.define(ctx, r); err != nil {
+		return err
+	}
+	if j.noStart {
+		r.Warn("alert %s stays suspended until: %s", task.AlertName, r.Suggest("up"))
+		return nil
+	}
+	if err := j.prove(ctx, r); err != nil {
+		return err
+	}
+	return r.ExecAndNote(ctx, j.alter("RESUME"), "%s: started", task.AlertName)
+}
+
+func (j alertJob) define(ctx context.Context, r *run.Runner) error {
+	switch {
+	case j.live == nil:
+		r.Note("%s: missing; creating it", task.AlertName)
+		return r.Exec(ctx, j.definition(*j.wanted))
+	case j.mustDefine():
+		r.Note("%s: changing its %s", task.AlertName, strings.Join(j.live.Differences(*j.wanted), ", "))
+		return r.Exec(ctx, j.alter("SUSPEND"), j.definition(*j.wanted))
+	}
+	return nil
+}
+
+// prove has the alert make one run that works. Snowflake checks no alert until it runs.
+func (j alertJob) prove(ctx context.Context, r *run.Runner) error {
+	var before task.AlertRuns
+	err := r.Observe(ctx, func(s snowflake.Reader) (err error) {
+		r.Progress.Printf("%s: executing", task.AlertName)
+		before, err = task.ReadAlertRuns(ctx, s, r.Schema)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	execute := run.Statement{SQL: task.ExecuteAlertSQL(r.Schema), Failure: j.failure("execute")}
+	if err := r.Exec(ctx, execute); err != nil {
+		return err
+	}
+	r.Comment("histmig would wait for that run to end as CONDITION_FALSE or TRIGGERED, in ALERT_HISTORY()")
+	return r.Observe(ctx, func(s snowflake.Reader) error {
+		executed, err := task.AwaitAlertExecuted(ctx, s, r.Schema, before, r.WaitFor(0))
+		if err == nil {
+			j.warnOfMessage(r, executed)
+		}
+		return err
+	})
+}
+
+func (j alertJob) warnOfMessage(r *run.Runner, executed *task.AlertRun) {
+	switch {
+	case executed.Sent():
+		r.Warn("alert %s found a failed or missed run, and has sent its message\nTo see which: %s",
+			task.AlertName, r.Suggest("status --check"))
+	case j.live != nil && j.live.Last.Unsent():
+		r.Warn("alert %s could not send its last message, and now has none to try with: %s\n"+
+			"If that cause is still there, put it right", task.AlertName, j.live.Last.Error)
+	}
+}
+
+// putBack restores an alert that was started, and was suspended to be changed.
+func (j alertJob) putBack(ctx context.Context, r *run.Runner, cause error) error {
+	if j.wanted == nil || j.live == nil || !j.live.Started || !j.mustDefine() {
+		return nil
+	}
+	restore := func(ctx context.Context, r *run.Runner) error {
+		return r.ExecAndNote(ctx, j.definition(j.live.AlertDefinition), "%s: put back as it was", task.AlertName)
+	}
+	resume := func(ctx context.Context, r *run.Runner) error { return r.Exec(ctx, j.alter("RESUME")) }
+	return r.PutBack(ctx, cause, func(context.Context) (run.Suspended, error) {
+		return run.Suspended{
+			All:     "alert " + task.AlertName.String(),
+			One:     "the alert",
+			Restore: []run.Step{restore},
+			Resume:  []run.Step{resume},
+		}, nil
+	})
+}
+
+func (j alertJob) alter(verb string) run.Statement {
+	return run.Statement{SQL: fmt.Sprintf("ALTER ALERT %s %s", j.name, verb), Failure: j.failure(strings.ToLower(verb))}
+}
+
+func (j alertJob) definition(d task.AlertDefinition) run.Statement {
+	return run.Statement{
+		SQL:     task.DefineAlertSQL(j.state.Schema, d),
+		Failure: j.failure("define"),
+		Advice:  "If a privilege is missing, histmig grants prints them all, when it is given --notify",
+	}
+}
+
+func (j alertJob) failure(verb string) string { return fmt.Sprintf("cannot %s alert %s", verb, j.name) }

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 
-	"histmig/internal/account/action"
 	"histmig/internal/account/grant"
 	"histmig/internal/account/inspect"
+	"histmig/internal/account/run"
 	"histmig/internal/account/task"
 	"histmig/internal/migration"
 	"histmig/internal/snowflake"
@@ -17,92 +17,63 @@ import (
 
 // Run carries out an up or a down. It looks, and stops there if there is nothing to do. Else it takes the lock, looks
 // and plans again, and carries that plan out. The result, if not nil, says what was done before a failure.
-func Run(ctx context.Context, w action.Writer, r Request) (*Result, error) {
-	seen, err := w.Look(ctx)
-	if errors.As(err, new(inspect.AccessError)) && !r.Down && !w.DryRun { // widen it to the list of all missing grants
-		plan := &Plan{seen: seen, request: r}
-		plan.Settings, _ = r.Overrides.Resolve(nil, "") // only stored settings can be damaged
-		if seen.UseTracks() == nil {
-			plan.To = seen.Goal(plan.Settings)
-			err = errors.Join(err, plan.advice(ctx, w.Account))
-		}
-	}
-	if err == nil && r.Down && r.Track == migration.Local {
-		var set *migration.Set
-		if set, err = withKeptFiles(ctx, w, seen); set != nil && err == nil {
-			w.Migrations = set
-			seen, err = w.LookAgain(ctx)
-		}
+func Run(ctx context.Context, r *run.Runner, request Request) (*Result, error) {
+	state, err := r.Look(ctx)
+	if errors.As(err, new(inspect.AccessError)) && !request.Down && !r.DryRun {
+		return nil, errors.Join(err, missingGrants(ctx, r, state, request))
 	}
 	if err != nil {
 		return nil, err
 	}
-	return runFrom(ctx, w, seen, r)
-}
-
-func runFrom(ctx context.Context, w action.Writer, seen *inspect.State, r Request) (*Result, error) {
-	plan, err := NewPlan(seen, r)
-	if err != nil {
-		return nil, err
-	}
-	if err := seen.Unadopted(); err != nil {
-		w.Progress.Warnf("%v", err)
-	}
-	w.Progress.WarnAll(plan.Warnings)
-	if plan.Idle() {
-		return plan.result(w.DryRun), nil
-	}
-	if !w.DryRun {
-		if err := plan.clear(ctx, w.Account); err != nil {
+	if request.Down && request.Track == migration.Local {
+		state, err = useKeptFiles(ctx, r, state)
+		if err != nil {
 			return nil, err
 		}
 	}
+	return runFrom(ctx, r, state, request)
+}
+
+func runFrom(ctx context.Context, r *run.Runner, state *inspect.State, request Request) (*Result, error) {
+	plan, err := NewPlan(state, request)
+	if err != nil {
+		return nil, err
+	}
+	if err := state.Unadopted(); err != nil {
+		r.Progress.Warnf("%v", err)
+	}
+	r.Progress.WarnAll(plan.Warnings)
+	if plan.Idle() {
+		return plan.result(r.DryRun), nil
+	}
 	var result *Result
-	title := fmt.Sprintf("Takes %s from version %s to %s", w.Schema, plan.From, plan.To)
-	script, err := w.Write(ctx, seen, title, func(ctx context.Context, doer action.Doer, now *inspect.State) error {
-		fresh, err := plan.again(now)
-		if err == nil {
-			w.Progress.WarnAll(fresh.Warnings)
-			result, err = fresh.CarryOut(ctx, w, doer)
-		}
-		return err
+	script, err := r.LockedAfter(ctx, state, run.Change{
+		Title: fmt.Sprintf("Takes %s from version %s to %s", r.Schema, plan.From, plan.To),
+		Ask:   func(ctx context.Context, _ *inspect.State) error { return plan.getLeave(ctx, r) },
+		Work: func(ctx context.Context, r *run.Runner, state *inspect.State) error {
+			fresh, err := plan.again(state)
+			if err != nil {
+				return err
+			}
+			r.Progress.WarnAll(fresh.Warnings)
+			result, err = fresh.CarryOut(ctx, r)
+			return err
+		},
 	})
+	// With jobs, the role was seen to have the grants of a deploy role.
+	if errors.As(err, new(run.DeniedError)) && len(plan.jobs) > 0 {
+		return nil, fmt.Errorf("%w\n%s\n%s", err, plan.handOver(), plan.Retry())
+	}
 	if result != nil {
 		result.SQL = script
-	} else if errors.As(err, new(action.DeniedError)) && len(plan.jobs) > 0 { // it was seen to have the grants of a deploy role
-		var suspend []string
-		for _, j := range plan.jobs {
-			suspend = append(suspend, task.SuspendSQL(j.name))
-		}
-		err = fmt.Errorf("%w\n%s\n%s", err, grant.HandOver(w.Schema, seen.Role, suspend), plan.Retry())
 	}
 	return result, err
 }
 
-// again plans under the lock. A rollback does no more than its user saw, whatever another process did meanwhile.
-func (p *Plan) again(now *inspect.State) (*Plan, error) {
-	r := p.request
-	if !r.Down {
-		return NewPlan(now, r)
-	}
-	r.To, r.Count = new(p.To[r.Track]), 0
-	fresh, err := NewPlan(now, r)
-	if err != nil {
-		return nil, err
-	}
-	confirmed := p.destroys()
-	if p.request.Count > 0 && fresh.From[r.Track] > p.From[r.Track] ||
-		!r.Yes && slices.ContainsFunc(fresh.destroys(), func(statement string) bool { return !slices.Contains(confirmed, statement) }) {
-		return nil, fmt.Errorf("another process has taken %s from version %s to %s meanwhile, so nothing was rolled back\nLook again: %s",
-			now.Schema, p.From, fresh.From, now.Suggest("status"))
-	}
-	return fresh, nil
-}
-
-// clear makes sure that the plan may go ahead, before anything is written.
-func (p *Plan) clear(ctx context.Context, account *snowflake.Account) error {
+// getLeave makes sure that Snowflake and the user let the plan go ahead, before anything is written.
+func (p *Plan) getLeave(ctx context.Context, r *run.Runner) error {
 	if len(p.jobs) > 0 { // a rollback too must be able to start again the tasks that it suspends
-		if err := p.Lacks(ctx, account); err != nil {
+		if err := p.CheckGrants(ctx, r); err != nil {
 			return err
 		}
 	}
@@ -112,18 +83,54 @@ func (p *Plan) clear(ctx context.Context, account *snowflake.Account) error {
 	return nil
 }
 
-const firstInstallOnly = `-- For a first install only: this script has not seen the account. Over a deployed one it would replace the settings
--- and the log, and copy columns that are excluded there. For that, use: histmig up --dry-run
-`
+func (p *Plan) handOver() string {
+	var suspend []string
+	for _, j := range p.jobs {
+		suspend = append(suspend, task.SuspendSQL(j.name))
+	}
+	return grant.HandOver(p.state.Schema, p.state.Role, suspend)
+}
 
-// Install returns the script of a first deploy, without connecting. It takes the views to be as declared.
-func Install(ctx context.Context, w action.Writer, r Request, warehouse sqltext.Ident) (*Result, error) {
-	seen := &inspect.State{Scope: w.Scope, Identity: snowflake.Identity{Warehouse: warehouse}}
-	if err := seen.UseTracks(); err != nil {
+// again checks and plans under the lock. A rollback does no more than its user saw, whatever another process did
+// meanwhile.
+func (p *Plan) again(state *inspect.State) (*Plan, error) {
+	request := p.request
+	if !request.Down {
+		return NewPlan(state, request)
+	}
+	track := request.Track
+	request.To = new(p.To[track])
+	request.Count = 0
+	fresh, err := NewPlan(state, request)
+	if err != nil {
 		return nil, err
 	}
-	w.DryRun = true
-	result, err := runFrom(ctx, w, seen, r)
+	undoesMore := p.request.Count > 0 && fresh.From[track] > p.From[track]
+	if undoesMore || !request.Yes && fresh.destroysMoreThan(p) {
+		return nil, fmt.Errorf("another process has taken %s from version %s to %s meanwhile, "+
+			"so nothing was rolled back\nLook again: %s", state.Schema, p.From, fresh.From, state.Suggest("status"))
+	}
+	return fresh, nil
+}
+
+func (p *Plan) destroysMoreThan(other *Plan) bool {
+	confirmed := other.destroys()
+	return slices.ContainsFunc(p.destroys(), func(sql string) bool { return !slices.Contains(confirmed, sql) })
+}
+
+const firstInstallOnly = "" +
+	"-- For a first install only: this script has not seen the account. " +
+	"Over a deployed one it would replace the settings\n" +
+	"-- and the log, and copy columns that are excluded there. For that, use: histmig up --dry-run\n"
+
+// Install returns the script of a first deploy, without connecting. It takes the views to be as declared.
+func Install(ctx context.Context, r *run.Runner, request Request, warehouse sqltext.Ident) (*Result, error) {
+	state := &inspect.State{Scope: r.Scope, Identity: snowflake.Identity{Warehouse: warehouse}}
+	if err := state.UseTracks(); err != nil {
+		return nil, err
+	}
+	r.DryRun = true
+	result, err := runFrom(ctx, r, state, request)
 	if result != nil && result.Changed {
 		result.SQL = firstInstallOnly + result.SQL
 	}

@@ -1,14 +1,17 @@
 package deploy
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
-	"histmig/internal/account/action"
 	"histmig/internal/account/archive"
 	"histmig/internal/account/inspect"
+	"histmig/internal/account/run"
 	"histmig/internal/account/task"
+	"histmig/internal/migration"
 	"histmig/internal/settings"
 	"histmig/internal/snowflake/sqltext"
 )
@@ -23,74 +26,97 @@ type job struct {
 	changes []settings.Change
 	err     error // why it cannot be copied to
 
-	stopped bool // by a pause or --without
-	noStart bool
-	stale   bool // the last run shows nothing: it is overdue, or older than the table
-	backlog []archive.Slice
+	stopped  bool // by a pause or --without
+	noStart  bool
+	stale    bool // the last run shows nothing: it is overdue, or older than the table
+	backlog  []archive.Slice
+	finished bool // whether the task has been brought to its wanted state
 }
 
-func (p *Plan) jobsIn(s *inspect.State) []job {
-	var jobs []job
-	for _, a := range s.Migrations.Catalog(p.To).Archives {
-		if only := p.request.Only; only != nil && !slices.Contains(only, a.Name) {
-			continue
+func (p *Plan) jobsIn(state *inspect.State) []*job {
+	var jobs []*job
+	for _, a := range state.Migrations.Catalog(p.To).Archives {
+		if p.request.includes(a.Name) {
+			jobs = append(jobs, p.newJob(state, a))
 		}
-		j := job{ArchiveState: s.Archives[a.Name], chosen: p.Settings.For(a.Name), copy: s.Copy(a, p.Settings), name: s.Schema.Object(a.Task()),
-			wanted: s.WantedTask(a, p.Settings), changes: []settings.Change{}, stopped: p.Settings.Stops(a.Name, p.seen.Now), noStart: p.request.NoStart}
-		if j.Task != nil {
-			j.changes = j.Task.Definition.Changes(j.wanted)
-			j.stale = j.Emptied || !j.History.Overdue(j.chosen, s.Now).IsZero() ||
-				j.History.Last != nil && j.History.Last.Completed.Before(s.Relations[a.Name].Created)
-		}
-		if !j.stopped {
-			j.err = s.Usable(j.copy)
-		}
-		jobs = append(jobs, j)
 	}
 	return jobs
 }
 
+func (p *Plan) newJob(state *inspect.State, a migration.Archive) *job {
+	j := &job{
+		ArchiveState: state.Archives[a.Name],
+		chosen:       p.Settings.For(a.Name),
+		copy:         state.Copy(a, p.Settings),
+		name:         state.Schema.Object(a.Task()),
+		wanted:       state.WantedTask(a, p.Settings),
+		changes:      []settings.Change{},
+		stopped:      p.Settings.Stops(a.Name, p.state.Now),
+		noStart:      p.request.NoStart,
+	}
+	if j.Task != nil {
+		j.changes = j.Task.Definition.Changes(j.wanted)
+		overdue := !j.History.Overdue(j.chosen, state.Now).IsZero()
+		olderThanTable := j.History.Last != nil && j.History.Last.Completed.Before(state.Relations[a.Name].Created)
+		j.stale = j.Emptied || overdue || olderThanTable
+	}
+	if !j.stopped {
+		j.err = state.Usable(j.copy)
+	}
+	return j
+}
+
 // mustDefine reports whether the task is missing or differs from the wanted one. A stopped one is left alone.
-func (j job) mustDefine() bool { return !j.stopped && (j.Task == nil || len(j.changes) > 0) }
+func (j *job) mustDefine() bool { return !j.stopped && (j.Task == nil || len(j.changes) > 0) }
 
 // mustStop reports whether the task is started, and is meant not to be.
-func (j job) mustStop() bool { return j.stopped && j.Task != nil && j.Task.Started }
+func (j *job) mustStop() bool { return j.stopped && j.Task != nil && j.Task.Started }
 
 // mustRun reports whether the task has yet to show that it works as it is defined.
-func (j job) mustRun() bool {
+func (j *job) mustRun() bool {
 	return !j.stopped && !j.noStart &&
 		(j.mustDefine() || !j.Task.Started || !j.History.Last.Succeeded() || j.stale || j.History.InFlight != nil)
 }
 
-func (j job) idle() bool { return j.err == nil && !j.mustDefine() && !j.mustStop() && !j.mustRun() }
+func (j *job) idle() bool { return j.err == nil && !j.mustDefine() && !j.mustStop() && !j.mustRun() }
 
-// stop suspends the task and waits for its run in flight.
-func (j job) stop() []action.Action {
-	return []action.Action{action.Suspend(j.name), action.Await{Task: j.Task, Timeout: j.chosen.TaskTimeout}}
+// stop suspends a task that is meant not to run.
+func (j *job) stop(ctx context.Context, r *run.Runner) error {
+	if err := stopTask(ctx, r, j.Task, j.chosen.TaskTimeout); err != nil {
+		return err
+	}
+	r.Note("%s: suspended", j.name.Name)
+	return nil
 }
 
 // define makes the task the wanted one, and leaves it suspended.
-func (j job) define() []action.Action {
+func (j *job) define(ctx context.Context, r *run.Runner) error {
 	if j.Task == nil {
-		return []action.Action{action.Notef("%s: missing; creating it", j.name.Name), action.Define(j.name, j.wanted)}
+		r.Note("%s: missing; creating it", j.name.Name)
+		return defineTask(ctx, r, j.name, j.wanted)
 	}
-	note := action.Notef("%s: differs from the wanted task\n%s", j.name.Name, describe(j.changes))
-	return slices.Concat([]action.Action{note}, j.stop(), []action.Action{action.Define(j.name, j.wanted)})
+	r.Note("%s: differs from the wanted task\n%s", j.name.Name, describe(j.changes))
+	if err := stopTask(ctx, r, j.Task, j.chosen.TaskTimeout); err != nil {
+		return err
+	}
+	return defineTask(ctx, r, j.name, j.wanted)
 }
 
-// start loads any backlog, has the task make one successful run, and resumes it.
-func (j job) start(outcome *Outcome) []action.Action {
-	prove := action.Prove{Name: j.name, Task: j.Task, Timeout: j.chosen.TaskTimeout, Result: &outcome.Proof,
-		Load: action.Load(j.copy, j.backlog, &outcome.RowsLoaded)}
-	if last := len(j.backlog) - 1; last >= 0 { // so that a printed script is the same each time, and fits whenever it is run
-		prove.Load.Batches[last].SQL = j.copy.MergeSinceSQL(j.backlog[last].From)
+// stopTask suspends a task and waits for its run in flight.
+func stopTask(ctx context.Context, r *run.Runner, live *task.Task, timeout time.Duration) error {
+	if err := r.SuspendTask(ctx, live.Name); err != nil {
+		return err
 	}
-	if run := j.History.InFlight; run != nil && !j.mustDefine() && (j.Task.Started || run.Ran(j.wanted.Body)) {
-		prove.Flying = run
-	} else if run == nil && !j.mustDefine() && !j.Task.Started {
-		prove.Idle = &j.History
-	}
-	return []action.Action{prove, action.Resume{Name: j.name}}
+	_, err := r.AwaitIdle(ctx, live, timeout)
+	return err
+}
+
+func defineTask(ctx context.Context, r *run.Runner, name sqltext.Object, d task.Definition) error {
+	return r.Exec(ctx, run.Statement{
+		SQL:     task.DefineSQL(name, d),
+		Failure: "cannot define task " + name.String(),
+		Advice:  "Check its settings. If a privilege is missing, histmig grants prints them all",
+	})
 }
 
 // mostDiffLines bounds what is printed of each side of a changed body.

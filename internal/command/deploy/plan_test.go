@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"histmig/internal/account/action"
 	"histmig/internal/account/inspect"
 	"histmig/internal/account/inspect/inspecttest"
+	"histmig/internal/account/run"
 	"histmig/internal/account/task"
 	"histmig/internal/migration"
 	"histmig/internal/settings"
@@ -40,10 +40,10 @@ func pausedUntil(until string) settings.Setting {
 var gist = regexp.MustCompile(`(?m)^(?:ALTER TASK.* \S+\.BACKUP_(\w+) (SUSPEND|RESUME)|(CREATE OR ALTER|EXECUTE|DROP) TASK.* \S+\.BACKUP_(\w+)|` +
 	`MERGE INTO \S+HISTMIG_(SETTINGS)|ALTER TABLE \S+ SET COMMENT = '.*(format 2)|CREATE OR REPLACE (VIEW))`)
 
-func gistOf(t *testing.T, seen *inspect.State, r Request) (string, error) {
+func gistOf(t *testing.T, state *inspect.State, r Request) (string, error) {
 	t.Helper()
-	site := inspect.Site{Scope: seen.Scope, Progress: terminal.NewProgress(io.Discard, false, func(text string) string { return text })}
-	result, err := runFrom(t.Context(), action.Writer{Site: site, DryRun: true}, seen, r)
+	progress := terminal.NewProgress(io.Discard, false, func(text string) string { return text })
+	result, err := runFrom(t.Context(), run.New(state.Scope, run.Options{DryRun: true}, nil, progress), state, r)
 	if result == nil {
 		return "", err
 	}
@@ -62,7 +62,7 @@ func TestAPlanDoesJustWhatTheAccountNeeds(t *testing.T) {
 	viewless := inspecttest.Deployed()
 	delete(viewless.Relations, "COPY_ERRORS_MONTHLY")
 	for name, c := range map[string]struct {
-		seen    *inspect.State
+		state   *inspect.State
 		request Request
 		want    string
 	}{
@@ -89,7 +89,7 @@ func TestAPlanDoesJustWhatTheAccountNeeds(t *testing.T) {
 		"a rollback of a task": {inspecttest.Deployed(settings.Setting{Name: settings.Version, Value: "4"}), Request{Down: true, Count: 1}, "DROP TASK"},
 	} {
 		c.request.Track = migration.Embedded
-		if got, err := gistOf(t, c.seen, c.request); err != nil || got != c.want {
+		if got, err := gistOf(t, c.state, c.request); err != nil || got != c.want {
 			t.Errorf("%s:\n got %q (%v)\nwant %q", name, got, err, c.want)
 		}
 	}
@@ -102,7 +102,7 @@ func TestAPlanIsRefused(t *testing.T) {
 		return s
 	}
 	for _, c := range []struct {
-		seen    *inspect.State
+		state   *inspect.State
 		request Request
 		want    string
 	}{
@@ -115,7 +115,7 @@ func TestAPlanIsRefused(t *testing.T) {
 		{inspecttest.Deployed(settings.Setting{Name: settings.Hold, Value: "a case"}), Request{Down: true, Count: 1, DropData: true}, "legal hold"},
 	} {
 		c.request.Track = migration.Embedded
-		if _, err := gistOf(t, c.seen, c.request); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := gistOf(t, c.state, c.request); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %q", err, c.want)
 		}
 	}
@@ -126,7 +126,7 @@ func TestAPlanEndsAtTheVersionsAskedFor(t *testing.T) {
 	both, latest := inspecttest.Deployed(settings.Setting{Name: settings.With, Value: cost}), inspecttest.Empty(cost).Migrations.Latest()
 	with := asks(settings.Layer{With: []settings.Choice{{Track: cost}}})
 	for name, c := range map[string]struct {
-		seen    *inspect.State
+		state   *inspect.State
 		request Request
 		want    migration.Versions
 	}{
@@ -140,7 +140,7 @@ func TestAPlanEndsAtTheVersionsAskedFor(t *testing.T) {
 		"up never undoes": {both, Request{To: new(1)}, latest},
 	} {
 		c.request.Track = cmp.Or(c.request.Track, migration.Embedded)
-		if plan, err := NewPlan(c.seen, c.request); err != nil {
+		if plan, err := NewPlan(c.state, c.request); err != nil {
 			t.Errorf("%s: %v", name, err)
 		} else if !plan.To.Equal(c.want) {
 			t.Errorf("%s ends at %s, want %s", name, plan.To, c.want)

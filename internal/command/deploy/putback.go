@@ -2,68 +2,70 @@ package deploy
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 
-	"histmig/internal/account/action"
-	"histmig/internal/account/ledger"
+	"histmig/internal/account/run"
 	"histmig/internal/account/task"
-	"histmig/internal/snowflake"
 	"histmig/internal/snowflake/sqltext"
 )
 
-// putBack restores the tasks that were started and that a failed run has left suspended, since a suspended task alerts
-// nobody. Without the lock it must not: another deploy may be at work on them.
-func (c *carrying) putBack(ctx context.Context, cause error) error {
-	ctx, cancel := ledger.Cleanup(ctx)
-	defer cancel()
-	var live task.Tasks
-	err := c.w.Account.With(ctx, func(s *snowflake.Session) (err error) {
-		live, err = task.List(ctx, s, c.w.Schema)
-		return err
+// putTasksBack restores the tasks that were started and that a failed deploy has left suspended.
+func (d *deployment) putTasksBack(ctx context.Context, r *run.Runner, cause error) error {
+	return r.PutBack(ctx, cause, func(ctx context.Context) (run.Suspended, error) {
+		live, err := r.Tasks(ctx)
+		if err != nil {
+			return run.Suspended{All: "tasks"}, err
+		}
+		for _, outcome := range d.result.Archives {
+			d.result.setTaskState(outcome.Name, live[outcome.Task].State())
+		}
+		return d.suspendedAmong(live), nil
 	})
-	if err != nil {
-		return fmt.Errorf("tasks may be left suspended: %w", err)
-	}
+}
+
+func (d *deployment) suspendedAmong(live task.Tasks) run.Suspended {
+	suspended := run.Suspended{One: "a task"}
 	var names []sqltext.Ident
-	var define, resume action.Together
-	for _, a := range c.seen.Declared().Archives {
-		old, now, lane := c.seen.Archives[a.Name].Task, live[a.Task()], c.lanes[a.Name]
-		if old == nil || !old.Started || now == nil || now.Started || lane != nil && lane.Done || c.Settings.Stops(a.Name, c.seen.Now) {
+	for _, a := range d.state.Declared().Archives {
+		old := d.state.Archives[a.Name].Task
+		if old.State() != "started" || live[a.Task()].State() != "suspended" || d.meantToSuspend(a.Name) {
 			continue
 		}
 		names = append(names, a.Name)
-		define = append(define, &action.Lane{Actions: []action.Action{action.Define(old.Name, c.fallback(a.Name, old.Definition)),
-			action.Notef("%s: put back as it was", old.Name.Name)}})
-		resume = append(resume, &action.Lane{Actions: []action.Action{action.Resume{Name: old.Name}}})
+		suspended.Restore = append(suspended.Restore, func(ctx context.Context, r *run.Runner) error {
+			if err := defineTask(ctx, r, old.Name, d.fallback(a.Name, old.Definition)); err != nil {
+				return err
+			}
+			r.Note("%s: put back as it was", old.Name.Name)
+			return nil
+		})
+		suspended.Resume = append(suspended.Resume, func(ctx context.Context, r *run.Runner) error {
+			if err := r.ResumeTask(ctx, old.Name); err != nil {
+				return err
+			}
+			d.result.setTaskState(a.Name, "started")
+			return nil
+		})
 	}
-	if len(names) > 0 && errors.Is(cause, ledger.ErrLockLost) && !c.doer.Holds(ctx) {
-		return fmt.Errorf("the tasks of %s may be left suspended", sqltext.JoinIdents(names, ", "))
-	}
-	defineErr, resumeErr := c.doer.Do(ctx, define), c.doer.Do(ctx, resume)
-	for i := range c.result.Archives {
-		outcome := &c.result.Archives[i]
-		if outcome.TaskState = live[outcome.Task].State(); slices.Contains(names, outcome.Name) && resume[slices.Index(names, outcome.Name)].Done {
-			outcome.TaskState = "started"
-		}
-	}
-	if resumeErr != nil {
-		return fmt.Errorf("a task was started and is now suspended: %w", errors.Join(defineErr, resumeErr))
-	} else if defineErr != nil {
-		return fmt.Errorf("a task is started, but may have its new definition: %w", defineErr)
-	}
-	return nil
+	suspended.All = "the tasks of " + sqltext.JoinIdents(names, ", ")
+	return suspended
+}
+
+func (d *deployment) meantToSuspend(archive sqltext.Ident) bool {
+	finished := slices.ContainsFunc(d.converged, func(j *job) bool { return j.copy.Name == archive && j.finished })
+	return finished || d.Settings.Stops(archive, d.state.Now)
 }
 
 // fallback returns the old definition, less the columns that a rollback may have dropped by now.
-func (c *carrying) fallback(archive sqltext.Ident, old task.Definition) task.Definition {
-	a, ok := c.seen.Migrations.Catalog(c.log.Applied()).Archive(archive)
-	if !ok {
-		a, _ = c.seen.Migrations.Catalog(c.log.Touched()).Archive(archive)
+func (d *deployment) fallback(archive sqltext.Ident, old task.Definition) task.Definition {
+	chosen, err := d.state.Settings()
+	if err != nil || !d.request.DropData {
+		return old
 	}
-	if chosen, err := c.seen.Settings(); err == nil && c.request.DropData {
-		old.Body = c.seen.Copy(a, chosen).TaskBody()
+	a, applied := d.state.Migrations.Catalog(d.log.Applied()).Archive(archive)
+	if !applied {
+		a, _ = d.state.Migrations.Catalog(d.log.Touched()).Archive(archive)
 	}
+	old.Body = d.state.Copy(a, chosen).TaskBody()
 	return old
 }

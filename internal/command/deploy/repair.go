@@ -2,12 +2,13 @@ package deploy
 
 import (
 	"context"
+	"fmt"
 
-	"histmig/internal/account/action"
 	"histmig/internal/account/inspect"
 	"histmig/internal/account/ledger"
+	"histmig/internal/account/run"
 	"histmig/internal/migration"
-	"histmig/internal/snowflake"
+	"histmig/internal/terminal"
 )
 
 // Forced is a version set by hand.
@@ -15,50 +16,73 @@ type Forced struct {
 	Track migration.Track `json:"track"`
 	From  int             `json:"from"`
 	To    int             `json:"to"`
-	SQL   string          `json:"sql,omitempty"`
+	SQL   string          `json:"sql,omitempty"` // of a dry run
 }
 
-// Force records that a track stands clean at a version. It runs no migration and changes no task.
-func Force(ctx context.Context, w action.Writer, track migration.Track, version int) (*Forced, error) {
-	seen, err := w.Look(ctx)
-	if err != nil {
-		return nil, err
-	}
+// Force records that a track stands clean at a version. It runs no migration and changes no task. It is how an unfit
+// schema is repaired, so it makes no check.
+func Force(ctx context.Context, r *run.Runner, track migration.Track, version int) (*Forced, error) {
 	forced := &Forced{Track: track, To: version}
-	forced.SQL, err = w.Write(ctx, seen, "Records a version of "+w.Schema.String(), func(ctx context.Context, doer action.Doer, now *inspect.State) error {
-		forced.From = now.Log.Position(track).High
-		var actions []action.Action
-		if track.IsOptional() && !ledger.IsRaised(now.Relations) {
-			actions = append(actions, action.SQL{Text: doer.Ledger().RaiseFormat()})
+	record := func(ctx context.Context, r *run.Runner, state *inspect.State) error {
+		forced.From = state.Log.Position(track).High
+		if track.IsOptional() && !ledger.IsRaised(state.Relations) {
+			if err := r.Exec(ctx, run.Statement{SQL: r.Ledger().RaiseFormat()}); err != nil {
+				return err
+			}
 		}
-		return doer.Do(ctx, append(actions, action.SQL{Text: doer.Ledger().Force(now.Log, now.Migrations, track, version), Guarded: true})...)
-	})
+		sql := r.Ledger().Force(state.Log, state.Migrations, track, version)
+		return r.Exec(ctx, run.Statement{SQL: sql, Guarded: true})
+	}
+	script, err := r.Locked(ctx, run.Change{Title: "Records a version of " + r.Schema.String(), Work: record})
 	if err != nil {
 		return nil, err
 	}
+	forced.SQL = script
 	return forced, nil
+}
+
+// Text is the result for a person.
+func (f *Forced) Text() string {
+	if f.SQL != "" {
+		return terminal.Printable(f.SQL)
+	}
+	return fmt.Sprintf("The %s track is recorded at version %d; it was at %d. No table or task was changed.\n",
+		f.Track, f.To, f.From)
 }
 
 // Unlocked is the freeing of the lock.
 type Unlocked struct {
 	// Freed is who had it, or nil if it was free.
 	Freed *ledger.Holder `json:"freed"`
+
+	dryRun bool
 }
 
 // Unlock frees the lock, whoever has it.
-func Unlock(ctx context.Context, site action.Writer) (*Unlocked, error) {
-	seen, err := site.Look(ctx)
-	unlocked := &Unlocked{}
-	if err == nil && seen.Relations.Has(ledger.LockTable) {
-		err = site.Account.With(ctx, func(s *snowflake.Session) (err error) {
-			if unlocked.Freed, err = ledger.ReadHolder(ctx, s, site.Schema); unlocked.Freed == nil || site.DryRun {
-				return err
-			}
-			return unlocked.Freed.Free(ctx, s, site.Schema)
-		})
-	}
+func Unlock(ctx context.Context, r *run.Runner) (*Unlocked, error) {
+	state, err := r.Look(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return unlocked, nil
+	holder, err := r.LockHolder(ctx, state)
+	if err != nil {
+		return nil, err
+	}
+	if holder != nil && !r.DryRun {
+		if err := r.FreeLock(ctx, holder); err != nil {
+			return nil, err
+		}
+	}
+	return &Unlocked{Freed: holder, dryRun: r.DryRun}, nil
+}
+
+// Text is the result for a person.
+func (u *Unlocked) Text() string {
+	switch {
+	case u.Freed == nil:
+		return "Nothing to free: the lock is not held.\n"
+	case u.dryRun:
+		return fmt.Sprintf("-- Would free the lock, held by %s.\n", u.Freed)
+	}
+	return fmt.Sprintf("Freed the lock, held by %s.\n", u.Freed)
 }

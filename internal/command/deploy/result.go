@@ -3,8 +3,8 @@ package deploy
 import (
 	"slices"
 
-	"histmig/internal/account/action"
 	"histmig/internal/account/ledger"
+	"histmig/internal/account/task"
 	"histmig/internal/migration"
 	"histmig/internal/settings"
 	"histmig/internal/snowflake/sqltext"
@@ -42,16 +42,26 @@ type Outcome struct {
 	TaskState  string            `json:"task_state"`
 	Changes    []settings.Change `json:"changes"`
 	RowsLoaded int64             `json:"rows_loaded"`
-	action.Proof
-	Error string `json:"error,omitempty"`
+	Executed   bool              `json:"executed"`
+	LastRun    *task.Run         `json:"last_run"`
+	Error      string            `json:"error,omitempty"`
 }
 
 // result returns the plan as a result in which nothing has been done.
 func (p *Plan) result(dryRun bool) *Result {
-	result := &Result{From: p.From, To: p.To, Down: p.request.Down, DryRun: dryRun, Migrations: []Applied{}, Settings: []settings.Change{},
-		Archives: []Outcome{}, Kept: append([]string{}, p.kept...), Dropped: []string{}}
-	for _, j := range p.jobs {
-		if len(p.steps) == 0 {
+	result := &Result{
+		From:       p.From,
+		To:         p.To,
+		Down:       p.request.Down,
+		DryRun:     dryRun,
+		Migrations: []Applied{},
+		Settings:   []settings.Change{},
+		Archives:   []Outcome{},
+		Kept:       append([]string{}, p.kept...),
+		Dropped:    []string{},
+	}
+	if len(p.steps) == 0 {
+		for _, j := range p.jobs {
 			result.Archives = append(result.Archives, j.outcome())
 		}
 	}
@@ -60,31 +70,39 @@ func (p *Plan) result(dryRun bool) *Result {
 
 // record notes the steps that the log shows to have run to their end.
 func (r *Result) record(steps []migration.Step, log ledger.Log) {
-	if r.To = log.Applied(); r.Down {
+	r.To = log.Applied()
+	if r.Down {
 		r.To = log.Touched()
 	}
 	steps = slices.DeleteFunc(slices.Clone(steps), func(step migration.Step) bool {
 		at := log.Position(step.Track)
-		return step.To > step.From && step.To > at.Low || step.To < step.From && step.To < at.High
+		if step.To > step.From {
+			return step.To > at.Low
+		}
+		return step.To < at.High
 	})
 	for _, step := range steps {
-		r.Migrations = append(r.Migrations, Applied{Track: step.Track, From: step.From, To: step.To, File: step.File.Name})
+		applied := Applied{Track: step.Track, From: step.From, To: step.To, File: step.File.Name}
+		r.Migrations = append(r.Migrations, applied)
 	}
 	r.Kept = append(migration.Withheld(steps), r.Kept...)
 }
 
-func (j job) outcome() Outcome {
-	return Outcome{Name: j.copy.Name, Task: j.name.Name, TaskState: j.Task.State(), Changes: j.changes, Proof: action.Proof{LastRun: j.History.Last}}
+func (j *job) outcome() Outcome {
+	return Outcome{
+		Name:      j.copy.Name,
+		Task:      j.name.Name,
+		TaskState: j.Task.State(),
+		Changes:   j.changes,
+		LastRun:   j.History.Last,
+	}
 }
 
-// note adds how the archive's lane ended.
-func (o *Outcome) note(j job, lane *action.Lane) {
-	switch {
-	case lane.Err != nil:
-		o.Error = lane.Err.Error()
-	case lane.Done && j.mustRun():
-		o.TaskState = "started"
-	case lane.Done:
-		o.TaskState = "suspended"
+// setTaskState may be called for several archives side by side.
+func (r *Result) setTaskState(archive sqltext.Ident, state string) {
+	for i := range r.Archives {
+		if r.Archives[i].Name == archive {
+			r.Archives[i].TaskState = state
+		}
 	}
 }

@@ -16,9 +16,11 @@ type Alert struct {
 }
 
 func alertIn(state *inspect.State, chosen settings.Settings) *Alert {
-	if live := state.Alert; live.IsOwn() {
+	live := state.Alert
+	switch {
+	case live.IsOwn():
 		return &Alert{State: live.State(), LastRun: live.Last}
-	} else if chosen.Notify != "" {
+	case chosen.Notify != "":
 		return &Alert{State: live.State()}
 	}
 	return nil
@@ -26,9 +28,12 @@ func alertIn(state *inspect.State, chosen settings.Settings) *Alert {
 
 func alertFindings(state *inspect.State, chosen settings.Settings) (findings []Finding) {
 	add := func(severity Severity, code, format string, args ...any) {
-		findings = append(findings, newFinding(severity, code, "alert "+task.AlertName.String()+" "+fmt.Sprintf(format, args...)))
+		text := "alert " + task.AlertName.String() + " " + fmt.Sprintf(format, args...)
+		findings = append(findings, newFinding(severity, code, text))
 	}
-	live, wanted, up := state.Alert, task.WantedAlert(state.Schema, state.Installed().Archives, chosen), state.Suggest("up")
+	live := state.Alert
+	wanted := task.WantedAlert(state.Schema, state.Installed().Archives, chosen)
+	up := state.Suggest("up")
 	switch {
 	case wanted == nil && live.IsOwn():
 		add(Warning, "alert_differs", "is there, though no archive is to be watched\nTo drop it, run: %s", up)
@@ -41,15 +46,16 @@ func alertFindings(state *inspect.State, chosen settings.Settings) (findings []F
 	case !live.Started:
 		add(Problem, "alert_suspended", "is suspended, so a failed or missed run will reach nobody\nRun: %s", up)
 	case live.HiddenFrom(state.Role):
-		add(Warning, "alert_unchecked", "is started, but role %s could not look at its runs, which Snowflake shows only to its owner\n"+
-			"To check them too, add: --role %s", state.Role, live.Owner)
+		add(Warning, "alert_unchecked", "is started, but role %s could not look at its runs, "+
+			"which Snowflake shows only to its owner\nTo check them too, add: --role %s", state.Role, live.Owner)
 	case live.Unsendable != nil:
 		add(Problem, "alert_failing", "cannot send: %v", live.Unsendable)
 	case live.Fault(state.Now) != "":
 		add(Problem, "alert_failing", "%s\nPut the cause right, then run: %s", live.Fault(state.Now), up)
 	}
 	if differing := live.Differences(*wanted); len(differing) > 0 && state.Ahead() == nil {
-		add(Warning, "alert_differs", "differs from the wanted one in its %s\nPut it right with: %s", strings.Join(differing, ", "), up)
+		add(Warning, "alert_differs", "differs from the wanted one in its %s\nPut it right with: %s",
+			strings.Join(differing, ", "), up)
 	}
 	return findings
 }

@@ -55,7 +55,8 @@ func migrationFindings(state *inspect.State, wanted settings.Settings, pending i
 	}
 	add("foreign_object", state.Foreign(state.Migrations.Catalog(state.Goal(wanted))))
 	if pending > 0 {
-		add("migrations_pending", fmt.Errorf("%s pending\nRun: %s", terminal.Plural(pending, "migration"), state.Suggest("up")))
+		count := terminal.Plural(pending, "migration")
+		add("migrations_pending", fmt.Errorf("%s pending\nRun: %s", count, state.Suggest("up")))
 	}
 	return findings
 }
@@ -64,7 +65,8 @@ func migrationFindings(state *inspect.State, wanted settings.Settings, pending i
 func schemaFindings(state *inspect.State, wanted settings.Settings) []Finding {
 	var findings []Finding
 	for _, view := range state.BrokenViews(state.Log.Applied()) {
-		if text := state.ViewError(view).Error(); view.Gone { // no history is lost, and nothing counts wrongly
+		text := state.ViewError(view).Error()
+		if view.Gone { // no history is lost, and nothing counts wrongly
 			findings = append(findings, newFinding(Warning, "view_missing", text))
 		} else {
 			findings = append(findings, newFinding(Problem, "view_differs", text))
@@ -75,8 +77,9 @@ func schemaFindings(state *inspect.State, wanted settings.Settings) []Finding {
 		differing = append(differing, change.Name)
 	}
 	if len(differing) > 0 && state.Deployed() {
-		findings = append(findings, newFinding(Warning, "settings_differ", fmt.Sprintf("the settings file differs from the account in %s\n"+
-			"See how with --dry-run, and deploy it with: %s", strings.Join(differing, ", "), state.Suggest("up"))))
+		text := fmt.Sprintf("the settings file differs from the account in %s\n"+
+			"See how with --dry-run, and deploy it with: %s", strings.Join(differing, ", "), state.Suggest("up"))
+		findings = append(findings, newFinding(Warning, "settings_differ", text))
 	}
 	return findings
 }

@@ -2,17 +2,21 @@
 package status
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"time"
 
 	"histmig/internal/account/archive"
 	"histmig/internal/account/inspect"
 	"histmig/internal/account/ledger"
+	"histmig/internal/account/run"
 	"histmig/internal/account/task"
 	"histmig/internal/migration"
 	"histmig/internal/settings"
 	"histmig/internal/snowflake"
 	"histmig/internal/snowflake/sqltext"
+	"histmig/internal/terminal"
 )
 
 // logEnd is how many of the log's entries are shown.
@@ -28,7 +32,7 @@ type Status struct {
 	Pending  []Pending          `json:"pending"`
 	Settings []settings.Setting `json:"settings"`
 	Lock     *ledger.Holder     `json:"lock"`
-	Archives []Archive          `json:"archives"`
+	Archives []ArchiveStatus    `json:"archives"`
 	Alert    *Alert             `json:"alert,omitempty"` // nil without --notify
 	Log      ledger.Log         `json:"log"`
 	// Checked says whether Findings covers the tasks and the views too, or the migrations alone.
@@ -43,8 +47,8 @@ type Pending struct {
 	Name    string          `json:"name"`
 }
 
-// Archive is one archive and its task. One that was rolled back is listed while its table is there.
-type Archive struct {
+// ArchiveStatus is one archive and its task. One that was rolled back is listed while its table is there.
+type ArchiveStatus struct {
 	Name      sqltext.Ident `json:"name"`
 	Installed bool          `json:"installed"`
 	archive.Extent
@@ -60,10 +64,10 @@ type Archive struct {
 	DaysLeft *int `json:"days_left,omitempty"`
 }
 
-// Read looks at the target. With check, it also compares each archive with its view. It writes nothing.
+// Read looks at the schema. With check, it also compares each archive with its view. It writes nothing.
 // file is what the settings file asks for, if there is one.
-func Read(ctx context.Context, site inspect.Site, file settings.Overrides, check bool) (*Status, error) {
-	state, err := site.Look(ctx)
+func Read(ctx context.Context, r *run.Runner, file settings.Overrides, check bool) (*Status, error) {
+	state, err := r.Look(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -77,33 +81,17 @@ func Read(ctx context.Context, site inspect.Site, file settings.Overrides, check
 	}
 	status := summarize(state, chosen, wanted)
 	status.Checked = check
-	installed := state.Migrations.Catalog(status.Version)
-	var checks []*checker
-	var jobs []snowflake.Job
-	if state.Relations.Has(ledger.LockTable) {
-		jobs = append(jobs, func(ctx context.Context, s *snowflake.Session) error {
-			holder, err := ledger.ReadHolder(ctx, s, state.Schema)
-			if holder != nil && holder.Expires.After(state.Now) {
-				status.Lock = holder
-			}
-			return err
+	checkers := newCheckers(state, chosen)
+	reads := []run.Step{func(ctx context.Context, r *run.Runner) error { return status.readLock(ctx, r, state) }}
+	for _, c := range checkers {
+		reads = append(reads, func(ctx context.Context, r *run.Runner) error {
+			return r.Read(ctx, func(s snowflake.Reader) error { return c.measure(ctx, s, check) })
 		})
 	}
-	for _, latest := range state.Migrations.Catalog(status.Latest).Archives {
-		a, ok := installed.Archive(latest.Name)
-		if !ok {
-			a = latest
-		}
-		c := newChecker(state, a, chosen, ok)
-		if ok || c.Table != nil {
-			checks = append(checks, c)
-			jobs = append(jobs, func(ctx context.Context, s *snowflake.Session) error { return c.measure(ctx, s, check) })
-		}
-	}
-	if err := site.Account.Together(ctx, jobs...); err != nil {
+	if err := cmp.Or(r.Together(ctx, reads...)...); err != nil {
 		return nil, err
 	}
-	for _, c := range checks {
+	for _, c := range checkers {
 		if check && c.archive.Installed {
 			c.judge()
 		}
@@ -117,6 +105,14 @@ func Read(ctx context.Context, site inspect.Site, file settings.Overrides, check
 	return status, nil
 }
 
+func (s *Status) readLock(ctx context.Context, r *run.Runner, state *inspect.State) error {
+	holder, err := r.LockHolder(ctx, state)
+	if holder != nil && holder.Expires.After(state.Now) {
+		s.Lock = holder
+	}
+	return err
+}
+
 func summarize(state *inspect.State, chosen, wanted settings.Settings) *Status {
 	status := &Status{
 		Schema:   state.Schema.String(),
@@ -126,7 +122,7 @@ func summarize(state *inspect.State, chosen, wanted settings.Settings) *Status {
 		Dirty:    !state.Log.Applied().Equal(state.Log.Touched()),
 		Pending:  []Pending{},
 		Settings: []settings.Setting{},
-		Archives: []Archive{},
+		Archives: []ArchiveStatus{},
 		Alert:    alertIn(state, chosen),
 		Log:      append(ledger.Log{}, state.Log[max(len(state.Log)-logEnd, 0):]...),
 	}
@@ -140,8 +136,16 @@ func summarize(state *inspect.State, chosen, wanted settings.Settings) *Status {
 	return status
 }
 
-// Problems counts the findings that are more than warnings.
-func (s *Status) Problems() int {
+// Verdict fails if a check was asked for, and found a problem.
+func (s *Status) Verdict() error {
+	if !s.Checked || s.problems() == 0 {
+		return nil
+	}
+	return fmt.Errorf("found %s in %s", terminal.Plural(s.problems(), "problem"), s.Schema)
+}
+
+// problems counts the findings that are more than warnings.
+func (s *Status) problems() int {
 	n := 0
 	for _, f := range s.Findings {
 		if f.Severity == Problem {

@@ -26,7 +26,14 @@ func (s *scratch) defineAlert(name, integration sqltext.Ident) (*task.AlertDefin
 
 func (s *scratch) executeAlert() (run *task.AlertRun, err error) {
 	s.with(func(session *snowflake.Session) error {
-		run, err = task.ExecuteAlert(s.ctx, session, s.schema, runWait)
+		before, err := task.ReadAlertRuns(s.ctx, session, s.schema)
+		if err != nil {
+			return err
+		}
+		if _, err := session.Exec(s.ctx, task.ExecuteAlertSQL(s.schema)); err != nil {
+			return err
+		}
+		run, err = task.AwaitAlertExecuted(s.ctx, session, s.schema, before, runWait)
 		return nil
 	})
 	return run, err
