@@ -37,7 +37,8 @@ func Run(ctx context.Context, args []string, p Process) int {
 	p.Stdout = &patientWriter{ctx: ctx, out: p.Stdout}
 	p.Stderr = &patientWriter{ctx: ctx, out: p.Stderr}
 	in := newInvocation(ctx, p)
-	in.json, _ = strconv.ParseBool(p.Getenv(variableOf("json"))) // for errors in the line itself; it is read properly later
+	// for errors in the line itself; it is read properly later
+	in.json, _ = strconv.ParseBool(p.Getenv(variableOf("json")))
 	in.json = in.json || slices.Contains(args, "--json") || slices.Contains(args, "--json=true")
 	ran, out := false, output{}
 	app := newApp(p, func(c command, line *cli.Context) (err error) {
@@ -51,7 +52,7 @@ func Run(ctx context.Context, args []string, p Process) int {
 		in.command = line[0]
 	}
 	if slices.Equal(line, []string{"--version"}) {
-		return in.finish(present(&build{Version: p.Version}, nil, func(b *build) string { return "histmig version " + b.Version + "\n" }))
+		return in.finish(present(&build{Version: p.Version}, nil, (*build).text))
 	}
 	if err == nil {
 		err = app.RunContext(ctx, append([]string{"histmig"}, line...))
@@ -67,6 +68,8 @@ type build struct {
 	Version string `json:"version"`
 }
 
+func (b *build) text() string { return "histmig version " + b.Version + "\n" }
+
 func newApp(p Process, run func(command, *cli.Context) error) *cli.App {
 	app := &cli.App{
 		Name:                      "histmig",
@@ -81,8 +84,10 @@ func newApp(p Process, run func(command, *cli.Context) error) *cli.App {
 			Name:               c.name,
 			CustomHelpTemplate: c.help(),
 			HideHelpCommand:    true,
-			OnUsageError:       func(_ *cli.Context, err error, _ bool) error { return errors.Join(err, seeHelp(c.name)) },
-			Action:             func(line *cli.Context) error { return run(c, line) },
+			OnUsageError: func(_ *cli.Context, err error, _ bool) error {
+				return errors.Join(err, seeHelp(c.name))
+			},
+			Action: func(line *cli.Context) error { return run(c, line) },
 		}
 		for _, o := range c.allOptions() {
 			entry.Flags = append(entry.Flags, o.flag())

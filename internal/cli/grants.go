@@ -29,17 +29,36 @@ It grants what up needs with the same --with, --without, --dir, --notify and tas
 To find GitHub's two ids, run: gh api repos/OWNER/REPO --jq '.owner.id, .id'
 A repository that was last created, renamed or moved before 2026-07-15 sends repo:OWNER/REPO:... instead.`,
 		options: slices.Concat([]option{
-			{name: "deploy-role", value: "NAME", usage: "the NAME of the role that deploys", fallback: "HISTMIG_DEPLOYER"},
+			{
+				name:     "deploy-role",
+				value:    "NAME",
+				usage:    "the NAME of the role that deploys",
+				fallback: "HISTMIG_DEPLOYER",
+			},
 			{name: "reader-role", value: "NAME", usage: "the NAME of the read-only role", fallback: "HISTMIG_READER"},
-			{name: "auditor-role", value: "NAME", usage: "also make a role, NAME, that reads the archives and nothing in SNOWFLAKE"},
+			{
+				name:  "auditor-role",
+				value: "NAME",
+				usage: "also make a role, NAME, that reads the archives and nothing in SNOWFLAKE",
+			},
 			stageOption("let the role that deploys export to the STAGE, named as DB.SCHEMA.STAGE"),
 			{name: "service-user", value: "NAME", usage: "the NAME of the user for CI", fallback: "HISTMIG_CI"},
-			{name: "public-key-file", value: "FILE", usage: "let the user sign in with the key whose public half is in FILE"},
+			{
+				name:  "public-key-file",
+				value: "FILE",
+				usage: "let the user sign in with the key whose public half is in FILE",
+			},
 			{name: "oidc-subject", value: "SUBJECT", usage: "let the user sign in with an OIDC token for SUBJECT"},
-			{name: "oidc-issuer", value: "URL", usage: "the URL of that token's issuer", fallback: "https://token.actions.githubusercontent.com"},
+			{
+				name:     "oidc-issuer",
+				value:    "URL",
+				usage:    "the URL of that token's issuer",
+				fallback: "https://token.actions.githubusercontent.com",
+			},
 		}, settingOptions(), accountOptions()),
-		shows: []string{"oidc-audience", "database", "schema", "warehouse", "task-warehouse", "serverless", "error-integration", "notify", "with", "without"},
-		run:   inSchema(runGrants),
+		shows: []string{"oidc-audience", "database", "schema", "warehouse", "task-warehouse", "serverless",
+			"error-integration", "notify", "with", "without"},
+		run: inSchema(runGrants),
 	}
 }
 
@@ -68,7 +87,8 @@ func runGrants(in *invocation, r *run.Runner) (output, error) {
 		in.failf("--deploy-role and --reader-role are one role, so the reader could write\nGive two names")
 	}
 	if setup.Auditor != "" && (setup.Auditor == setup.Deployer || setup.Auditor == setup.Reader) {
-		in.failf("--auditor-role names the role that deploys or previews, which can read SNOWFLAKE\nGive it a name of its own")
+		in.failf("--auditor-role names the role that deploys or previews, which can read SNOWFLAKE\n" +
+			"Give it a name of its own")
 	}
 	if err := in.settle(); err != nil {
 		return output{}, err
@@ -105,7 +125,8 @@ func (in *invocation) readPublicKey(path string) (string, error) {
 // parseSubject keeps to Snowflake's limit, so that the script does not fail halfway.
 func parseSubject(text string) (string, error) {
 	if utf8.RuneCountInString(text) > 255 {
-		return "", errors.New("it is longer than Snowflake's limit of 255 characters\nGive the token's claim sub, not the token")
+		return "", errors.New("it is longer than Snowflake's limit of 255 characters\n" +
+			"Give the token's claim sub, not the token")
 	}
 	return text, nil
 }

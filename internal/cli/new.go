@@ -89,10 +89,9 @@ func (in *invocation) viewRequest() scaffold.Request {
 
 // logInWith is the prologue of new, whose folder need not exist yet.
 func (in *invocation) logInWith(set *migration.Set) (*run.Runner, error) {
-	t, err := in.targetWith(set)
+	r, err := in.newRunner(set)
 	if err != nil {
 		return nil, err
 	}
-	r := t.Runner()
 	return r, in.logIn(r)
 }

@@ -75,7 +75,13 @@ func (in *invocation) failure(err error) *failure {
 
 // finish prints the result on stdout and the error on stderr, and returns the exit code.
 func (in *invocation) finish(out output, err error) int {
-	d := document{Command: in.command, OK: err == nil, ExitCode: in.exitCode(err), Result: out.json, Error: in.failure(err)}
+	d := document{
+		Command:  in.command,
+		OK:       err == nil,
+		ExitCode: in.exitCode(err),
+		Result:   out.json,
+		Error:    in.failure(err),
+	}
 	message := ""
 	if d.Error != nil {
 		message = "histmig: " + terminal.ForLog(d.Error.Message) + "\n"
@@ -92,7 +98,8 @@ func (in *invocation) finish(out output, err error) int {
 		_, writeErr = io.WriteString(in.process.Stdout, out.text)
 	}
 	if writeErr != nil {
-		message, d.ExitCode = message+fmt.Sprintf("histmig: cannot write the result: %v\n", writeErr), cmp.Or(d.ExitCode, exitFailed)
+		message += fmt.Sprintf("histmig: cannot write the result: %v\n", writeErr)
+		d.ExitCode = cmp.Or(d.ExitCode, exitFailed)
 	}
 	fmt.Fprint(in.process.Stderr, message)
 	return d.ExitCode
@@ -101,7 +108,8 @@ func (in *invocation) finish(out output, err error) int {
 // summaryLimit keeps a step's summary under GitHub's limit of 1 MiB, past which it drops all of it.
 const summaryLimit = 300_000
 
-// summarize adds the outcome to the summary of a GitHub Actions step. What is not Markdown goes in a code block, so it stays text.
+// summarize adds the outcome to the summary of a GitHub Actions step. What is not Markdown goes in a code block, so it
+// stays text.
 func (in *invocation) summarize(exitCode int, out output, text string) {
 	path := in.process.Getenv("GITHUB_STEP_SUMMARY")
 	if path == "" || in.command == "" || in.command == "completion" {
@@ -114,7 +122,8 @@ func (in *invocation) summarize(exitCode int, out output, text string) {
 	if out.markdown {
 		body = cutShort(out.text) + "\n" + fenced(cutShort(text))
 	}
-	verdict := [...]string{exitDone: "done", exitFailed: "failed", exitUsage: "bad usage", exitProblem: "found a problem"}[exitCode]
+	verdict := [...]string{exitDone: "done", exitFailed: "failed", exitUsage: "bad usage",
+		exitProblem: "found a problem"}[exitCode]
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE|syscall.O_NONBLOCK, 0o644) // may be a pipe
 	if err == nil {
 		_, err = fmt.Fprintf(file, "### histmig %s: %s\n\n%s", in.command, verdict, body)

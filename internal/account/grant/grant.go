@@ -32,7 +32,8 @@ func (p Privilege) OpensViews() bool { return p.On == databaseRole }
 // Warehouse returns the privilege to use a warehouse.
 func Warehouse(name sqltext.Ident) Privilege { return Privilege{"USAGE", "WAREHOUSE", name.String()} }
 
-// Source returns the privilege that opens an archive's view. It fails for a view of Snowflake's whose role is not known.
+// Source returns the privilege that opens an archive's view. It fails for a view of Snowflake's whose role is not
+// known.
 func Source(a migration.Archive) (Privilege, bool) {
 	if a.Source.Schema.Database != sqltext.AccountUsage().Database {
 		return Privilege{"SELECT", "VIEW", a.Source.String()}, true
@@ -43,12 +44,14 @@ func Source(a migration.Archive) (Privilege, bool) {
 // HandOver returns the advice for a role that may not write to archives which another role deployed. suspend holds
 // the statements that stop their tasks.
 func HandOver(schema sqltext.Schema, role sqltext.Ident, suspend []string) string {
-	advice := fmt.Sprintf("Use the role that owns the archives. To hand them, and all else in the schema, to %s, an administrator runs:", role)
+	advice := fmt.Sprintf("Use the role that owns the archives. To hand them, and all else in the schema, to %s, an "+
+		"administrator runs:", role)
 	for _, statement := range suspend { // so that none runs while its table is another role's
 		advice += "\n  " + statement + ";"
 	}
 	for _, kind := range []string{"TASKS", "ALERTS", "TABLES", "VIEWS"} {
-		advice += fmt.Sprintf("\n  GRANT OWNERSHIP ON ALL %s IN SCHEMA %s TO ROLE %s COPY CURRENT GRANTS;", kind, schema, role)
+		advice += fmt.Sprintf("\n  GRANT OWNERSHIP ON ALL %s IN SCHEMA %s TO ROLE %s COPY CURRENT GRANTS;",
+			kind, schema, role)
 	}
 	return advice
 }
@@ -111,7 +114,8 @@ func (in Install) ToNotify() []Privilege {
 		return nil
 	}
 	return []Privilege{
-		{"CREATE ALERT", "SCHEMA", in.Schema.String()}, {"EXECUTE ALERT", "ACCOUNT", ""}, {"EXECUTE MANAGED ALERT", "ACCOUNT", ""},
+		{"CREATE ALERT", "SCHEMA", in.Schema.String()}, {"EXECUTE ALERT", "ACCOUNT", ""},
+		{"EXECUTE MANAGED ALERT", "ACCOUNT", ""},
 		{"USAGE", databaseRole, "SNOWFLAKE.ALERT_VIEWER"}, {"USAGE", "INTEGRATION", in.Settings.Notify.String()},
 	}
 }

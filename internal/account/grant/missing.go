@@ -24,7 +24,8 @@ func Missing(ctx context.Context, s snowflake.Reader, role sqltext.Ident, needs 
 		err := s.Show(ctx, "SHOW GRANTS TO "+grantees[i], func(r snowflake.Record) error {
 			held := shown(r.Text("privilege"), r.Text("granted_on"), r.Text("name"))
 			if r.Text("name") == "" {
-				missing = slices.DeleteFunc(missing, held.mayPassOn(r.Text("inherited_from_database"), r.Text("inherited_from_schema")))
+				inherited := held.mayPassOn(r.Text("inherited_from_database"), r.Text("inherited_from_schema"))
+				missing = slices.DeleteFunc(missing, inherited)
 				return nil
 			}
 			missing = slices.DeleteFunc(missing, held.covers)

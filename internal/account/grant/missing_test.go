@@ -8,7 +8,8 @@ import (
 )
 
 func TestEachSpellingOfAGrantThatOpensAViewCounts(t *testing.T) {
-	need, _ := Source(migration.Archive{Source: sqltext.AccountUsage().Object("LOGIN_HISTORY"), Role: "SECURITY_VIEWER"})
+	need, _ := Source(migration.Archive{Source: sqltext.AccountUsage().Object("LOGIN_HISTORY"),
+		Role: "SECURITY_VIEWER"})
 	for row, want := range map[[3]string]bool{
 		{"USAGE", "DATABASE_ROLE", "SNOWFLAKE.SECURITY_VIEWER"}: true,
 		{"USAGE", "DATABASE ROLE", "SECURITY_VIEWER"}:           true,

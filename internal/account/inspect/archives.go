@@ -25,7 +25,8 @@ func (s *State) LostTable(name sqltext.Ident) error {
 	if s.Archives[name].Table != nil {
 		return nil
 	}
-	return fmt.Errorf("the archive %s is gone, or role %s cannot see it\nWithin its retention time, this brings it back: UNDROP TABLE %[1]s;\n"+
+	return fmt.Errorf("the archive %s is gone, or role %s cannot see it\n"+
+		"Within its retention time, this brings it back: UNDROP TABLE %[1]s;\n"+
 		"To start it afresh, replay the migrations: %[3]s", s.Schema.Object(name), s.Role, s.replayAll())
 }
 
@@ -37,17 +38,21 @@ func (s *State) lostColumns(c archive.Copy) error {
 		if _, ok := s.Archives[c.Name].Table.Find(field.Name); !ok {
 			column, _ := c.Column(field.Name)
 			lost = append(lost, field.Name)
-			statements += fmt.Sprintf("  ALTER TABLE %s ADD COLUMN IF NOT EXISTS %s %s;\n", c.Table, column.Name, column.Type)
+			statements += fmt.Sprintf("  ALTER TABLE %s ADD COLUMN IF NOT EXISTS %s %s;\n",
+				c.Table, column.Name, column.Type)
 		}
 	}
 	if len(lost) == 0 {
 		return nil
 	}
-	remedy := fmt.Sprintf("To go on without them, run:\n%sThen run: %s && %s", statements, s.Suggest("up"), s.Suggest("verify --fix"))
+	remedy := fmt.Sprintf("To go on without them, run:\n%sThen run: %s && %s",
+		statements, s.Suggest("up"), s.Suggest("verify --fix"))
 	if slices.ContainsFunc(lost, c.IsEssential) { // with it empty, every row would be copied again
-		remedy = "Rows are identified or dated by it, so do not add it empty. To start afresh, rename the table, then run: " + s.replayAll()
+		remedy = "Rows are identified or dated by it, so do not add it empty. To start afresh, rename the table, " +
+			"then run: " + s.replayAll()
 	}
-	return fmt.Errorf("the archive %s has lost its column %s\nWithin the table's retention time, a clone from before the drop has the values\n%s",
+	return fmt.Errorf("the archive %s has lost its column %s\n"+
+		"Within the table's retention time, a clone from before the drop has the values\n%s",
 		c.Table, sqltext.JoinIdents(lost, ", "), remedy)
 }
 
@@ -55,7 +60,8 @@ func (s *State) lostColumns(c archive.Copy) error {
 func (s *State) Unadopted() error {
 	switch ledger.AdoptionIn(s.Relations) {
 	case ledger.AdoptionUnfinished:
-		return fmt.Errorf("an adopt was started and not finished, so older history may be only in the _BEFORE_HISTMIG tables\n"+
+		return fmt.Errorf("an adopt was started and not finished, so older history may be only in the "+
+			"_BEFORE_HISTMIG tables\n"+
 			"Keep those tables, and run: %s", s.Suggest("adopt"))
 	case ledger.AdoptionWaiting:
 		return fmt.Errorf("rows of the _BEFORE_HISTMIG tables may have been too new for the last adopt to carry over\n"+

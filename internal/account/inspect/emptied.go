@@ -28,7 +28,8 @@ func (l *look) noteEmptied(ctx context.Context, account *snowflake.Account, empt
 		switch {
 		case l.Archives[a.Name].ViewErr != nil || c.Check() != nil:
 		case a.Mode != migration.Snapshot:
-			queries = append(queries, fmt.Sprintf(hadRowsSQL, a.Source, c.Dated(""), sqltext.Timestamp(days.Earliest()), sqltext.Timestamp(copied)))
+			queries = append(queries, fmt.Sprintf(hadRowsSQL, a.Source, c.Dated(""), sqltext.Timestamp(days.Earliest()),
+				sqltext.Timestamp(copied)))
 			into = append(into, &had[i])
 		case l.Usable(c) == nil:
 			jobs = append(jobs, func(ctx context.Context, s *snowflake.Session) error {
@@ -45,9 +46,9 @@ func (l *look) noteEmptied(ctx context.Context, account *snowflake.Account, empt
 	}
 	err := account.Together(ctx, jobs...)
 	for i, a := range empty {
-		seen := l.Archives[a.Name]
-		seen.Emptied = had[i]
-		l.Archives[a.Name] = seen
+		found := l.Archives[a.Name]
+		found.Emptied = had[i]
+		l.Archives[a.Name] = found
 	}
 	return unlessHidden(err)
 }

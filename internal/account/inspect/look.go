@@ -55,7 +55,8 @@ func (site Site) LookAgain(ctx context.Context) (*State, error) {
 		return l.State, AccessError{l.noWarehouse()}
 	case snowflake.IsHidden(err):
 		return l.State, AccessError{fmt.Errorf("schema %s does not exist, or role %s may not use it: %w\n"+
-			"Check --database and --schema. An administrator creates and opens it with the script from: histmig grants", l.Schema, l.Role, err)}
+			"Check --database and --schema. An administrator creates and opens it with the script from: histmig grants",
+			l.Schema, l.Role, err)}
 	case err != nil:
 		return l.State, err
 	}
@@ -63,7 +64,8 @@ func (site Site) LookAgain(ctx context.Context) (*State, error) {
 		return l.State, err
 	}
 	if err := site.Account.Together(ctx, l.details()...); snowflake.IsHidden(err) {
-		return l.State, fmt.Errorf("role %s cannot read all that histmig keeps in %s: %w\nUse a role from: histmig grants", l.Role, l.Schema, err)
+		return l.State, fmt.Errorf("role %s cannot read all that histmig keeps in %s: %w\n"+
+			"Use a role from: histmig grants", l.Role, l.Schema, err)
 	} else if err != nil {
 		return l.State, err
 	}
@@ -75,10 +77,12 @@ func (site Site) LookAgain(ctx context.Context) (*State, error) {
 
 func (l *look) noWarehouse() error {
 	if name := l.AskedWarehouse; name != "" {
-		return fmt.Errorf("the session has no warehouse: %s does not exist, or role %s may not use it\nCheck --warehouse, or ask an administrator to run: %s",
+		return fmt.Errorf("the session has no warehouse: %s does not exist, or role %s may not use it\n"+
+			"Check --warehouse, or ask an administrator to run: %s",
 			name, l.Role, grant.Warehouse(name).To(l.Role))
 	}
-	return errors.New("the session has no warehouse\nName one with --warehouse or SNOWFLAKE_WAREHOUSE. The role needs: " +
+	return errors.New("the session has no warehouse\n" +
+		"Name one with --warehouse or SNOWFLAKE_WAREHOUSE. The role needs: " +
 		grant.Warehouse("WAREHOUSE_NAME").To(l.Role))
 }
 
@@ -111,7 +115,8 @@ func (l *look) listings() []snowflake.Job {
 		},
 		func(ctx context.Context, s *snowflake.Session) (err error) {
 			l.sources, err = s.SchemaColumns(ctx, sqltext.AccountUsage())
-			if errors.As(err, new(*snowflake.Error)) { // it may be of any view. Each source is then asked for, and says what it needs
+			// The error may be of any view. Each source is then asked for, and says what it needs.
+			if errors.As(err, new(*snowflake.Error)) {
 				l.sources, err = nil, nil
 			}
 			return err
@@ -138,7 +143,8 @@ func (l *look) details() []snowflake.Job {
 		return err
 	})
 	add(l.Relations.Has(ledger.SettingsTable), func(ctx context.Context, s *snowflake.Session) (err error) {
-		if l.Stored, err = ledger.ReadSettings(ctx, s, l.Schema); err != nil {
+		l.Stored, err = ledger.ReadSettings(ctx, s, l.Schema)
+		if err != nil {
 			return err
 		}
 		return l.checkIntegration(ctx, s)
@@ -175,30 +181,33 @@ func (l *look) checkIntegration(ctx context.Context, s *snowflake.Session) error
 // archives puts together what is known of each archive, and asks for what the listings left open.
 func (l *look) archives(ctx context.Context, account *snowflake.Account) error {
 	declared := l.Declared().Archives
-	found := make([]ArchiveState, len(declared))
+	states := make([]ArchiveState, len(declared))
 	var jobs []snowflake.Job
 	var empty []migration.Archive
 	for i, a := range declared {
-		seen, hasTable := &found[i], migration.IsMarked(l.Relations[a.Name].Comment)
+		found := &states[i]
+		hasTable := migration.IsMarked(l.Relations[a.Name].Comment)
 		if live := l.Tasks[a.Task()]; live != nil && migration.IsMarked(live.Comment) {
-			seen.Task, seen.History = live, l.histories[a.Task()]
+			found.Task, found.History = live, l.histories[a.Task()]
 		}
 		if a.Source.Schema == sqltext.AccountUsage() {
-			seen.View = l.sources[a.Source.Name]
+			found.View = l.sources[a.Source.Name]
 		}
 		if hasTable {
-			seen.Table = l.tables[a.Name]
+			found.Table = l.tables[a.Name]
 		}
-		if hasTable && l.Relations[a.Name].Empty && seen.History.LastSuccess != nil {
+		if hasTable && l.Relations[a.Name].Empty && found.History.LastSuccess != nil {
 			empty = append(empty, a)
 		}
-		if seen.View == nil || hasTable && seen.Table == nil {
-			jobs = append(jobs, func(ctx context.Context, s *snowflake.Session) error { return l.complete(ctx, s, a, seen, hasTable) })
+		if found.View == nil || hasTable && found.Table == nil {
+			jobs = append(jobs, func(ctx context.Context, s *snowflake.Session) error {
+				return l.complete(ctx, s, a, found, hasTable)
+			})
 		}
 	}
 	err := account.Together(ctx, jobs...)
 	for i, a := range declared {
-		l.Archives[a.Name] = found[i]
+		l.Archives[a.Name] = states[i]
 	}
 	if err != nil || len(empty) == 0 {
 		return err
@@ -206,18 +215,20 @@ func (l *look) archives(ctx context.Context, account *snowflake.Account) error {
 	return l.noteEmptied(ctx, account, empty)
 }
 
-func (l *look) complete(ctx context.Context, s *snowflake.Session, a migration.Archive, seen *ArchiveState, hasTable bool) (err error) {
-	if seen.View == nil {
-		if seen.View, err = s.ViewColumns(ctx, a.Source); snowflake.IsHidden(err) {
-			seen.ViewErr = l.hiddenView(a, err)
+func (l *look) complete(
+	ctx context.Context, s *snowflake.Session, a migration.Archive, found *ArchiveState, hasTable bool,
+) (err error) {
+	if found.View == nil {
+		found.View, err = s.ViewColumns(ctx, a.Source)
+		if snowflake.IsHidden(err) {
+			found.ViewErr = l.hiddenView(a, err)
 		} else if err != nil {
 			return err
 		}
 	}
-	if hasTable && seen.Table == nil {
-		if seen.Table, err = s.TableColumns(ctx, l.Schema.Object(a.Name)); unlessHidden(err) != nil {
-			return err
-		}
+	if hasTable && found.Table == nil {
+		found.Table, err = s.TableColumns(ctx, l.Schema.Object(a.Name))
+		return unlessHidden(err)
 	}
 	return nil
 }
@@ -230,7 +241,8 @@ func (l *look) hiddenView(a migration.Archive, cause error) error {
 	if a.Enterprise {
 		advice += "\nOnly Enterprise Edition and above has the view"
 	}
-	return fmt.Errorf("role %s cannot read %s: %w\n%s\nOr go on without that archive: %s", l.Role, a.Source, cause, advice, l.Suggest("up --without %s", a.Name))
+	return fmt.Errorf("role %s cannot read %s: %w\n%s\nOr go on without that archive: %s",
+		l.Role, a.Source, cause, advice, l.Suggest("up --without %s", a.Name))
 }
 
 // unlessHidden forgives an object that was listed a moment ago: a rollback may be at work during a look.

@@ -62,7 +62,10 @@ type ArchiveState struct {
 // Clone returns a copy whose maps may be changed.
 func (s *State) Clone() *State {
 	c := *s
-	c.Relations, c.Views, c.Tasks, c.Archives = snowflake.Relations{}, map[sqltext.Ident]string{}, task.Tasks{}, map[sqltext.Ident]ArchiveState{}
+	c.Relations = snowflake.Relations{}
+	c.Views = map[sqltext.Ident]string{}
+	c.Tasks = task.Tasks{}
+	c.Archives = map[sqltext.Ident]ArchiveState{}
 	maps.Copy(c.Relations, s.Relations)
 	maps.Copy(c.Views, s.Views)
 	maps.Copy(c.Tasks, s.Tasks)
@@ -110,16 +113,16 @@ func (s *State) OtherOwner() (sqltext.Ident, bool) {
 
 // Copy returns how this account's view fills an archive.
 func (s *State) Copy(a migration.Archive, chosen settings.Settings) archive.Copy {
-	seen := s.Archives[a.Name]
+	found := s.Archives[a.Name]
 	a.Columns = slices.Clone(a.Columns)
 	for i, declared := range a.Columns {
-		if live, ok := seen.Table.Find(declared.Name); ok {
+		if live, ok := found.Table.Find(declared.Name); ok {
 			a.Columns[i].Type = live.Type // ADD COLUMN IF NOT EXISTS leaves a column of another type as it is
 		}
 	}
-	c := archive.NewCopy(a, s.Schema, seen.View, chosen.For(a.Name))
-	if seen.Task != nil {
-		c.Deployed = seen.Task.Definition.Body
+	c := archive.NewCopy(a, s.Schema, found.View, chosen.For(a.Name))
+	if found.Task != nil {
+		c.Deployed = found.Task.Definition.Body
 	}
 	return c
 }

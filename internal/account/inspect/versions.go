@@ -22,15 +22,18 @@ func (s *State) Ahead() error {
 		switch {
 		case account[track] <= known[track]:
 		case track != migration.Local:
-			return fmt.Errorf("the account is ahead of this histmig: %s is at version %s, and the binary ends at version %s\n"+
-				"Use the histmig that deployed it, or a later one", s.Schema, account.With(migration.Local, 0), known.With(migration.Local, 0))
+			return fmt.Errorf("the account is ahead of this histmig: %s is at version %s, and the binary ends at "+
+				"version %s\n"+
+				"Use the histmig that deployed it, or a later one", s.Schema, account.With(migration.Local, 0),
+				known.With(migration.Local, 0))
 		default:
 			where := "the folder ends at"
 			if !s.HasDir {
 				where = "with no --dir this run ends at"
 			}
 			return fmt.Errorf("the account is ahead of --dir: %s is at local version %d, and %s local version %d\n"+
-				"Point --dir or HISTMIG_DIR at the folder that holds those migrations\nIf they were removed on purpose, undo them: %s",
+				"Point --dir or HISTMIG_DIR at the folder that holds those migrations\n"+
+				"If they were removed on purpose, undo them: %s",
 				s.Schema, account[track], where, known[track], s.Suggest("down --local --to %d", known[track]))
 		}
 	}
@@ -41,7 +44,8 @@ func (s *State) Ahead() error {
 func (s *State) BeyondPin(chosen settings.Settings) error {
 	for _, track := range s.Migrations.Tracks() {
 		if pin, at := Pin(chosen, track), s.Log.Touched()[track]; pin != nil && at > *pin {
-			return fmt.Errorf("the %s track of %s is at version %d, beyond its pin of %d\nRaise the pin in histmig.toml, or roll back: %s",
+			return fmt.Errorf("the %s track of %s is at version %d, beyond its pin of %d\n"+
+				"Raise the pin in histmig.toml, or roll back: %s",
 				track, s.Schema, at, *pin, s.Suggest("down --to %d%s", *pin, track.Flag()))
 		}
 	}
@@ -52,7 +56,8 @@ func (s *State) BeyondPin(chosen settings.Settings) error {
 func (s *State) Unfinished(tracks ...migration.Track) error {
 	for _, track := range tracks {
 		if at := s.Log.Position(track); at.Dirty != nil {
-			return fmt.Errorf("%s was started and not finished, so the version is dirty\nTo go forward: %s\nTo go back: %s",
+			return fmt.Errorf("%s was started and not finished, so the version is dirty\nTo go forward: %s\n"+
+				"To go back: %s",
 				at.Dirty.File, s.Suggest("up"), s.Suggest("down --to %d%s", at.Low, track.Flag()))
 		}
 	}
@@ -67,7 +72,8 @@ func (s *State) Edited() []error {
 		accept := s.Suggest("force %d%s", s.Log.Applied()[m.Track], m.Track.Flag())
 		if edit.Was.File != m.Up.Name {
 			errs = append(errs, fmt.Errorf("%s has never run: the account applied %s under that number\n"+
-				"Give that file its number back, and this one the next free number. If it was only renamed and edited: %s", m.Up.Name, edit.Was.File, accept))
+				"Give that file its number back, and this one the next free number. If it was only renamed and "+
+				"edited: %s", m.Up.Name, edit.Was.File, accept))
 			continue
 		}
 		errs = append(errs, fmt.Errorf("%s was edited after it was applied: its checksum was %.12s and is %.12s\n"+
@@ -82,10 +88,11 @@ func (s *State) Foreign(catalog migration.Catalog) error {
 	var found []string
 	for _, object := range catalog.Objects {
 		name := s.Schema.Object(object.Name)
-		if live := s.Tasks[object.Name]; object.Kind == migration.Task && live != nil && !migration.IsMarked(live.Comment) {
+		isTask := object.Kind == migration.Task
+		if live := s.Tasks[object.Name]; isTask && live != nil && !migration.IsMarked(live.Comment) {
 			found = append(found, "task "+name.String())
 		}
-		if live, exists := s.Relations[object.Name]; object.Kind != migration.Task && exists && !migration.IsMarked(live.Comment) {
+		if live, exists := s.Relations[object.Name]; !isTask && exists && !migration.IsMarked(live.Comment) {
 			found = append(found, live.Kind+" "+name.String())
 		}
 	}

@@ -28,7 +28,8 @@ func (s *State) BrokenViews(at migration.Versions) []BrokenView {
 func (s *State) ViewError(view BrokenView) error {
 	name := s.Schema.Object(view.Name)
 	if view.Gone {
-		return fmt.Errorf("the view %s is gone, or role %s cannot see it\nUse a role from: histmig grants\nTo create it again: %s", name, s.Role, s.Suggest("up"))
+		return fmt.Errorf("the view %s is gone, or role %s cannot see it\nUse a role from: histmig grants\n"+
+			"To create it again: %s", name, s.Role, s.Suggest("up"))
 	}
 	return fmt.Errorf("the view %s is not as its migration made it, so it may count other things\nTo put it back: %s\n"+
 		"To keep the change, put it in a local migration", name, s.Suggest("up"))

@@ -43,7 +43,8 @@ func Batches(links []chain.Link) [][]chain.Link {
 	var batches [][]chain.Link
 	size := 0
 	for _, link := range links {
-		if size += len(link.Text); len(batches) == 0 || size > statementText {
+		size += len(link.Text)
+		if len(batches) == 0 || size > statementText {
 			batches, size = append(batches, nil), len(link.Text)
 		}
 		batches[len(batches)-1] = append(batches[len(batches)-1], link)
@@ -69,13 +70,16 @@ type StoredChain struct {
 
 // ReadChain reads the chain, which is empty if the schema has no such table. The entries' texts are more than half
 // of its memory, so they are kept only if asked for.
-func ReadChain(ctx context.Context, s snowflake.Reader, schema sqltext.Schema, relations snowflake.Relations, keepTexts bool) (StoredChain, error) {
+func ReadChain(
+	ctx context.Context, s snowflake.Reader, schema sqltext.Schema, relations snowflake.Relations, keepTexts bool,
+) (StoredChain, error) {
 	var stored StoredChain
 	if !relations.Has(ChainTable) {
 		return stored, nil
 	}
 	table := schema.Object(ChainTable)
-	query := fmt.Sprintf("SELECT SEQUENCE_NUMBER, LEFT(ENTRY, %d), HASH FROM %s ORDER BY SEQUENCE_NUMBER", chain.MaxText+1, table)
+	query := fmt.Sprintf("SELECT SEQUENCE_NUMBER, LEFT(ENTRY, %d), HASH FROM %s ORDER BY SEQUENCE_NUMBER",
+		chain.MaxText+1, table)
 	err := s.Query(ctx, query, func(row snowflake.Row) error {
 		var sequence int64
 		var text string
@@ -86,7 +90,8 @@ func ReadChain(ctx context.Context, s snowflake.Reader, schema sqltext.Schema, r
 		case sequence != int64(next):
 			stored.Broken = fmt.Errorf("entry %d stands where entry %d belongs", sequence, next)
 		default:
-			if stored.Broken = stored.Add(text); stored.Broken == nil && !keepTexts {
+			stored.Broken = stored.Add(text)
+			if stored.Broken == nil && !keepTexts {
 				stored.Chain[next-1].Text = ""
 			}
 		}

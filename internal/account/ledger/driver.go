@@ -83,13 +83,15 @@ func (d *driver) SetVersion(version int, dirty bool) error {
 	version = max(version, 0)
 	if !d.dirty || version != d.version {
 		d.step = migration.Step{Track: d.track, From: d.version, To: version}
-		if i := slices.IndexFunc(d.steps, func(s migration.Step) bool { return s.From == d.version && s.To == version }); i >= 0 {
+		i := slices.IndexFunc(d.steps, func(s migration.Step) bool { return s.From == d.version && s.To == version })
+		if i >= 0 {
 			d.step = d.steps[i]
 		}
 		d.entry = d.log.Start(d.step)
 	}
 	d.version, d.dirty, d.entry.Finished = version, dirty, !dirty
-	d.unsaved = append(slices.DeleteFunc(d.unsaved, func(e Entry) bool { return e.Sequence == d.entry.Sequence }), *d.entry)
+	d.unsaved = slices.DeleteFunc(d.unsaved, func(e Entry) bool { return e.Sequence == d.entry.Sequence })
+	d.unsaved = append(d.unsaved, *d.entry)
 	if !dirty {
 		if d.track != migration.Local {
 			return nil

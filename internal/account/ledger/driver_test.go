@@ -38,8 +38,9 @@ func newLock(t *testing.T) (Lock, *snowsim.Sim) {
 	}
 	port, _ := strconv.Atoi(env["PORT"])
 	account := snowflake.NewAccount(snowflake.Login{
-		Account: snowsim.Account, User: snowsim.User, Host: env["HOST"], Port: port, Protocol: "http", Warehouse: snowsim.Warehouse,
-		Method: snowflake.MethodPassword, Secret: snowflake.NewSecret(env["PASSWORD"]),
+		Account: snowsim.Account, User: snowsim.User, Host: env["HOST"], Port: port, Protocol: "http",
+		Warehouse: snowsim.Warehouse,
+		Method:    snowflake.MethodPassword, Secret: snowflake.NewSecret(env["PASSWORD"]),
 	}, "test", func(string) {})
 	t.Cleanup(func() {
 		account.Close()
@@ -71,7 +72,13 @@ func TestDriverPassesGolangMigratesOwnSuite(t *testing.T) {
 	lock, _ := newLock(t)
 	check(t, lock.Hold(t.Context(), nil, func(ctx context.Context, lease *Lease) error {
 		return lock.Account.With(ctx, func(s *snowflake.Session) error {
-			d := &driver{ctx: ctx, sender: sender{s}, statements: lease.Statements(), log: &Log{}, track: migration.Local}
+			d := &driver{
+				ctx:        ctx,
+				sender:     sender{s},
+				statements: lease.Statements(),
+				log:        &Log{},
+				track:      migration.Local,
+			}
 			conformance.TestNilVersion(t, d)
 			conformance.TestLockAndUnlock(t, d)
 			conformance.TestRun(t, d, strings.NewReader("SELECT 1; SELECT ';'"))

@@ -70,7 +70,8 @@ func (st Statements) StoreFile(slot Slot, file migration.File) []string {
 		for end < len(text) && !utf8.RuneStart(text[end]) {
 			end++
 		}
-		statements = append(statements, fmt.Sprintf(storeFileSQL, st.Schema.Object(FilesTable), slot.Version, slot.Direction, part,
+		statements = append(statements, fmt.Sprintf(storeFileSQL, st.Schema.Object(FilesTable), slot.Version,
+			slot.Direction, part,
 			sqltext.Literal(file.Name), file.Checksum, end == len(text), sqltext.Literal(text[:end]), st.WhileLocked()))
 		text = text[end:]
 	}
@@ -94,7 +95,8 @@ func ReadFiles(ctx context.Context, s snowflake.Reader, schema sqltext.Schema) (
 func (f Files) Read(ctx context.Context, s snowflake.Reader, schema sqltext.Schema, slot Slot) (migration.File, error) {
 	var text strings.Builder
 	table := schema.Object(FilesTable)
-	err := s.Query(ctx, fmt.Sprintf(fileTextSQL, table, slot.Version, slot.Direction, sqltext.Literal(f[slot].Checksum)), func(row snowflake.Row) error {
+	query := fmt.Sprintf(fileTextSQL, table, slot.Version, slot.Direction, sqltext.Literal(f[slot].Checksum))
+	err := s.Query(ctx, query, func(row snowflake.Row) error {
 		var part string
 		err := row.Scan(&part)
 		text.WriteString(part)

@@ -40,9 +40,11 @@ func Check(schema sqltext.Schema, relations snowflake.Relations) error {
 		found, marked := strings.CutPrefix(table.Comment, mark)
 		switch {
 		case exists && !marked:
-			return fmt.Errorf("%s %s was not created by histmig, which needs the name\nRename it, or choose another --schema", table.Kind, schema.Object(name))
+			return fmt.Errorf("%s %s was not created by histmig, which needs the name\n"+
+				"Rename it, or choose another --schema", table.Kind, schema.Object(name))
 		case exists && found != format && (name != SettingsTable || found != secondFormat):
-			return fmt.Errorf("%s is in format %s, which this histmig does not read\nUpgrade histmig", schema.Object(name), found)
+			return fmt.Errorf("%s is in format %s, which this histmig does not read\nUpgrade histmig",
+				schema.Object(name), found)
 		}
 	}
 	return nil
@@ -61,12 +63,14 @@ func (st Statements) WhileLocked() string {
 	if st.token == "" {
 		return ""
 	}
-	return fmt.Sprintf("\n  WHERE EXISTS (SELECT 1 FROM %s WHERE TOKEN = %s)", st.Schema.Object(LockTable), sqltext.Literal(st.token))
+	return fmt.Sprintf("\n  WHERE EXISTS (SELECT 1 FROM %s WHERE TOKEN = %s)",
+		st.Schema.Object(LockTable), sqltext.Literal(st.token))
 }
 
 // CreateTable returns the statement that makes a table of the ledger.
 func (st Statements) CreateTable(name sqltext.Ident, columns string) string {
-	return fmt.Sprintf("CREATE TABLE IF NOT EXISTS %s (%s\n) COMMENT = '%s%s'", st.Schema.Object(name), columns, mark, format)
+	return fmt.Sprintf("CREATE TABLE IF NOT EXISTS %s (%s\n) COMMENT = '%s%s'",
+		st.Schema.Object(name), columns, mark, format)
 }
 
 // Create returns the statements that make the tables which a deploy needs and the schema lacks.

@@ -110,8 +110,10 @@ func (k Lock) acquire(ctx context.Context, lease *Lease) error {
 		case holder.token == lease.statements.token:
 			return nil
 		case !time.Now().Before(deadline):
-			return fmt.Errorf("%s is locked by %s; gave up after %s\nWait longer with --lock-timeout. If that process is dead, "+
-				"its lease lapses within %s, or at once with: %s", k.Schema, holder, days.FormatDuration(k.Timeout), days.FormatDuration(leaseLength), k.Unlock)
+			return fmt.Errorf("%s is locked by %s; gave up after %s\n"+
+				"Wait longer with --lock-timeout. If that process is dead, "+
+				"its lease lapses within %s, or at once with: %s",
+				k.Schema, holder, days.FormatDuration(k.Timeout), days.FormatDuration(leaseLength), k.Unlock)
 		case holder.token != named:
 			named = holder.token
 			k.Progress.Printf("Waiting up to %s for the lock, held by %s", days.FormatDuration(k.Timeout), holder)

@@ -46,7 +46,8 @@ func (st Statements) releaseLock() string {
 // try takes the lock if it is free, and returns who has it.
 func (l *Lease) try(ctx context.Context) (*Holder, error) {
 	st := l.statements
-	statement := fmt.Sprintf(acquireSQL, st.Schema.Object(LockTable), sqltext.Literal(st.token), sqltext.Literal(st.Actor.Holder), int(leaseLength.Seconds()))
+	statement := fmt.Sprintf(acquireSQL, st.Schema.Object(LockTable), sqltext.Literal(st.token),
+		sqltext.Literal(st.Actor.Holder), int(leaseLength.Seconds()))
 	if changed, err := l.session.Exec(ctx, statement); err != nil {
 		return nil, err
 	} else if changed > 0 {

@@ -128,7 +128,14 @@ func (l Log) lastApplied(track migration.Track) map[int]Entry {
 
 // Start adds the entry for a step, unfinished. A step that was cut off keeps its entry.
 func (l *Log) Start(step migration.Step) *Entry {
-	entry := Entry{Track: step.Track, Action: Up, From: step.From, To: step.To, File: step.File.Name, Checksum: step.File.Checksum}
+	entry := Entry{
+		Track:    step.Track,
+		Action:   Up,
+		From:     step.From,
+		To:       step.To,
+		File:     step.File.Name,
+		Checksum: step.File.Checksum,
+	}
 	if step.To < step.From {
 		entry.Action = Down
 	}
@@ -191,9 +198,11 @@ func (st Statements) WriteLog(entries ...Entry) string {
 	rows := make([]string, len(entries))
 	for i, e := range entries {
 		rows[i] = fmt.Sprintf("(%d, '%s', '%s', %d, %d, %s, '%s', %s)",
-			e.Sequence, e.Track, e.Action, e.From, e.To, sqltext.Literal(e.File), e.Checksum, strings.ToUpper(fmt.Sprint(e.Finished)))
+			e.Sequence, e.Track, e.Action, e.From, e.To, sqltext.Literal(e.File), e.Checksum,
+			strings.ToUpper(fmt.Sprint(e.Finished)))
 	}
-	return fmt.Sprintf(writeLogSQL, st.Schema.Object(LogTable), sqltext.Literal(st.Actor.Holder), sqltext.Literal(st.Actor.Binary),
+	return fmt.Sprintf(writeLogSQL, st.Schema.Object(LogTable), sqltext.Literal(st.Actor.Holder),
+		sqltext.Literal(st.Actor.Binary),
 		strings.Join(rows, ",\n    "), st.WhileLocked())
 }
 
@@ -218,12 +227,13 @@ func ReadLog(ctx context.Context, s snowflake.Reader, schema sqltext.Schema) (Lo
 	return log, err
 }
 
-// Force returns the statement that records that a track stands at a version, and that its files up to there are the ones that ran.
-// It runs no migration.
+// Force returns the statement that records that a track stands at a version, and that its files up to there are the
+// ones that ran. It runs no migration.
 func (st Statements) Force(log Log, set *migration.Set, track migration.Track, version int) string {
 	from, known := log.Position(track).High, len(log)
 	forced := func(to int, file migration.File) {
-		log.add(Entry{Track: track, Action: Force, From: from, To: to, File: file.Name, Checksum: file.Checksum, Finished: true})
+		log.add(Entry{Track: track, Action: Force, From: from, To: to, File: file.Name, Checksum: file.Checksum,
+			Finished: true})
 	}
 	applied := log.lastApplied(track)
 	log = slices.Clone(log)

@@ -21,8 +21,9 @@ func (st Statements) Migrate(ctx context.Context, sender Sender, log *Log, steps
 		if n < 0 {
 			n = len(steps)
 		}
-		d := &driver{ctx: ctx, sender: sender, statements: st, log: log, track: track, steps: steps[:n], version: steps[0].From,
-			atEnd: steps[0].From == 0 && track != migration.Local}
+		d := &driver{ctx: ctx, sender: sender, statements: st, log: log, track: track, steps: steps[:n],
+			version: steps[0].From,
+			atEnd:   steps[0].From == 0 && track != migration.Local}
 		if err := d.migrate(); err != nil {
 			return err
 		}

@@ -53,15 +53,20 @@ func (st Statements) CreateSeals() string { return st.CreateTable(SealsTable, se
 func (st Statements) AddSeals(archive sqltext.Ident, seals []Seal) string {
 	rows := make([]string, len(seals))
 	for i, seal := range seals {
-		rows[i] = fmt.Sprintf("('%s', %d, %d, %s)", seal.Day.Format(time.DateOnly), seal.Rows, seal.OwnRows, sqltext.Literal(seal.Digest))
+		rows[i] = fmt.Sprintf("('%s', %d, %d, %s)",
+			seal.Day.Format(time.DateOnly), seal.Rows, seal.OwnRows, sqltext.Literal(seal.Digest))
 	}
-	return fmt.Sprintf(addSealsSQL, st.Schema.Object(SealsTable), archive.Literal(), strings.Join(rows, ",\n    "), st.WhileLocked())
+	return fmt.Sprintf(addSealsSQL, st.Schema.Object(SealsTable), archive.Literal(), strings.Join(rows, ",\n"+
+		"    "), st.WhileLocked())
 }
 
 // ReadSeals returns the seal that counts for each sealed day of an archive, from one day up to another.
-func ReadSeals(ctx context.Context, s snowflake.Reader, schema sqltext.Schema, archive sqltext.Ident, from, to time.Time) (map[time.Time]Seal, error) {
+func ReadSeals(
+	ctx context.Context, s snowflake.Reader, schema sqltext.Schema, archive sqltext.Ident, from, to time.Time,
+) (map[time.Time]Seal, error) {
 	seals := map[time.Time]Seal{}
-	query := fmt.Sprintf(readSealsSQL, schema.Object(SealsTable), archive.Literal(), from.Format(time.DateOnly), to.Format(time.DateOnly))
+	query := fmt.Sprintf(readSealsSQL, schema.Object(SealsTable), archive.Literal(), from.Format(time.DateOnly),
+		to.Format(time.DateOnly))
 	err := s.Query(ctx, query, func(row snowflake.Row) error {
 		var seal Seal
 		err := row.Scan(&seal.Day, &seal.Rows, &seal.OwnRows, &seal.Digest)

@@ -33,7 +33,8 @@ func (st Statements) StoreSettings(changes []settings.Change) string {
 	for i, change := range changes {
 		rows[i] = fmt.Sprintf("(%s, %s)", sqltext.Literal(change.Name), sqltext.Literal(change.New))
 	}
-	return fmt.Sprintf(storeSettingsSQL, st.Schema.Object(SettingsTable), strings.Join(rows, ",\n    "), st.WhileLocked())
+	return fmt.Sprintf(storeSettingsSQL, st.Schema.Object(SettingsTable), strings.Join(rows, ",\n"+
+		"    "), st.WhileLocked())
 }
 
 // RaiseFormat returns the statement after which the first release refuses the schema. It is never undone.
@@ -49,7 +50,8 @@ func IsRaised(relations snowflake.Relations) bool {
 // ReadSettings returns what the last deploy stored.
 func ReadSettings(ctx context.Context, s snowflake.Reader, schema sqltext.Schema) ([]settings.Setting, error) {
 	var chosen []settings.Setting
-	err := s.Query(ctx, "SELECT NAME, VALUE FROM "+schema.Object(SettingsTable).String(), func(row snowflake.Row) error {
+	query := "SELECT NAME, VALUE FROM " + schema.Object(SettingsTable).String()
+	err := s.Query(ctx, query, func(row snowflake.Row) error {
 		var setting settings.Setting
 		err := row.Scan(&setting.Name, &setting.Value)
 		chosen = append(chosen, setting)

@@ -68,7 +68,8 @@ func (r *Runner) Warn(format string, args ...any) {
 func (r *Runner) preview(ctx context.Context, state *inspect.State, change Change) (string, error) {
 	printer := *r
 	printer.script = &script{}
-	printer.Comment("%s. Run it as the role that deploys, with a warehouse, while no deploy is under way.", change.Title)
+	printer.Comment("%s. Run it as the role that deploys, with a warehouse, while no deploy is under way.",
+		change.Title)
 	printer.printSessionSetUp()
 	if err := printer.CreateTables(ctx, printer.Ledger().Create(state.Relations)...); err != nil {
 		return "", err

@@ -30,15 +30,20 @@ type Alert struct {
 
 // FindAlert returns the alert, without its runs. It is nil if the role sees none.
 func FindAlert(ctx context.Context, s snowflake.Reader, schema sqltext.Schema) (found *Alert, err error) {
-	err = s.Show(ctx, fmt.Sprintf("SHOW ALERTS LIKE %s IN SCHEMA %s", AlertName.Literal(), schema), func(r snowflake.Record) error {
+	show := fmt.Sprintf("SHOW ALERTS LIKE %s IN SCHEMA %s", AlertName.Literal(), schema)
+	err = s.Show(ctx, show, func(r snowflake.Record) error {
 		if sqltext.Ident(r.Text("name")) != AlertName {
 			return nil
 		}
 		found = &Alert{
-			AlertDefinition: AlertDefinition{Schedule: r.Text("schedule"), Condition: r.Text("condition"), Action: r.Text("action")},
-			Foreign:         !strings.HasPrefix(r.Text("comment"), alertMark),
-			Started:         strings.EqualFold(r.Text("state"), "started"),
-			Owner:           sqltext.Ident(r.Text("owner")),
+			AlertDefinition: AlertDefinition{
+				Schedule:  r.Text("schedule"),
+				Condition: r.Text("condition"),
+				Action:    r.Text("action"),
+			},
+			Foreign: !strings.HasPrefix(r.Text("comment"), alertMark),
+			Started: strings.EqualFold(r.Text("state"), "started"),
+			Owner:   sqltext.Ident(r.Text("owner")),
 		}
 		if name := r.Text("warehouse"); name != "null" {
 			found.Warehouse = sqltext.Ident(strings.Trim(name, `"`))
@@ -113,14 +118,17 @@ ORDER BY SCHEDULED_TIME DESC`
 
 // ReadAlertRuns reads the alert's history.
 func ReadAlertRuns(ctx context.Context, s snowflake.Reader, schema sqltext.Schema) (runs AlertRuns, err error) {
-	query := fmt.Sprintf(alertRunsQuery, schema.Database, AlertName.Literal(), schema.Database.Literal(), schema.Name.Literal())
+	query := fmt.Sprintf(alertRunsQuery, schema.Database, AlertName.Literal(), schema.Database.Literal(),
+		schema.Name.Literal())
 	err = s.Query(ctx, query, func(row snowflake.Row) error {
 		var run AlertRun
 		var message, from sql.NullString
 		if err := row.Scan(&run.State, &message, &run.Scheduled, &from); err != nil {
 			return err
 		}
-		run.Error, run.Scheduled, runs.listed = snowflake.OneLine(message.String), run.Scheduled.UTC(), true
+		run.Error = snowflake.OneLine(message.String)
+		run.Scheduled = run.Scheduled.UTC()
+		runs.listed = true
 		if runs.Last == nil && !run.unfinished() && run.State != "CANCELLED" {
 			runs.Last = &run
 		}

@@ -30,8 +30,8 @@ const (
 // latest tick within 6 days, and wants a run that ended after it. It compares times on the zone's own clock, and passes
 // over a tick that does not survive the trip to UTC and back: daylight saving skipped it.
 //
-// Snowflake puts a message into a webhook's JSON as it is. So the message is one line with no quote or backslash, and no
-// angle bracket, with which a chat would read a mention.
+// Snowflake puts a message into a webhook's JSON as it is. So the message is one line with no quote or backslash, and
+// no angle bracket, with which a chat would read a mention.
 //
 //go:embed condition.sql.tmpl
 var conditionSQL string
@@ -68,7 +68,11 @@ func WantedAlert(schema sqltext.Schema, archives []migration.Archive, chosen set
 	}
 	name, _ := json.Marshal(chosen.Notify.String()) // a string always can be
 	integration := sqltext.Literal("{" + string(name) + ": {}}")
-	return &AlertDefinition{Schedule: fmt.Sprintf(alertSchedule, chosen.Timezone), Condition: c.sql(), Action: fmt.Sprintf(actionSQL, integration)}
+	return &AlertDefinition{
+		Schedule:  fmt.Sprintf(alertSchedule, chosen.Timezone),
+		Condition: c.sql(),
+		Action:    fmt.Sprintf(actionSQL, integration),
+	}
 }
 
 // Differences names the parts in which d is not the wanted alert.
@@ -85,14 +89,15 @@ func (d AlertDefinition) Differences(wanted AlertDefinition) []string {
 	return names
 }
 
-// DefineAlertSQL creates the alert, or changes it in place, which keeps its grants. It never suspends itself: that would be
-// a silence that outlasts its cause.
+// DefineAlertSQL creates the alert, or changes it in place, which keeps its grants. It never suspends itself: that
+// would be a silence that outlasts its cause.
 func DefineAlertSQL(schema sqltext.Schema, d AlertDefinition) string {
 	warehouse := ""
 	if d.Warehouse != "" {
 		warehouse = "\n  WAREHOUSE = " + d.Warehouse.String()
 	}
-	return fmt.Sprintf("CREATE OR ALTER ALERT %s\n  SCHEDULE = %s%s\n  COMMENT = '%s'\n  SUSPEND_ALERT_AFTER_NUM_FAILURES = 0\nIF (EXISTS (\n%s\n))\nTHEN %s",
+	return fmt.Sprintf("CREATE OR ALTER ALERT %s\n  SCHEDULE = %s%s\n  COMMENT = '%s'\n"+
+		"  SUSPEND_ALERT_AFTER_NUM_FAILURES = 0\nIF (EXISTS (\n%s\n))\nTHEN %s",
 		schema.Object(AlertName), sqltext.Literal(d.Schedule), warehouse, alertMark, d.Condition, d.Action)
 }
 
@@ -115,7 +120,8 @@ func (c *condition) add(a migration.Archive, chosen settings.Settings) {
 	if pause := chosen.Pause; !pause.Until.IsZero() {
 		w.Pause, w.PausedUntil = pause.String(), pause.Until.Unix()
 	}
-	if c.Archives = append(c.Archives, w); !slices.Contains(c.Schedules, chosen.Schedule) {
+	c.Archives = append(c.Archives, w)
+	if !slices.Contains(c.Schedules, chosen.Schedule) {
 		c.Schedules = append(c.Schedules, chosen.Schedule)
 	}
 }
@@ -127,7 +133,8 @@ func (c condition) Local(instant string) string {
 
 func (c condition) sql() string {
 	var b strings.Builder
-	parsed := template.Must(template.New("").Funcs(template.FuncMap{"literal": sqltext.Literal, "fires": fires}).Parse(conditionSQL))
+	funcs := template.FuncMap{"literal": sqltext.Literal, "fires": fires}
+	parsed := template.Must(template.New("").Funcs(funcs).Parse(conditionSQL))
 	if err := parsed.Execute(&b, c); err != nil {
 		panic(err) // the template is embedded, and no value makes it fail
 	}

@@ -52,10 +52,14 @@ func (d *Definition) set(name, value string) {
 
 // The order of a task's properties, as documented. The two statements differ in the place of the timeout.
 const (
-	orderOfCreate = "WAREHOUSE USER_TASK_MANAGED_INITIAL_WAREHOUSE_SIZE SCHEDULE CONFIG OVERLAP_POLICY * USER_TASK_TIMEOUT_MS " + orderOfRest
-	orderOfAlter  = "WAREHOUSE USER_TASK_MANAGED_INITIAL_WAREHOUSE_SIZE SCHEDULE CONFIG OVERLAP_POLICY USER_TASK_TIMEOUT_MS * " + orderOfRest
-	orderOfRest   = "SUSPEND_TASK_AFTER_NUM_FAILURES ERROR_INTEGRATION SUCCESS_INTEGRATION LOG_LEVEL COMMENT TASK_AUTO_RETRY_ATTEMPTS " +
-		"USER_TASK_MINIMUM_TRIGGER_INTERVAL_IN_SECONDS SERVERLESS_TASK_MIN_STATEMENT_SIZE SERVERLESS_TASK_MAX_STATEMENT_SIZE"
+	orderOfCreate = "WAREHOUSE USER_TASK_MANAGED_INITIAL_WAREHOUSE_SIZE SCHEDULE CONFIG OVERLAP_POLICY * " +
+		"USER_TASK_TIMEOUT_MS " + orderOfRest
+	orderOfAlter = "WAREHOUSE USER_TASK_MANAGED_INITIAL_WAREHOUSE_SIZE SCHEDULE CONFIG OVERLAP_POLICY " +
+		"USER_TASK_TIMEOUT_MS * " + orderOfRest
+	orderOfRest = "SUSPEND_TASK_AFTER_NUM_FAILURES ERROR_INTEGRATION SUCCESS_INTEGRATION LOG_LEVEL COMMENT " +
+		"TASK_AUTO_RETRY_ATTEMPTS " +
+		"USER_TASK_MINIMUM_TRIGGER_INTERVAL_IN_SECONDS SERVERLESS_TASK_MIN_STATEMENT_SIZE " +
+		"SERVERLESS_TASK_MAX_STATEMENT_SIZE"
 )
 
 // Settings returns what stands between a task's name and AS in CREATE TASK.
@@ -100,7 +104,8 @@ func (d Definition) Changes(wanted Definition) []settings.Change {
 		}
 	}
 	if !SameBody(d.Body, wanted.Body) {
-		changes = append(changes, settings.Change{Name: BodyChange, Old: linesOnlyIn(d.Body, wanted.Body), New: linesOnlyIn(wanted.Body, d.Body)})
+		changes = append(changes, settings.Change{Name: BodyChange, Old: linesOnlyIn(d.Body, wanted.Body),
+			New: linesOnlyIn(wanted.Body, d.Body)})
 	}
 	return changes
 }
@@ -124,8 +129,10 @@ func linesOnlyIn(text, other string) string {
 	}
 	var only []string
 	for line := range strings.Lines(text) {
-		if line = strings.Trim(line, " ,\r\n"); !skip[line] {
-			only, skip[line] = append(only, line), true
+		line = strings.Trim(line, " ,\r\n")
+		if !skip[line] {
+			only = append(only, line)
+			skip[line] = true
 		}
 	}
 	return strings.Join(only, "\n")

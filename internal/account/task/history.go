@@ -100,7 +100,8 @@ func (tasks Tasks) Histories(ctx context.Context, s snowflake.Reader) (Histories
 	if err != nil || len(ids) == 0 {
 		return found, err
 	}
-	if err := tasks.readRuns(ctx, s, fmt.Sprintf(olderRunsQuery, strings.Join(ids, ", ")), found); !snowflake.IsHidden(err) {
+	err = tasks.readRuns(ctx, s, fmt.Sprintf(olderRunsQuery, strings.Join(ids, ", ")), found)
+	if !snowflake.IsHidden(err) {
 		return found, err
 	}
 	return found, nil
@@ -110,7 +111,8 @@ func (tasks Tasks) recent(ctx context.Context, s snowflake.Reader) (Histories, e
 	var parts []string
 	for _, name := range slices.Sorted(maps.Keys(tasks)) {
 		schema := tasks[name].Name.Schema
-		parts = append(parts, fmt.Sprintf(recentRunsOfOne, schema.Database, name.Literal(), schema.Database.Literal(), schema.Name.Literal()))
+		parts = append(parts, fmt.Sprintf(recentRunsOfOne, schema.Database, name.Literal(), schema.Database.Literal(),
+			schema.Name.Literal()))
 	}
 	found := Histories{}
 	return found, tasks.readRuns(ctx, s, fmt.Sprintf(recentRunsQuery, strings.Join(parts, "\n  UNION ALL\n  ")), found)
@@ -138,7 +140,8 @@ func (tasks Tasks) readRuns(ctx context.Context, s snowflake.Reader, query strin
 		return nil
 	})
 	if err != nil {
-		return fmt.Errorf("cannot read the runs of task %s: %w", sqltext.JoinIdents(slices.Sorted(maps.Keys(tasks)), ", "), err)
+		return fmt.Errorf("cannot read the runs of task %s: %w",
+			sqltext.JoinIdents(slices.Sorted(maps.Keys(tasks)), ", "), err)
 	}
 	return nil
 }
@@ -148,13 +151,16 @@ func scanRun(row snowflake.Row) (*Run, error) {
 	var queryID, code, message, taskID, from, body, group sql.NullString
 	var attempt sql.Null[int]
 	var completed sql.NullTime
-	if err := row.Scan(&run.task, &run.State, &queryID, &code, &message, &run.Scheduled, &completed, &taskID, &from, &body, &group, &attempt); err != nil {
+	err := row.Scan(&run.task, &run.State, &queryID, &code, &message, &run.Scheduled, &completed, &taskID, &from, &body,
+		&group, &attempt)
+	if err != nil {
 		return nil, err
 	}
 	run.QueryID, run.ErrorCode, run.ErrorMessage = queryID.String, code.String, message.String
 	run.Scheduled, run.Completed = run.Scheduled.UTC(), completed.Time.UTC()
 	run.taskID, run.body, run.group, run.attempt = taskID.String, body.String, group.String, attempt.V
-	run.manual = strings.ReplaceAll(from.String, "_", " ") == "EXECUTE TASK" // the docs and accounts spell it differently
+	// the docs and accounts spell it differently
+	run.manual = strings.ReplaceAll(from.String, "_", " ") == "EXECUTE TASK"
 	return &run, nil
 }
 

@@ -31,15 +31,18 @@ func CheckIntegration(ctx context.Context, s snowflake.Reader, name, role sqltex
 	switch {
 	case snowflake.IsHidden(err):
 		err = fmt.Errorf("the integration %s does not exist, or role %s may not use it\n"+
-			"Check --notify, or ask an administrator to run: GRANT USAGE ON INTEGRATION %[1]s TO ROLE %[2]s;", name, role)
+			"Check --notify, or ask an administrator to run: GRANT USAGE ON INTEGRATION %[1]s TO ROLE %[2]s;",
+			name, role)
 	case err != nil:
 		return fmt.Errorf("cannot look at the integration %s: %w", name, err)
 	case queue:
-		err = fmt.Errorf("the integration %s is a cloud queue, and --notify takes email or a webhook\nGive a queue to --error-integration", name)
+		err = fmt.Errorf("the integration %s is a cloud queue, and --notify takes email or a webhook\n"+
+			"Give a queue to --error-integration", name)
 	case disabled:
 		err = fmt.Errorf("the integration %s is disabled, so no message would arrive"+alter+"ENABLED = TRUE;", name)
 	case unaddressed:
-		err = fmt.Errorf("the integration %s has no DEFAULT_RECIPIENTS, so no message would arrive"+alter+"DEFAULT_RECIPIENTS = ('ADDRESS');", name)
+		err = fmt.Errorf("the integration %s has no DEFAULT_RECIPIENTS, so no message would "+
+			"arrive"+alter+"DEFAULT_RECIPIENTS = ('ADDRESS');", name)
 	default:
 		return nil
 	}

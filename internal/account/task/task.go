@@ -56,7 +56,8 @@ func shownDefinition(r snowflake.Record) Definition {
 	asName := func(text string) string { return sqltext.Ident(strings.Trim(text, `"`)).String() }
 	asIs := func(text string) string { return text }
 	shown := func(name, column string, toSQL func(string) string) []Property {
-		if text := r.Text(column); text != "" && text != "null" && text != "NO_OVERLAP" && text != "[]" { // how "not set" shows
+		// how "not set" shows
+		if text := r.Text(column); text != "" && text != "null" && text != "NO_OVERLAP" && text != "[]" {
 			return []Property{{name, toSQL(text)}}
 		}
 		return nil

@@ -30,10 +30,12 @@ func TestEachStatementHasItsPropertiesInItsDocumentedOrder(t *testing.T) {
 	for got, want := range map[string]string{
 		d.Settings(): "WAREHOUSE = W AUTOCOMMIT = TRUE, TIMEZONE = 'UTC' USER_TASK_TIMEOUT_MS = 1 " +
 			"SUSPEND_TASK_AFTER_NUM_FAILURES = 3 COMMENT = 'c' WHEN TRUE",
-		DefineSQL(name, d): "CREATE OR ALTER TASK D.S.T WAREHOUSE = W USER_TASK_TIMEOUT_MS = 1 AUTOCOMMIT = TRUE, TIMEZONE = 'UTC' " +
+		DefineSQL(name, d): "CREATE OR ALTER TASK D.S.T WAREHOUSE = W USER_TASK_TIMEOUT_MS = 1 AUTOCOMMIT = TRUE, " +
+			"TIMEZONE = 'UTC' " +
 			"SUSPEND_TASK_AFTER_NUM_FAILURES = 3 COMMENT = 'c' WHEN TRUE AS SELECT 1",
 	} {
-		if got = snowflake.OneLine(got); got != want {
+		got = snowflake.OneLine(got)
+		if got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
 	}
@@ -52,7 +54,11 @@ func TestChangesNameWhatDiffersAndNothingElse(t *testing.T) {
 		{"white space", func(d *Definition) { d.Body = "SELECT a, b;\r\n" }, ""},
 		{"a body", func(d *Definition) { d.Body = "SELECT a,\n  c" }, "body: c -> b"},
 		{"a lost parameter", func(d *Definition) { without(d, "TIMEZONE") }, "TIMEZONE: (none) -> 'UTC'"},
-		{"an inherited parameter", func(d *Definition) { without(d, "TIMEZONE"); d.inherited = []Property{{"TIMEZONE", "'UTC'"}} }, ""},
+		{"an inherited parameter", func(d *Definition) {
+			without(d,
+				"TIMEZONE")
+			d.inherited = []Property{{"TIMEZONE", "'UTC'"}}
+		}, ""},
 		{"a further parameter", func(d *Definition) { d.set("QUERY_TAG", "'x'") }, "QUERY_TAG: 'x' -> (none)"},
 		{"a condition", func(d *Definition) { d.Clauses = []Property{{"WHEN", "FALSE"}} }, "WHEN: FALSE -> (none)"},
 	} {
@@ -69,7 +75,8 @@ func TestChangesNameWhatDiffersAndNothingElse(t *testing.T) {
 }
 
 func TestARunIsOverdueAnHourAndATimeoutAfterATickThatExists(t *testing.T) {
-	chosen := chosenWith(t, settings.Setting{Name: "schedule", Value: "0 2 * * *"}, settings.Setting{Name: "timezone", Value: "America/New_York"})
+	chosen := chosenWith(t, settings.Setting{Name: "schedule", Value: "0 2 * * *"},
+		settings.Setting{Name: "timezone", Value: "America/New_York"})
 	at := func(text string) time.Time {
 		parsed, _ := time.Parse("2006-01-02 15:04", text) // "" is the zero time
 		return parsed
@@ -84,7 +91,8 @@ func TestARunIsOverdueAnHourAndATimeoutAfterATickThatExists(t *testing.T) {
 		{name: "02:00 does not exist", last: "2027-03-13 07:01", now: "2027-03-15 05:00"},
 		{name: "the day after it", last: "2027-03-13 07:01", now: "2027-03-15 08:00", want: "2027-03-15 06:00"},
 	} {
-		if got := (History{Last: &Run{Completed: at(c.last)}, InFlight: c.flying}).Overdue(chosen, at(c.now)); !got.Equal(at(c.want)) {
+		if got := (History{Last: &Run{Completed: at(c.last)}, InFlight: c.flying}).Overdue(chosen,
+			at(c.now)); !got.Equal(at(c.want)) {
 			t.Errorf("%s: got %v, want %q", c.name, got, c.want)
 		}
 	}

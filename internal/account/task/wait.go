@@ -26,7 +26,8 @@ type StillRunningError struct {
 }
 
 func (e *StillRunningError) Error() string {
-	return fmt.Sprintf("task %s is still running after %s\nThe run goes on, and the same command will wait for it again; --wait gives it longer",
+	return fmt.Sprintf("task %s is still running after %s\n"+
+		"The run goes on, and the same command will wait for it again; --wait gives it longer",
 		e.Task, days.FormatDuration(e.Wait))
 }
 
@@ -41,7 +42,8 @@ func (e *RunError) Error() string {
 	if e.Run.State == "CANCELLED" {
 		how = "was cancelled"
 	}
-	text := fmt.Sprintf("task %s %s (query %s): %s", e.Task, how, cmp.Or(e.Run.QueryID, "not started"), snowflake.OneLine(e.Run.ErrorMessage))
+	text := fmt.Sprintf("task %s %s (query %s): %s",
+		e.Task, how, cmp.Or(e.Run.QueryID, "not started"), snowflake.OneLine(e.Run.ErrorMessage))
 	if e.TimedOut() {
 		text += "\nGive it longer with --task-timeout, or a larger --task-warehouse"
 	}

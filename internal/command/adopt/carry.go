@@ -121,7 +121,8 @@ func (c *carrier) carryBacklog(ctx context.Context, r *run.Runner, due backlog) 
 		}
 	}
 	catchUp := run.Batches(late, c.copy.MergeSQL)
-	if _, err := r.ExecBatches(ctx, c.copy.Name.String(), "cannot copy to "+c.copy.Table.String(), catchUp); err != nil {
+	_, err = r.ExecBatches(ctx, c.copy.Name.String(), "cannot copy to "+c.copy.Table.String(), catchUp)
+	if err != nil {
 		return 0, err
 	}
 	// A dry run has measured the table in its old place, with no archive beside it.
@@ -129,7 +130,8 @@ func (c *carrier) carryBacklog(ctx context.Context, r *run.Runner, due backlog) 
 	moved.old = r.Schema.Object(aside(c.kind.name))
 	moved.installed = true
 	batches := run.Batches(due.slices, func(span days.Range) string { return moved.render("carry", span) })
-	return r.ExecBatches(ctx, moved.old.Name.String(), fmt.Sprintf("cannot carry the rows of %s over", moved.old), batches)
+	failure := fmt.Sprintf("cannot carry the rows of %s over", moved.old)
+	return r.ExecBatches(ctx, moved.old.Name.String(), failure, batches)
 }
 
 // lateTwins returns what to copy from the view first. A twin that is in the view and not yet in the archive, as

@@ -43,8 +43,9 @@ func kinds() []kind { return []kind{logins(), queries(), loads(), runs()} }
 func logins() kind {
 	return kind{
 		name: "LOGIN_HISTORY", version: 1,
-		id:           "EVENT_ID",
-		key:          "TO_VARCHAR(EVENT_ID) || ':' || COALESCE(TO_VARCHAR(DATE_PART(EPOCH_MICROSECOND, EVENT_TIMESTAMP)), '-')",
+		id: "EVENT_ID",
+		key: "TO_VARCHAR(EVENT_ID) || ':' || COALESCE(TO_VARCHAR(DATE_PART(EPOCH_MICROSECOND, " +
+			"EVENT_TIMESTAMP)), '-')",
 		details:      names("EVENT_TIMESTAMP EVENT_TYPE USER_NAME CLIENT_IP IS_SUCCESS ERROR_CODE"),
 		fallbackTime: "NULL",
 		frozen:       "FALSE",
@@ -87,21 +88,24 @@ func loads() kind {
 	sameTable := equalIn("TABLE_CATALOG_NAME TABLE_SCHEMA_NAME TABLE_NAME")
 	k := kind{
 		name: "COPY_HISTORY", version: 3,
-		without:      names("TABLE_ID TABLE_SCHEMA_ID TABLE_CATALOG_ID FIRST_COMMIT_TIME"),
-		details:      names("FILE_NAME STAGE_LOCATION LAST_LOAD_TIME PIPE_RECEIVED_TIME STATUS TABLE_CATALOG_NAME TABLE_SCHEMA_NAME TABLE_NAME"),
+		without: names("TABLE_ID TABLE_SCHEMA_ID TABLE_CATALOG_ID FIRST_COMMIT_TIME"),
+		details: names("FILE_NAME STAGE_LOCATION LAST_LOAD_TIME PIPE_RECEIVED_TIME STATUS TABLE_CATALOG_NAME " +
+			"TABLE_SCHEMA_NAME TABLE_NAME"),
 		fallbackTime: "PIPE_RECEIVED_TIME",
 		frozen:       "UPPER(STATUS) LIKE '%PROGRESS'",
 		superseded: "frozen = 1 AND PIPE_RECEIVED_TIME IS NOT NULL AND MIN(frozen) OVER (\n" +
-			"      PARTITION BY FILE_NAME, STAGE_LOCATION, TABLE_CATALOG_NAME, TABLE_SCHEMA_NAME, TABLE_NAME, PIPE_RECEIVED_TIME) = 0",
+			"      PARTITION BY FILE_NAME, STAGE_LOCATION, TABLE_CATALOG_NAME, TABLE_SCHEMA_NAME, TABLE_NAME, " +
+			"PIPE_RECEIVED_TIME) = 0",
 		pairings: []string{
 			"o.frozen = 1 AND o.FILE_NAME = n.FILE_NAME" + and +
 				"DATE_PART(EPOCH_SECOND, o.PIPE_RECEIVED_TIME) = DATE_PART(EPOCH_SECOND, n.PIPE_RECEIVED_TIME)",
 			// A load that only PIPE_RECEIVED_TIME dates is carried over with no time if that column is excluded.
 			"n.row_time IS NULL AND " + equalIn("FILE_NAME COPY_HISTORY_ID"),
 		},
-		sure:     sameTable + and + equalIn("STAGE_LOCATION") + and + "(o.frozen = 1 OR " + equalIn("STATUS") + ")",
-		apart:    "COALESCE(ABS(DATEDIFF(MICROSECOND, o.row_time, n.row_time)), 0)",
-		compared: names("COPY_HISTORY_ID FILE_NAME STAGE_LOCATION PIPE_RECEIVED_TIME STATUS ROW_COUNT TABLE_CATALOG_NAME TABLE_SCHEMA_NAME TABLE_NAME"),
+		sure:  sameTable + and + equalIn("STAGE_LOCATION") + and + "(o.frozen = 1 OR " + equalIn("STATUS") + ")",
+		apart: "COALESCE(ABS(DATEDIFF(MICROSECOND, o.row_time, n.row_time)), 0)",
+		compared: names("COPY_HISTORY_ID FILE_NAME STAGE_LOCATION PIPE_RECEIVED_TIME STATUS ROW_COUNT " +
+			"TABLE_CATALOG_NAME TABLE_SCHEMA_NAME TABLE_NAME"),
 	}
 	// A join for each neighbouring stretch of time: on the name alone, a file that is loaded every minute would meet
 	// all its other loads.
@@ -128,7 +132,8 @@ func runs() kind {
 			"o.QUERY_ID = n.QUERY_ID",
 			// A run that never started has no QUERY_ID, and nor has any run of an archive that excludes the column.
 			"(o.QUERY_ID IS NULL OR n.QUERY_ID IS NULL) AND " + equalIn("NAME") + and +
-				"(DATE_PART(EPOCH_SECOND, o.SCHEDULED_TIME) IS NOT DISTINCT FROM DATE_PART(EPOCH_SECOND, n.SCHEDULED_TIME))" + and +
+				"(DATE_PART(EPOCH_SECOND, o.SCHEDULED_TIME) IS NOT DISTINCT FROM DATE_PART(EPOCH_SECOND, " +
+				"n.SCHEDULED_TIME))" + and +
 				"COALESCE(o.DATABASE_NAME = n.DATABASE_NAME AND o.SCHEMA_NAME = n.SCHEMA_NAME, TRUE)",
 		},
 		sure:     sameKey,
@@ -156,5 +161,6 @@ func equalIn(columns string) string {
 
 // within is true of two rows that close in time, and of two with no time.
 func within(d time.Duration) string {
-	return fmt.Sprintf("COALESCE(ABS(DATEDIFF(MICROSECOND, o.row_time, n.row_time)) <= %d, o.row_time IS NULL AND n.row_time IS NULL)", d.Microseconds())
+	return fmt.Sprintf("COALESCE(ABS(DATEDIFF(MICROSECOND, o.row_time, n.row_time)) <= %d, o.row_time IS NULL AND "+
+		"n.row_time IS NULL)", d.Microseconds())
 }

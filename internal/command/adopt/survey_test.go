@@ -12,10 +12,18 @@ import (
 func TestATaskThatRunsAfterAnOldOneIsRefused(t *testing.T) {
 	schema := sqltext.Schema{Database: "AUDIT", Name: "HISTORY"}
 	old := &task.Task{Name: schema.Object("BACKUP_LOGIN_HISTORY")}
-	for after, refused := range map[string]bool{`AUDIT.HISTORY.OTHER, "AUDIT"."HISTORY"."BACKUP_LOGIN_HISTORY"`: true, "AUDIT.HISTORY.OTHER": false} {
-		follower := &task.Task{Name: schema.Object("MAIL"), Definition: task.Definition{Clauses: []task.Property{{Name: "AFTER", Value: after}}}}
-		found := handMade{state: &inspect.State{Tasks: task.Tasks{"MAIL": follower, old.Name.Name: old}}, tasks: []*task.Task{old}}
-		if err := found.checkFollowers(); refused != (err != nil && strings.Contains(err.Error(), "MAIL runs after BACKUP_LOGIN_HISTORY")) {
+	for after, refused := range map[string]bool{`AUDIT.HISTORY.OTHER, "AUDIT"."HISTORY"."BACKUP_LOGIN_HISTORY"`: true,
+		"AUDIT.HISTORY.OTHER": false} {
+		follower := &task.Task{
+			Name:       schema.Object("MAIL"),
+			Definition: task.Definition{Clauses: []task.Property{{Name: "AFTER", Value: after}}},
+		}
+		found := handMade{
+			state: &inspect.State{Tasks: task.Tasks{"MAIL": follower, old.Name.Name: old}},
+			tasks: []*task.Task{old},
+		}
+		if err := found.checkFollowers(); refused != (err != nil &&
+			strings.Contains(err.Error(), "MAIL runs after BACKUP_LOGIN_HISTORY")) {
 			t.Errorf("AFTER %s: got %v", after, err)
 		}
 	}

@@ -41,7 +41,18 @@ type statement struct {
 
 func (c *carrier) render(name string, r days.Range) string {
 	k := c.kind
-	s := statement{c: c, r: r, Old: c.old, Archive: c.copy.Table, Installed: c.installed, Fields: c.fields, ID: k.id, Key: k.key, Sure: k.sure, Pairings: k.pairings}
+	s := statement{
+		c:         c,
+		r:         r,
+		Old:       c.old,
+		Archive:   c.copy.Table,
+		Installed: c.installed,
+		Fields:    c.fields,
+		ID:        k.id,
+		Key:       k.key,
+		Sure:      k.sure,
+		Pairings:  k.pairings,
+	}
 	var b strings.Builder
 	if err := templates.ExecuteTemplate(&b, name, s); err != nil {
 		panic(err) // the templates are embedded, and no input picks a path through them
@@ -81,7 +92,8 @@ func (s statement) RowKey() string {
 }
 
 func (s statement) RowTime() string {
-	return fmt.Sprintf("IFF(%s >= %s, %[1]s, %[3]s)::TIMESTAMP_LTZ", s.c.copy.Time, sqltext.Timestamp(days.Earliest()), s.c.kind.fallbackTime)
+	return fmt.Sprintf("IFF(%s >= %s, %[1]s, %[3]s)::TIMESTAMP_LTZ",
+		s.c.copy.Time, sqltext.Timestamp(days.Earliest()), s.c.kind.fallbackTime)
 }
 
 func (s statement) InRange() string {
@@ -96,8 +108,10 @@ func (s statement) window(margin time.Duration) string {
 	if s.r.To.IsZero() {
 		return "TRUE"
 	}
-	return fmt.Sprintf("(%s IS NULL\n      OR %[1]s < %[2]s\n      OR %[1]s >= %[3]s\n        AND %[1]s < %[4]s)", s.c.copy.Time,
-		sqltext.Timestamp(days.Earliest()), sqltext.Timestamp(s.r.From.Add(-margin)), sqltext.Timestamp(s.r.To.Add(margin)))
+	return fmt.Sprintf("(%s IS NULL\n      OR %[1]s < %[2]s\n      OR %[1]s >= %[3]s\n        AND %[1]s < %[4]s)",
+		s.c.copy.Time,
+		sqltext.Timestamp(days.Earliest()), sqltext.Timestamp(s.r.From.Add(-margin)),
+		sqltext.Timestamp(s.r.To.Add(margin)))
 }
 
 // Apart is the same for all pairs of a kind that does not measure them.

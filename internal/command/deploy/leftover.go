@@ -78,7 +78,8 @@ func keptColumns(state *inspect.State, installed, remaining, latest migration.Ca
 			_, exists := state.Archives[a.Name].Table.Find(column.Name)
 			if exists && !installed.Declares(a.Name, column.Name) {
 				table := state.Schema.Object(a.Name)
-				statements = append(statements, fmt.Sprintf("ALTER TABLE %s DROP COLUMN IF EXISTS %s;", table, column.Name))
+				drop := fmt.Sprintf("ALTER TABLE %s DROP COLUMN IF EXISTS %s;", table, column.Name)
+				statements = append(statements, drop)
 			}
 		}
 	}

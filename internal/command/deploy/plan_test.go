@@ -66,27 +66,37 @@ func TestAPlanDoesJustWhatTheAccountNeeds(t *testing.T) {
 		request Request
 		want    string
 	}{
-		"a healthy account":  {inspecttest.Deployed(), Request{}, ""},
-		"a suspended task":   {withLogins(func(s *inspect.ArchiveState) { s.Task.Started = false }), Request{}, restart},
+		"a healthy account": {inspecttest.Deployed(), Request{}, ""},
+		"a suspended task": {withLogins(func(s *inspect.ArchiveState) { s.Task.Started = false }), Request{},
+			restart},
 		"a failed run":       {withLogins(func(s *inspect.ArchiveState) { s.History.Last = &task.Run{State: "FAILED"} }), Request{}, restart},
 		"an emptied archive": {withLogins(func(s *inspect.ArchiveState) { s.Emptied = true }), Request{}, restart},
-		"a run in flight":    {withLogins(func(s *inspect.ArchiveState) { s.History.InFlight = &task.Run{} }), Request{}, "RESUME LOGIN"},
-		"a dropped task":     {withLogins(func(s *inspect.ArchiveState) { s.Task = nil }), Request{}, "CREATE OR ALTER LOGIN, " + restart},
-		"an edited task":     {withLogins(func(s *inspect.ArchiveState) { s.Task.Definition.Body = "SELECT 1" }), Request{}, redefine},
-		"a dropped view":     {viewless, Request{}, "VIEW"},
-		"--no-start": {withLogins(func(s *inspect.ArchiveState) { s.Task.Definition.Body = "SELECT 1" }), Request{NoStart: true},
+		"a run in flight": {withLogins(func(s *inspect.ArchiveState) { s.History.InFlight = &task.Run{} }),
+			Request{}, "RESUME LOGIN"},
+		"a dropped task": {withLogins(func(s *inspect.ArchiveState) { s.Task = nil }), Request{},
+			"CREATE OR ALTER LOGIN, " + restart},
+		"an edited task": {withLogins(func(s *inspect.ArchiveState) { s.Task.Definition.Body = "SELECT 1" }),
+			Request{}, redefine},
+		"a dropped view": {viewless, Request{}, "VIEW"},
+		"--no-start": {withLogins(func(s *inspect.ArchiveState) { s.Task.Definition.Body = "SELECT 1" }),
+			Request{NoStart: true},
 			"SUSPEND LOGIN, CREATE OR ALTER LOGIN"},
-		"one archive's setting is stored after its run": {inspecttest.Deployed(), Request{Overrides: sets(settings.Own(logins, "overlap"), "5d")},
+		"one archive's setting is stored after its run": {inspecttest.Deployed(),
+			Request{Overrides: sets(settings.Own(logins, "overlap"), "5d")},
 			"format 2, " + redefine + ", SETTINGS"},
 		"an exclusion is stored first": {inspecttest.Deployed(),
-			Request{Overrides: asks(settings.Layer{Exclude: []settings.ColumnName{{Archive: logins, Column: "CLIENT_IP"}}})}, "SETTINGS, " + redefine},
-		"a hold changes no task": {inspecttest.Deployed(), Request{Overrides: sets(settings.Hold, "a case")}, "format 2, SETTINGS"},
+			Request{Overrides: asks(settings.Layer{Exclude: []settings.ColumnName{{Archive: logins,
+				Column: "CLIENT_IP"}}})}, "SETTINGS, " + redefine},
+		"a hold changes no task": {inspecttest.Deployed(), Request{Overrides: sets(settings.Hold, "a case")},
+			"format 2, SETTINGS"},
 		"--without": {inspecttest.Deployed(), Request{Overrides: asks(settings.Layer{Without: []settings.Choice{{Archives: []sqltext.Ident{logins}}}})},
 			"format 2, SETTINGS, SUSPEND LOGIN"},
-		"a pause holds":        {inspecttest.Deployed(pausedUntil("2026-03-05T00:00:00Z")), Request{}, ""},
-		"a pause has run out":  {expired, Request{}, "SETTINGS, " + restart},
-		"a pin holds":          {inspecttest.Deployed(settings.Setting{Name: settings.Version, Value: "3"}), Request{}, ""},
-		"a rollback of a task": {inspecttest.Deployed(settings.Setting{Name: settings.Version, Value: "4"}), Request{Down: true, Count: 1}, "DROP TASK"},
+		"a pause holds":       {inspecttest.Deployed(pausedUntil("2026-03-05T00:00:00Z")), Request{}, ""},
+		"a pause has run out": {expired, Request{}, "SETTINGS, " + restart},
+		"a pin holds": {inspecttest.Deployed(settings.Setting{Name: settings.Version, Value: "3"}), Request{},
+			""},
+		"a rollback of a task": {inspecttest.Deployed(settings.Setting{Name: settings.Version, Value: "4"}),
+			Request{Down: true, Count: 1}, "DROP TASK"},
 	} {
 		c.request.Track = migration.Embedded
 		if got, err := gistOf(t, c.state, c.request); err != nil || got != c.want {
@@ -112,7 +122,8 @@ func TestAPlanIsRefused(t *testing.T) {
 		{withLogins(func(s *inspect.ArchiveState) { s.Table = nil }), Request{}, "is gone"},
 		{inspecttest.Deployed(), Request{Overrides: sets(settings.Version, "3")}, "histmig down --to 3"},
 		{inspecttest.Deployed(), Request{Down: true, Count: 999}, "cannot roll back 999"},
-		{inspecttest.Deployed(settings.Setting{Name: settings.Hold, Value: "a case"}), Request{Down: true, Count: 1, DropData: true}, "legal hold"},
+		{inspecttest.Deployed(settings.Setting{Name: settings.Hold, Value: "a case"}),
+			Request{Down: true, Count: 1, DropData: true}, "legal hold"},
 	} {
 		c.request.Track = migration.Embedded
 		if _, err := gistOf(t, c.state, c.request); err == nil || !strings.Contains(err.Error(), c.want) {
@@ -123,17 +134,20 @@ func TestAPlanIsRefused(t *testing.T) {
 
 func TestAPlanEndsAtTheVersionsAskedFor(t *testing.T) {
 	const cost = "cost"
-	both, latest := inspecttest.Deployed(settings.Setting{Name: settings.With, Value: cost}), inspecttest.Empty(cost).Migrations.Latest()
+	both, latest := inspecttest.Deployed(settings.Setting{Name: settings.With, Value: cost}),
+		inspecttest.Empty(cost).Migrations.Latest()
 	with := asks(settings.Layer{With: []settings.Choice{{Track: cost}}})
 	for name, c := range map[string]struct {
 		state   *inspect.State
 		request Request
 		want    migration.Versions
 	}{
-		"a bare up":       {inspecttest.Empty(), Request{}, latest.With(cost, 0)},
-		"--with":          {inspecttest.Empty(cost), Request{Overrides: with}, latest},
-		"a count":         {inspecttest.Empty(cost), Request{Overrides: with, Count: 2}, migration.Versions{migration.Embedded: 2}},
-		"a pin":           {inspecttest.Empty(), Request{Overrides: sets(settings.Version, "5")}, migration.Versions{migration.Embedded: 5}},
+		"a bare up": {inspecttest.Empty(), Request{}, latest.With(cost, 0)},
+		"--with":    {inspecttest.Empty(cost), Request{Overrides: with}, latest},
+		"a count": {inspecttest.Empty(cost), Request{Overrides: with, Count: 2},
+			migration.Versions{migration.Embedded: 2}},
+		"a pin": {inspecttest.Empty(), Request{Overrides: sets(settings.Version, "5")},
+			migration.Versions{migration.Embedded: 5}},
 		"down --track":    {both, Request{Down: true, Track: cost, Count: 1}, latest.With(cost, latest[cost]-1)},
 		"down --to 0":     {both, Request{Down: true, To: new(0)}, latest.With(migration.Embedded, 0)},
 		"down --all":      {both, Request{Down: true, To: new(0), All: true}, nil},

@@ -24,21 +24,48 @@ func TestAnArchiveIsJudgedByItsTaskAndByWhatWaits(t *testing.T) {
 		"healthy":              {},
 		"rows wait for Monday": {waited: 9 * days.Day},
 		"rows wait too long":   {waited: 11 * days.Day, want: "problem archive_lagging"},
-		"its own schedule":     {stored: settings.Setting{Name: settings.Own(logins, settings.Schedule), Value: "0 * * * *"}, later: 3 * time.Hour, want: "problem task_overdue"},
-		"a missed Monday":      {later: 6 * days.Day, want: "problem task_overdue"},
-		"suspended":            {edit: func(s *inspect.ArchiveState) { s.Task.Started = false }, want: "problem task_suspended"},
-		"dropped":              {edit: func(s *inspect.ArchiveState) { s.Task = nil }, want: "problem task_missing"},
-		"failing":              {edit: func(s *inspect.ArchiveState) { s.History.Last = &task.Run{State: "FAILED"} }, want: "problem task_failing"},
-		"edited":               {edit: func(s *inspect.ArchiveState) { s.Task.Definition.Body += " x" }, want: "warning task_differs"},
-		"emptied":              {edit: func(s *inspect.ArchiveState) { s.Emptied = true }, want: "problem archive_lagging"},
-		"a lost column":        {edit: func(s *inspect.ArchiveState) { s.Table = s.Table[:3] }, want: "problem archive_unusable"},
-		"paused":               {stored: pause, want: "warning task_paused"},
-		"paused and started":   {stored: pause, edit: func(s *inspect.ArchiveState) { s.Task.Started = true }, want: "warning task_paused, warning task_differs"},
-		"the pause is over":    {stored: pause, later: days.Day, want: "problem task_suspended"},
-		"stopped for good":     {stored: settings.Setting{Name: settings.Without, Value: logins}, later: 400 * days.Day},
+		"its own schedule": {
+			stored: settings.Setting{Name: settings.Own(logins, settings.Schedule), Value: "0 * * * *"},
+			later:  3 * time.Hour,
+			want:   "problem task_overdue",
+		},
+		"a missed Monday": {later: 6 * days.Day, want: "problem task_overdue"},
+		"suspended": {
+			edit: func(s *inspect.ArchiveState) { s.Task.Started = false },
+			want: "problem task_suspended",
+		},
+		"dropped": {edit: func(s *inspect.ArchiveState) { s.Task = nil }, want: "problem task_missing"},
+		"failing": {
+			edit: func(s *inspect.ArchiveState) { s.History.Last = &task.Run{State: "FAILED"} },
+			want: "problem task_failing",
+		},
+		"edited": {
+			edit: func(s *inspect.ArchiveState) { s.Task.Definition.Body += " x" },
+			want: "warning task_differs",
+		},
+		"emptied": {
+			edit: func(s *inspect.ArchiveState) { s.Emptied = true },
+			want: "problem archive_lagging",
+		},
+		"a lost column": {
+			edit: func(s *inspect.ArchiveState) { s.Table = s.Table[:3] },
+			want: "problem archive_unusable",
+		},
+		"paused": {stored: pause, want: "warning task_paused"},
+		"paused and started": {
+			stored: pause,
+			edit:   func(s *inspect.ArchiveState) { s.Task.Started = true },
+			want:   "warning task_paused, warning task_differs",
+		},
+		"the pause is over": {stored: pause, later: days.Day, want: "problem task_suspended"},
+		"stopped for good": {
+			stored: settings.Setting{Name: settings.Without, Value: logins},
+			later:  400 * days.Day,
+		},
 	} {
 		s := inspecttest.Deployed(c.stored)
-		if s.Now = s.Now.Add(c.later); c.edit != nil {
+		s.Now = s.Now.Add(c.later)
+		if c.edit != nil {
 			inspecttest.Change(s, logins, c.edit)
 		}
 		chosen, _ := s.Settings()

@@ -19,8 +19,16 @@ import (
 func Empty(tracks ...migration.Track) *inspect.State {
 	set, err := migration.Read(migrations.Files, nil)
 	s := (&inspect.State{
-		Scope:    inspect.Scope{Schema: sqltext.Schema{Database: "AUDIT", Name: "HISTORY"}, Migrations: set, Tracks: tracks},
-		Identity: snowflake.Identity{Role: "DEPLOYER", Warehouse: "WH", Now: time.Date(2026, time.March, 4, 12, 0, 0, 0, time.UTC)},
+		Scope: inspect.Scope{
+			Schema:     sqltext.Schema{Database: "AUDIT", Name: "HISTORY"},
+			Migrations: set,
+			Tracks:     tracks,
+		},
+		Identity: snowflake.Identity{
+			Role:      "DEPLOYER",
+			Warehouse: "WH",
+			Now:       time.Date(2026, time.March, 4, 12, 0, 0, 0, time.UTC),
+		},
 	}).Clone()
 	if err := errors.Join(err, s.UseTracks()); err != nil {
 		panic(err)
@@ -48,12 +56,21 @@ func Deployed(given ...settings.Setting) *inspect.State {
 	}
 	for _, object := range s.Installed().Objects {
 		if object.Kind != migration.Task {
-			s.Relations[object.Name] = snowflake.Relation{Name: object.Name, Kind: string(object.Kind), Comment: migration.ArchiveMark}
+			s.Relations[object.Name] = snowflake.Relation{
+				Name:    object.Name,
+				Kind:    string(object.Kind),
+				Comment: migration.ArchiveMark,
+			}
 		}
 	}
 	ran := &task.Run{State: "SUCCEEDED", Scheduled: s.Now.Add(-time.Hour), Completed: s.Now.Add(-time.Hour)}
 	for _, a := range s.Installed().Archives {
-		live := &task.Task{Name: s.Schema.Object(a.Task()), Comment: migration.ArchiveMark, Started: !chosen.Stops(a.Name, s.Now), Definition: s.WantedTask(a, chosen)}
+		live := &task.Task{
+			Name:       s.Schema.Object(a.Task()),
+			Comment:    migration.ArchiveMark,
+			Started:    !chosen.Stops(a.Name, s.Now),
+			Definition: s.WantedTask(a, chosen),
+		}
 		seen := inspect.ArchiveState{Task: live, History: task.History{Last: ran, LastSuccess: ran}}
 		for _, column := range a.Columns {
 			seen.Table = append(seen.Table, sqltext.Column{Name: column.Name, Type: column.Type})
