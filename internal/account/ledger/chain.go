@@ -23,9 +23,12 @@ const chainColumns = `
 // WHEN MATCHED changes nothing, and is there so that a statement sent twice still counts its rows.
 const appendChainSQL = `MERGE INTO %s AS stored
 USING (
-  SELECT column1 AS SEQUENCE_NUMBER, column2 AS ENTRY, column3 AS HASH
-  FROM VALUES
+  SELECT * FROM (
+    SELECT column1 AS SEQUENCE_NUMBER, column2 AS ENTRY, column3 AS HASH
+    FROM VALUES
     %s%s
+  )
+  WHERE %s
 ) AS given
 ON stored.SEQUENCE_NUMBER = given.SEQUENCE_NUMBER
 WHEN MATCHED AND stored.HASH = given.HASH THEN UPDATE SET HASH = stored.HASH
@@ -52,13 +55,26 @@ func Batches(links []chain.Link) [][]chain.Link {
 	return batches
 }
 
-// AppendChain returns the statement that stores one of the Batches.
+// ChainHas returns the condition that an entry is stored. A statement that carries out an order ends with it, so that
+// a script which was printed before the chain moved on changes nothing.
+func (st Statements) ChainHas(entry digest.Hash) string {
+	return fmt.Sprintf("EXISTS (SELECT 1 FROM %s WHERE HASH = '%s')", st.Schema.Object(ChainTable), entry)
+}
+
+// AppendChain returns the statement that stores one of the Batches. It stores nothing unless the batch follows the
+// chain's end, or is there already.
 func (st Statements) AppendChain(links []chain.Link) string {
+	table, first := st.Schema.Object(ChainTable), links[0]
 	rows := make([]string, len(links))
 	for i, link := range links {
 		rows[i] = fmt.Sprintf("(%d, %s, '%s')", link.Sequence, sqltext.Literal(link.Text), link.Hash)
 	}
-	return fmt.Sprintf(appendChainSQL, st.Schema.Object(ChainTable), strings.Join(rows, ",\n    "), st.WhileLocked())
+	follows := fmt.Sprintf("NOT EXISTS (SELECT 1 FROM %s WHERE SEQUENCE_NUMBER = %d AND HASH <> '%s')",
+		table, first.Sequence, first.Hash)
+	if first.Sequence > 1 {
+		follows += "\n    AND " + st.ChainHas(first.Previous)
+	}
+	return fmt.Sprintf(appendChainSQL, table, strings.Join(rows, ",\n    "), st.WhileLocked(), follows)
 }
 
 // StoredChain is the chain as far as it holds together.

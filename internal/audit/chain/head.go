@@ -17,6 +17,8 @@ type Head struct {
 	At       time.Time   `json:"at"`
 	Sequence int64       `json:"sequence"`
 	Hash     digest.Hash `json:"hash"`
+	// Approval is why its keeper approved the orders since the head before, if there were any.
+	Approval string `json:"approval,omitempty"`
 }
 
 // Head returns the chain's end. That of an empty chain is zero.
@@ -72,4 +74,48 @@ func ParseHead(text string) (Head, error) {
 		return h, errors.New("it is not a head file: it lacks histmig_head, sequence or hash")
 	}
 	return h, nil
+}
+
+// IsOrder reports that a person ordered the entry, and gave a reason: it is an erasure, an expiry, or a seal that
+// accepts a change. The chain cannot show whether they had the right to.
+func (e Entry) IsOrder() bool {
+	return e.Kind == Erase || e.Kind == Expire || e.Kind == Seal && e.Reason != ""
+}
+
+// Audit returns nil if the chain extends the head, and every order after the head is approved. approves may be nil.
+// Whoever owns the archive can give orders, so only the keeper of the head can approve one, by saving a later head.
+func (c Chain) Audit(h Head, approves func(Link) bool) error {
+	if err := c.Extends(h); err != nil {
+		return err
+	}
+	var unapproved []Link
+	for _, link := range c[h.Sequence:] {
+		if link.IsOrder() && (approves == nil || !approves(link)) {
+			unapproved = append(unapproved, link)
+		}
+	}
+	if len(unapproved) > 0 {
+		return UnapprovedError{unapproved}
+	}
+	return nil
+}
+
+// UnapprovedError is the failure of an audit whose head does not cover some orders.
+type UnapprovedError struct{ Orders []Link }
+
+// Cause is the error without its advice.
+func (e UnapprovedError) Cause() string {
+	first := e.Orders[0]
+	what := map[Kind]string{Erase: "an erasure in", Expire: "an expiry in", Seal: "an accepted change to"}[first.Kind]
+	text := fmt.Sprintf("entry %d, after the head, is %s %s that is not approved (role %s, %s, reason %q)",
+		first.Sequence, what, first.Archive, first.Role, first.At.UTC().Format(time.DateOnly), first.Reason)
+	if len(e.Orders) > 1 {
+		text += fmt.Sprintf(", the first of %d such entries", len(e.Orders))
+	}
+	return text
+}
+
+func (e UnapprovedError) Error() string {
+	return e.Cause() + "\nIf it was approved, use the head that was saved then. If you keep the head and it was " +
+		"rightly ordered, approve it: histmig verify --head FILE --write-head FILE --accept TEXT"
 }
