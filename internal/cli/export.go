@@ -29,11 +29,12 @@ It never overwrites or removes a file. Check a downloaded copy with: histmig ver
 func restoreCommand() command {
 	return command{
 		name: "restore", group: groupCustody,
-		summary: "add the rows of an export that the archives lack",
-		description: `histmig up && histmig restore --stage AUDIT.PUBLIC.VAULT/prod --head head.json
+		summary: "bring an export into a schema",
+		description: `histmig restore --stage AUDIT.PUBLIC.VAULT/prod --head head.json   add what the archives lack
+histmig restore --stage AUDIT.PUBLIC.VAULT/eu --schema EU           another account's, in a schema of its own
 
-It loads only days that match their seals, and changes no row.
-In a new account, run it before the first verify --seal.`,
+It loads only days that match their seals, and can be repeated as the export grows.
+In an empty schema it creates the tables, and starts no task.`,
 		options: slices.Concat([]option{
 			stageOption("the STAGE that export wrote to, as DB.SCHEMA.STAGE[/PATH]; required"),
 			{name: "head", value: "FILE", usage: "refuse an export whose chain does not have the head saved in FILE"},

@@ -14,7 +14,7 @@ import (
 
 func verifyCommand() command {
 	return command{
-		name: "verify", group: groupLook,
+		name: "verify", group: groupLook, arguments: "[ARCHIVE...]",
 		summary: "show whether the archives are complete and unchanged, day by day",
 		description: "histmig verify                        " +
 			`compare each archive with its view and its seals; exit 3 if a day differs
@@ -52,6 +52,9 @@ Without --fix and --seal it writes nothing and takes no lock.`,
 func runVerify(in *invocation) (output, error) {
 	if in.has("export") {
 		return verifyExport(in)
+	}
+	if in.context.Args().Present() {
+		in.failf("verify takes archives only with --export")
 	}
 	return inSchema(verifySchema)(in)
 }

@@ -6,21 +6,25 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
 
 	"histmig/internal/audit/offline"
+	"histmig/internal/days"
+	"histmig/internal/settings"
 	"histmig/internal/terminal"
 )
 
 // verifyExport reads no connection settings, and connects to nothing.
 func verifyExport(in *invocation) (output, error) {
-	allowed := []string{"export", "head", "strict", "json", "verbose", "dry-run", "settings", "env"}
+	allowed := []string{"export", "head", "from", "to", "strict", "json", "verbose", "dry-run", "settings", "env"}
 	for _, o := range in.options {
 		if in.context.IsSet(o.name) && !slices.Contains(allowed, o.name) {
-			in.failf("--%s does not go with --export, which checks a whole folder and uses no account\n"+
+			in.failf("--%s does not go with --export, which uses no account\n"+
 				"Leave one of them out", o.name)
 		}
 	}
 	head := in.head()
+	scope := in.exportScope()
 	root := parsed(&in.line, "export", openExport)
 	if root != nil {
 		defer func() { _ = root.Close() }()
@@ -28,7 +32,7 @@ func verifyExport(in *invocation) (output, error) {
 	if err := in.settle(); err != nil {
 		return output{}, err
 	}
-	result, err := offline.Check(in.ctx, root, head)
+	result, err := offline.Check(in.ctx, root, head, scope)
 	if err != nil {
 		return output{}, err
 	}
@@ -37,6 +41,26 @@ func verifyExport(in *invocation) (output, error) {
 		err = problem{result.Failure()}
 	}
 	return present(result, err, (*offline.Result).Text)
+}
+
+func (in *invocation) exportScope() offline.Scope {
+	names, err := settings.ParseNames(strings.Join(in.context.Args().Slice(), ","))
+	if err != nil {
+		in.failf("%w", err)
+	} else if in.context.Args().Present() && len(names) == 0 {
+		in.failf("the archive's name is empty; is a shell variable empty?")
+	}
+	scope := offline.Scope{Archives: names}
+	if in.has("from") {
+		scope.From = days.DateOf(parsed(&in.line, "from", parseDay))
+	}
+	if in.has("to") {
+		scope.To = max(days.DateOf(parsed(&in.line, "to", parseDay)), 1) // 0 would leave it open
+	}
+	if in.has("to") && scope.To < scope.From {
+		in.failf("--to is before --from\nSwap them")
+	}
+	return scope
 }
 
 func openExport(dir string) (*os.Root, error) {

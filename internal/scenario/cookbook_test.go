@@ -28,7 +28,9 @@ func cookbook(t *testing.T) (basic, onTracks []recipeQuery) {
 		if len(blocks) != 1 {
 			t.Fatalf("%q has %d queries, want 1", title, len(blocks))
 		}
-		all = append(all, recipeQuery{title, blocks[0][1]})
+		if title != acrossAccounts {
+			all = append(all, recipeQuery{title, blocks[0][1]})
+		}
 	}
 	i := slices.IndexFunc(all, func(q recipeQuery) bool { return q.title == firstOnTracks })
 	return all[:i], all[i:]

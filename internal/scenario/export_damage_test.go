@@ -72,10 +72,6 @@ func TestDamageIsFoundAndNeverRestored(t *testing.T) {
 		t.Errorf("export wrote %d of %d rows again", again.Rows, exported.Rows)
 	}
 	a.checkOffline(0, a.folder(), "--head", a.head(), "--strict")
-	if out := next.Exits(3, "restore", "--stage", vault); !strings.Contains(out.Stderr, "has gone on since") {
-		t.Errorf("into a schema that was restored before, restore said:\n%s", out.Stderr)
-	}
-	next.Script("ALTER TABLE HISTMIG_CHAIN RENAME TO CHAIN_BEFORE_RESTORE")
 	next.transfer(0, "restore")
 	next.requireSame(a, "LOGIN_HISTORY", "EVENT_TIMESTAMP", days.DateOf(next.Now()))
 

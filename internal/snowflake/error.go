@@ -19,6 +19,7 @@ import (
 // Error is a statement's failure as Snowflake reported it.
 type Error struct {
 	Code    int
+	State   string // the SQLSTATE
 	QueryID string
 	Message string
 }
@@ -39,6 +40,7 @@ const (
 	codeNoPrivilege    = 3001
 	codeOthersObject   = 3041
 	codeChunkRefused   = gosnowflake.ErrFailedToGetChunk
+	codeStorageDenied  = 100089
 	codeSessionGone    = 390111
 	codeSessionExpired = 390112
 	codeTokenExpired   = 390114
@@ -58,7 +60,7 @@ func fromDriver(err error) error {
 	if len(reported.MessageArgs) > 0 {
 		message = fmt.Sprintf(message, reported.MessageArgs...)
 	}
-	return &Error{Code: reported.Number, QueryID: reported.QueryID, Message: OneLine(message)}
+	return &Error{Code: reported.Number, State: reported.SQLState, QueryID: reported.QueryID, Message: OneLine(message)}
 }
 
 // OneLine joins the lines of one of Snowflake's messages, so that a line break in an error always starts advice.
@@ -147,5 +149,12 @@ func outageError(err error) error {
 // IsBadData reports that a statement failed on a value or a file that it read. Those codes are 100000 and up.
 func IsBadData(err error) bool {
 	reported, ok := errors.AsType[*Error](err)
-	return ok && reported.Code/1000 == 100
+	return ok && reported.Code/1000 == 100 && !IsStorageDenied(err)
+}
+
+// IsStorageDenied reports that the bucket behind a stage has refused Snowflake. Its code is among those of bad data.
+func IsStorageDenied(err error) bool {
+	const stateNoPrivilege = "42501"
+	reported, ok := errors.AsType[*Error](err)
+	return ok && (reported.Code == codeStorageDenied || reported.Code/1000 == 100 && reported.State == stateNoPrivilege)
 }

@@ -190,7 +190,8 @@ func (l *look) archives(ctx context.Context, account *snowflake.Account) error {
 		if live := l.Tasks[a.Task()]; live != nil && migration.IsMarked(live.Comment) {
 			found.Task, found.History = live, l.histories[a.Task()]
 		}
-		if a.Source.Schema == sqltext.AccountUsage() {
+		found.ViewErr = l.OwnHistory()
+		if a.Source.Schema == sqltext.AccountUsage() && found.ViewErr == nil {
 			found.View = l.sources[a.Source.Name]
 		}
 		if hasTable {
@@ -199,7 +200,7 @@ func (l *look) archives(ctx context.Context, account *snowflake.Account) error {
 		if hasTable && l.Relations[a.Name].Empty && found.History.LastSuccess != nil {
 			empty = append(empty, a)
 		}
-		if found.View == nil || hasTable && found.Table == nil {
+		if found.View == nil && found.ViewErr == nil || hasTable && found.Table == nil {
 			jobs = append(jobs, func(ctx context.Context, s *snowflake.Session) error {
 				return l.complete(ctx, s, a, found, hasTable)
 			})
@@ -218,7 +219,7 @@ func (l *look) archives(ctx context.Context, account *snowflake.Account) error {
 func (l *look) complete(
 	ctx context.Context, s *snowflake.Session, a migration.Archive, found *ArchiveState, hasTable bool,
 ) (err error) {
-	if found.View == nil {
+	if found.View == nil && found.ViewErr == nil {
 		found.View, err = s.ViewColumns(ctx, a.Source)
 		if snowflake.IsHidden(err) {
 			found.ViewErr = l.hiddenView(a, err)

@@ -42,6 +42,7 @@ func Check(schema sqltext.Schema, relations snowflake.Relations) error {
 		case exists && !marked:
 			return fmt.Errorf("%s %s was not created by histmig, which needs the name\n"+
 				"Rename it, or choose another --schema", table.Kind, schema.Object(name))
+		case name == LogTable && RestoredFrom(relations) != "":
 		case exists && found != format && (name != SettingsTable || found != secondFormat):
 			return fmt.Errorf("%s is in format %s, which this histmig does not read\nUpgrade histmig",
 				schema.Object(name), found)

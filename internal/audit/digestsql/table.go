@@ -43,8 +43,11 @@ func (t Table) isDatedByInstant() bool {
 }
 
 // DaySQL returns the expression for a row's UTC day, in any session.
-func (t Table) DaySQL() string {
-	at := t.DatedBy.String()
+func (t Table) DaySQL() string { return t.DayOfSQL("") }
+
+// DayOfSQL is DaySQL for a table with an alias, which is given with its dot.
+func (t Table) DayOfSQL(alias string) string {
+	at := alias + t.DatedBy.String()
 	if t.isDatedByInstant() {
 		at = "CONVERT_TIMEZONE('UTC', " + at + ")"
 	}

@@ -1,8 +1,6 @@
 package manifest
 
 import (
-	"slices"
-
 	"histmig/internal/audit/chain"
 	"histmig/internal/days"
 	"histmig/internal/snowflake/sqltext"
@@ -10,8 +8,9 @@ import (
 
 // Survey is how a Set stands to the files that are there, and to the seals.
 type Survey struct {
-	// Stray files are in no manifest. Replaced ones hold no day that is still needed from them.
-	Stray, Replaced []string
+	set     *Set
+	seals   chain.Archives
+	present map[string]bool
 
 	copies   map[archiveDay]*Part
 	missing  map[*Part][]string
@@ -27,20 +26,20 @@ type archiveDay struct {
 // Survey takes the paths of all files in the export's folder.
 func (s *Set) Survey(files []string, seals chain.Archives) *Survey {
 	survey := &Survey{
-		Stray:    s.strays(files),
-		Replaced: []string{},
+		set:      s,
+		seals:    seals,
+		present:  map[string]bool{},
 		copies:   map[archiveDay]*Part{},
 		missing:  map[*Part][]string{},
 		needed:   map[*Part]bool{},
 		outdated: map[*Part]bool{},
 	}
-	present := map[string]bool{}
 	for _, path := range files {
-		present[path] = true
+		survey.present[path] = true
 	}
 	for _, part := range s.Parts {
 		for _, file := range part.Files {
-			if !present[file.Path] {
+			if !survey.present[file.Path] {
 				survey.missing[part] = append(survey.missing[part], file.Path)
 			}
 		}
@@ -49,34 +48,7 @@ func (s *Set) Survey(files []string, seals chain.Archives) *Survey {
 	for _, part := range survey.copies {
 		survey.needed[part] = true
 	}
-	for _, part := range s.Parts {
-		for _, file := range part.Files {
-			if !survey.needed[part] && present[file.Path] {
-				survey.Replaced = append(survey.Replaced, file.Path)
-			}
-		}
-	}
 	return survey
-}
-
-func (s *Set) strays(files []string) []string {
-	listed := map[string]bool{}
-	for n := range s.Count {
-		listed[Path(n+1)] = true
-	}
-	for _, part := range s.Parts {
-		for _, file := range part.Files {
-			listed[file.Path] = true
-		}
-	}
-	strays := []string{}
-	for _, path := range files {
-		if !listed[path] {
-			strays = append(strays, path)
-		}
-	}
-	slices.Sort(strays)
-	return strays
 }
 
 func (s *Survey) addCopies(part *Part, seals *chain.Seals) {

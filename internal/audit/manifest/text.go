@@ -34,19 +34,28 @@ func (f Faults) Text() string {
 	return "Faults:" + listText(lines) + "\n"
 }
 
-// StrayWarning names the files that are in no manifest.
-func StrayWarning(stray []string) string {
-	return terminal.Plural(len(stray), "stray file") + " in no manifest, and not counted. " +
-		"An export that is stopped leaves such files, and they may be removed:" + listText(stray)
+// Warnings names the stray files, which a query over the folders would count.
+func (l Leftovers) Warnings() []string {
+	if len(l.Stray) == 0 {
+		return nil
+	}
+	return []string{terminal.Plural(len(l.Stray), "stray file") + " in no manifest, and not counted. " +
+		"An export that is stopped leaves such files. Keep each until it is named as no longer needed:" +
+		listText(l.Stray)}
 }
 
-// ReplacedText names the files that are needed no more, if there are any.
-func ReplacedText(replaced []string) string {
-	if len(replaced) == 0 {
-		return ""
+// Text says which files may be removed, and which must not be.
+func (l Leftovers) Text() string {
+	text := ""
+	if len(l.Replaced) > 0 {
+		text += "These files are no longer needed, and may be removed. " +
+			"Their days were exported again, or have expired:" + listText(l.Replaced) + "\n"
 	}
-	return "These files are no longer needed, and may be removed. Their days were exported again, or have expired:" +
-		listText(replaced) + "\n"
+	if len(l.OnlyCopies) > 0 {
+		text += "Keep these files. Their days were sealed again, and they may be the only copy of rows " +
+			"that the archive has lost:" + listText(l.OnlyCopies) + "\n"
+	}
+	return text
 }
 
 // ResealedWarning says that a head does not cover what an export holds for some days.

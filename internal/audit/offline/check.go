@@ -19,19 +19,19 @@ import (
 // softLimit has the collector work harder before the process passes 200 MB.
 const softLimit = 110 << 20
 
-// Check recomputes every digest from the files. It returns an error only if it could not look.
-func Check(ctx context.Context, root *os.Root, head *chain.Head) (*Result, error) {
+// Check recomputes every digest of a scope from the files. It returns an error only if it could not look.
+func Check(ctx context.Context, root *os.Root, head *chain.Head, scope Scope) (*Result, error) {
 	usualLimit := debug.SetMemoryLimit(-1) // which only reads it
 	debug.SetMemoryLimit(min(softLimit, usualLimit))
 	defer debug.SetMemoryLimit(usualLimit)
 
 	result := &Result{
-		Export:   root.Name(),
-		Audited:  head,
-		Archives: []*Checked{},
-		Stray:    []string{},
-		Replaced: []string{},
-		Faults:   manifest.Faults{},
+		Export:    root.Name(),
+		Audited:   head,
+		Archives:  []*Checked{},
+		Scope:     scope,
+		Leftovers: manifest.NoLeftovers(),
+		Faults:    manifest.Faults{},
 	}
 	files, err := listFiles(ctx, root)
 	if err != nil {
@@ -49,26 +49,35 @@ func Check(ctx context.Context, root *os.Root, head *chain.Head) (*Result, error
 	}
 	seals := result.judgeChain(set.Chain)
 	survey := set.Survey(files, seals)
-	result.Stray = survey.Stray
-	result.Replaced = survey.Replaced
+	result.Faults = append(result.Faults, scope.unsealed(seals)...)
 
 	// Replaced parts are checked too, while they are whole: someone may still read them.
 	parts := slices.DeleteFunc(slices.Clone(set.Parts), func(part *manifest.Part) bool {
-		return !survey.Needs(part) && !survey.IsWhole(part)
+		return !scope.touches(part) || !survey.Needs(part) && !survey.IsWhole(part)
 	})
 	faults, err := newReader(root).checkParts(ctx, parts, survey, seals)
 	if err != nil {
 		return nil, err
 	}
 	for _, name := range slices.Sorted(maps.Keys(seals)) {
-		result.judgeArchive(name, seals[name], survey, faults)
+		if scope.hasArchive(name) {
+			result.judgeArchive(name, seals[name], survey, faults)
+		}
 	}
 	for _, part := range parts {
 		for _, fault := range faults[part] {
-			result.Faults.Add(fault)
+			fault.Days = scope.daysAmong(fault.Days)
+			if len(fault.Days) > 0 {
+				result.Faults.Add(fault)
+			}
 		}
 	}
 	result.conclude()
+	result.Leftovers = survey.Leftovers(set.Chain)
+	if !result.Intact || !scope.IsZero() { // the files that stand in for others are not known to be sound
+		result.Replaced = []string{}
+		result.OnlyCopies = []string{}
+	}
 	return result, nil
 }
 
@@ -103,6 +112,9 @@ func (r *Result) judgeArchive(name sqltext.Ident, seals *chain.Seals, survey *ma
 	}
 	used := map[*manifest.Part]bool{}
 	for _, seal := range seals.WithRows() {
+		if !r.Scope.hasDay(seal.Date) {
+			continue
+		}
 		checked.From = cmp.Or(checked.From, seal.Date)
 		checked.To = seal.Date
 		checked.SealedDays++
@@ -119,7 +131,7 @@ func (r *Result) judgeArchive(name sqltext.Ident, seals *chain.Seals, survey *ma
 		checked.Files += len(part.Files)
 	}
 	if r.Audited != nil {
-		checked.Resealed = seals.Resealed(*r.Audited)
+		checked.Resealed = r.Scope.daysAmong(seals.Resealed(*r.Audited))
 	}
 	r.Archives = append(r.Archives, checked)
 	if absent.Days != nil {
@@ -130,10 +142,17 @@ func (r *Result) judgeArchive(name sqltext.Ident, seals *chain.Seals, survey *ma
 // conclude does not pass an export in which there was nothing to check.
 func (r *Result) conclude() {
 	someMatch := slices.ContainsFunc(r.Archives, func(archive *Checked) bool { return archive.Days > 0 })
-	if len(r.Faults) == 0 && !someMatch {
+	switch {
+	case someMatch || len(r.Faults) > 0:
+	case r.Scope.IsZero():
 		r.Faults.Add(manifest.Fault{
 			Cause:  "no sealed day of its chain has a row, so nothing was checked",
 			Advice: "Export again after verify --seal has sealed some",
+		})
+	default:
+		r.Faults.Add(manifest.Fault{
+			Cause:  "no sealed day of " + r.Scope.String() + " has a row, so nothing was checked",
+			Advice: "Check the archives' names, --from and --to",
 		})
 	}
 	r.Intact = len(r.Faults) == 0

@@ -130,7 +130,7 @@ func styles() [][]byte {
 func faultsOf(t testing.TB, root *os.Root, data []byte) string {
 	t.Helper()
 	must(0, root.WriteFile(path, data, 0o600))
-	result, err := offline.Check(t.Context(), root, nil)
+	result, err := offline.Check(t.Context(), root, nil, offline.Scope{})
 	if err != nil {
 		t.Fatal(err)
 	} else if result.Intact {

@@ -22,7 +22,11 @@ type layout struct {
 // readFile adds the hashes of a file's rows to a tree.
 func (r *reader) readFile(ctx context.Context, l layout, listed manifest.File, into *sharedTree) (err error) {
 	defer func() { // Arrow's reader panics on much that is damaged
-		if failure := recover(); failure != nil {
+		switch failure := recover().(type) {
+		case nil:
+		case machineError:
+			err = failure
+		default:
 			err = fmt.Errorf("it is damaged: %v", failure)
 		}
 	}()
@@ -54,7 +58,7 @@ func (r *reader) readFile(ctx context.Context, l layout, listed manifest.File, i
 		}
 		// The pages are read twice: first to see that they are sound and what memory they take, and then for the rows.
 		var need int64
-		allocator.most = largestPage(group)
+		allocator.most = largestPage(group, size)
 		err := within(ctx, r.pages, min(3*allocator.most, pageBudget), func() (err error) {
 			need, err = measure(ctx, group, parsed.MetaData().Schema)
 			return err

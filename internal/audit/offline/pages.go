@@ -14,14 +14,21 @@ import (
 )
 
 const (
-	pageLimit = 64 << 20
+	// pageLimit is high because Arrow ends a page only after each 1,024 values, and a statement may have 1 MB.
+	pageLimit = 1 << 30
+	// mostCompression is more than Snappy can reach, which spends three bytes on 64.
+	mostCompression = 22
 	// groupLimit is for the pages that are open at once, one or two of each column.
-	groupLimit = 128 << 20
+	groupLimit = 2 << 30
 	// columnOverhead is a column's read buffers, and entryOverhead a slice for each value of a dictionary.
 	columnOverhead, entryOverhead = 64 << 10, 24
 )
 
-var errPageSize = errors.New("a page is larger than its column, or than the limit of 64 MB")
+var (
+	errPageSize  = errors.New("a page is larger than its column")
+	errPageLimit = machineError{errors.New("it has pages past the limit of 1 GB each, or of 2 GB for one row\n" +
+		"Restore the export into an empty schema, and run verify --head there")}
+)
 
 // boundedAllocator refuses what a damaged page header asks for. Arrow leaves it no way but to panic.
 type boundedAllocator struct{ most int64 }
@@ -29,6 +36,9 @@ type boundedAllocator struct{ most int64 }
 func (a *boundedAllocator) Allocate(size int) []byte {
 	if int64(size) > a.most+columnOverhead {
 		panic(errPageSize)
+	}
+	if size > pageLimit {
+		panic(errPageLimit)
 	}
 	// Arrow reads a page through a bytes.Buffer over this slice, and loses the end if that has to grow.
 	return make([]byte, size, size+bytes.MinRead)
@@ -57,14 +67,14 @@ func init() {
 	compress.RegisterCodec(compress.Codecs.Snappy, boundedSnappy{snappy})
 }
 
-// largestPage returns what the footer allows a page of the group.
-func largestPage(group *file.RowGroupReader) (size int64) {
+// largestPage returns what the footer allows a page of the group, as far as a file of that size can hold it.
+func largestPage(group *file.RowGroupReader, fileSize int64) (size int64) {
 	for i := range group.NumColumns() {
 		if chunk, err := group.MetaData().ColumnChunk(i); err == nil {
 			size = max(size, chunk.TotalUncompressedSize(), chunk.TotalCompressedSize())
 		}
 	}
-	return min(size, pageLimit)
+	return min(size, mostCompression*fileSize)
 }
 
 // measure returns the memory that reading all columns of a group side by side takes.
@@ -76,7 +86,7 @@ func measure(ctx context.Context, group *file.RowGroupReader, columns *schema.Sc
 		}
 		need += column
 		if need > groupLimit {
-			return 0, errors.New("the pages that hold one row are past the limit of 128 MB")
+			return 0, errPageLimit
 		}
 	}
 	return need, nil

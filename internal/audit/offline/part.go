@@ -52,7 +52,7 @@ func within(ctx context.Context, budget *semaphore.Weighted, amount int64, work 
 	return work()
 }
 
-// machineError is a failure of this machine's, which says nothing about the export.
+// machineError is a failure or a limit of this machine's, which says nothing about the export.
 type machineError struct{ error }
 
 // sharedTree gathers the hashes of a part's rows from all of its files.

@@ -13,14 +13,15 @@ import (
 // Result is what a check found.
 type Result struct {
 	Export string `json:"export"`
-	Intact bool   `json:"intact"`
+	// Scope is set if only a part of the export was checked. All else is then of that part.
+	Scope  Scope `json:"scope,omitzero"`
+	Intact bool  `json:"intact"`
 	// Head is the end of the export's chain, and Audited the head that it was held against, if any.
-	Head     chain.Head      `json:"head,omitzero"`
-	Audited  *chain.Head     `json:"audited,omitempty"`
-	Archives []*Checked      `json:"archives"`
-	Stray    []string        `json:"stray"`
-	Replaced []string        `json:"replaced"`
-	Faults   manifest.Faults `json:"faults"`
+	Head     chain.Head  `json:"head,omitzero"`
+	Audited  *chain.Head `json:"audited,omitempty"`
+	Archives []*Checked  `json:"archives"`
+	manifest.Leftovers
+	Faults manifest.Faults `json:"faults"`
 
 	// orders are the erasures and expiries after the audited head. Only people can tell whether they were right.
 	orders []chain.Entry
@@ -46,10 +47,7 @@ func (r *Result) Failure() error {
 
 // Warnings returns what a person should look into, though it is no fault.
 func (r *Result) Warnings() []string {
-	var warnings []string
-	if len(r.Stray) > 0 {
-		warnings = append(warnings, manifest.StrayWarning(r.Stray))
-	}
+	warnings := r.Leftovers.Warnings()
 	for _, e := range r.orders {
 		warnings = append(warnings, fmt.Sprintf(
 			"entry %d, after the head, is an %s of %s in %s, by role %s: %s\nCheck that it was ordered",
@@ -70,8 +68,11 @@ func (r *Result) Text() string {
 	}
 	origin := fmt.Sprintf("The export is of %s in account %s, up to entry %d of %s UTC.",
 		r.Head.Schema, r.Head.Account, r.Head.Sequence, terminal.Minute(r.Head.At))
+	if !r.Scope.IsZero() {
+		origin += " Only a part was checked: " + r.Scope.String() + "."
+	}
 	return r.table() + "\n" + terminal.Inline(origin) + "\n" +
-		r.conclusion() + r.Faults.Text() + manifest.ReplacedText(r.Replaced)
+		r.conclusion() + r.Faults.Text() + r.Leftovers.Text()
 }
 
 func (r *Result) table() string {
@@ -94,7 +95,10 @@ func (r *Result) table() string {
 }
 
 func (r *Result) conclusion() string {
-	const matches = "Every sealed day has its sealed values"
+	matches := "Every sealed day has its sealed values"
+	if !r.Scope.IsZero() {
+		matches = "Every sealed day of that part has its sealed values"
+	}
 	switch {
 	case !r.Intact:
 		return ""

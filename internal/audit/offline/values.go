@@ -18,10 +18,7 @@ import (
 	"histmig/internal/snowflake/sqltext"
 )
 
-const (
-	valuesAtOnce = 128
-	largestRow   = 32 << 20
-)
+const valuesAtOnce = 128
 
 // rowReader hashes the rows of a row group, one after another.
 type rowReader struct {
@@ -30,9 +27,7 @@ type rowReader struct {
 	fields  []func() error // each sets its column from the next row
 	datedBy int            // the column
 
-	// Of the row being read.
-	date days.Date
-	size int
+	date days.Date // of the row being read
 }
 
 func newRowReader(group *file.RowGroupReader, columns []manifest.Column, datedBy sqltext.Ident) (*rowReader, error) {
@@ -53,7 +48,6 @@ func newRowReader(group *file.RowGroupReader, columns []manifest.Column, datedBy
 
 func (r *rowReader) next() (hashedRow, error) {
 	r.date = digest.Undated
-	r.size = 0
 	for i, set := range r.fields {
 		if err := set(); err != nil {
 			return hashedRow{}, fmt.Errorf("in its column %s, %w", r.names[i], err)
@@ -153,10 +147,6 @@ func (r *rowReader) dated(i int, t time.Time) {
 }
 
 func (r *rowReader) text(i int, kind string, text []byte) error {
-	r.size += len(text)
-	if r.size > largestRow {
-		return errors.New("a row is past the limit of 32 MB")
-	}
 	layout := time.RFC3339Nano
 	set := r.Instant
 	switch kind {

@@ -32,6 +32,9 @@ func (p *Plan) alertJob(chosen settings.Settings) alertJob {
 		wanted:  task.WantedAlert(state.Schema, state.Migrations.Catalog(p.To).Archives, chosen),
 		noStart: p.request.NoStart,
 	}
+	if state.RestoredFrom() != "" { // it has no task to watch
+		j.wanted = nil
+	}
 	if state.Alert.IsOwn() {
 		j.live = state.Alert
 	}

@@ -36,7 +36,7 @@ type job struct {
 func (p *Plan) jobsIn(state *inspect.State) []*job {
 	var jobs []*job
 	for _, a := range state.Migrations.Catalog(p.To).Archives {
-		if p.request.includes(a.Name) {
+		if p.request.includes(a.Name) && state.RestoredFrom() == "" {
 			jobs = append(jobs, p.newJob(state, a))
 		}
 	}

@@ -84,6 +84,9 @@ func lookAt(ctx context.Context, r *run.Runner, names []sqltext.Ident) (*inspect
 	if err := state.Ahead(); err != nil {
 		return nil, nil, err
 	}
+	if err := state.OwnHistory(); err != nil {
+		return nil, nil, err
+	}
 	chosen, err := state.Settings()
 	if err != nil {
 		return nil, nil, err

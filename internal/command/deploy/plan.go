@@ -66,6 +66,9 @@ func NewPlan(state *inspect.State, request Request) (*Plan, error) {
 	if err := state.Ahead(); err != nil {
 		return nil, err
 	}
+	if err := state.OwnHistory(); err != nil && !request.Down && !request.NoStart {
+		return nil, err
+	}
 	chosen, err := request.Overrides.Resolve(state.Stored, state.Warehouse)
 	if err != nil {
 		return nil, err
@@ -135,6 +138,9 @@ func (p *Plan) stepsWithin(widest migration.Catalog) ([]migration.Step, error) {
 	if depends, ok := errors.AsType[*migration.DependsError](err); ok {
 		rollBack := p.state.Suggest("down --local --to %d", depends.Version-1)
 		return nil, fmt.Errorf("%w\nRoll it back first: %s", err, rollBack)
+	}
+	if p.state.RestoredFrom() != "" {
+		steps = migration.WithoutTasks(steps)
 	}
 	return steps, err
 }

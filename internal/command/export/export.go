@@ -16,10 +16,10 @@ import (
 // Export writes each sealed day that the stage lacks. The files come first, then the chain's entry, then the manifests
 // with that entry in them. So a run that is killed leaves only stray files, and the export's chain is never ahead.
 func Export(ctx context.Context, r *run.Runner, to Stage) (*Result, error) {
-	t := &transfer{stage: to}
+	t := newTransfer(to)
 	script, err := r.Locked(ctx, run.Change{
 		Title: fmt.Sprintf("Exports the sealed days of %s to %s", r.Schema, to),
-		Check: checkInstalled,
+		Check: (*inspect.State).Fit,
 		Work:  t.export,
 	})
 	return t.finish(r, script, err)
@@ -33,6 +33,7 @@ func (t *transfer) export(ctx context.Context, r *run.Runner, state *inspect.Sta
 		return err
 	}
 	t.begin(r, "Exported", t.stored.Seals())
+	t.result.Leftovers = t.survey.Leftovers(t.stored)
 	var unloads []*unload
 	for _, archive := range t.result.Archives {
 		unloads = append(unloads, t.planUnloads(archive.Name)...)
@@ -158,8 +159,7 @@ func (t *transfer) confirmListed(ctx context.Context, r *run.Runner, newParts in
 		return err
 	}
 	survey := t.staged.Survey(pathsOf(files), t.seals)
-	t.result.Stray = survey.Stray
-	t.result.Replaced = survey.Replaced
+	t.result.Leftovers = survey.Leftovers(t.staged.Chain)
 	written := t.staged.Parts[len(t.staged.Parts)-newParts:]
 	if i := slices.IndexFunc(written, func(part *manifest.Part) bool { return !survey.IsWhole(part) }); i >= 0 {
 		return fmt.Errorf("%s does not list %s, which Snowflake has just written\n"+

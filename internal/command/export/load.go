@@ -7,7 +7,9 @@ import (
 	"slices"
 
 	"histmig/internal/account/run"
+	"histmig/internal/audit/digestsql"
 	"histmig/internal/audit/manifest"
+	"histmig/internal/days"
 	"histmig/internal/snowflake"
 	"histmig/internal/snowflake/sqltext"
 	"histmig/internal/terminal"
@@ -21,6 +23,8 @@ type load struct {
 	target *target
 	part   *manifest.Part
 	added  int64
+	// erased are the days that were loaded with more rows erased than their seals have.
+	erased map[days.Date]digestsql.Tally
 }
 
 // planLoads returns a load for each part that has a day which differs. A day that cannot be had is a fault.
@@ -33,10 +37,10 @@ func (t *transfer) planLoads(r *run.Runner, a *target) []*load {
 		switch {
 		case a.table.Columns == nil:
 			t.addFault(a.name(), day.Date, "not restored, since the archive is not installed",
-				"Run up with the --with and --dir that the exported schema had, and restore again")
+				t.installAdvice())
 		case t.survey.IsWhole(part):
 			if loadOf[part] == nil {
-				loadOf[part] = newLoad(a, part)
+				loadOf[part] = &load{batch: batch{table: a.table}, target: a, part: part}
 				loads = append(loads, loadOf[part])
 			}
 			loadOf[part].days = append(loadOf[part].days, day)
@@ -50,7 +54,7 @@ func (t *transfer) planLoads(r *run.Runner, a *target) []*load {
 					"Restore from a later export, or from Time Travel")
 		}
 	}
-	if len(loads) > 0 {
+	if len(loads) > 0 && !a.mirrors {
 		t.warnOfExcluded(r, a.name())
 	}
 	return loads
@@ -66,17 +70,11 @@ func (t *transfer) warnOfExcluded(r *run.Runner, archive sqltext.Ident) {
 	}
 }
 
-// newLoad takes the files' columns at the archive's present types, so the check is of just what would be added.
-func newLoad(a *target, part *manifest.Part) *load {
-	table := a.table
-	table.Columns = nil
-	for _, c := range a.table.Columns {
-		exported := slices.ContainsFunc(part.Columns, func(e manifest.Column) bool { return e.Name == c.Name })
-		if exported || c.Name == table.DatedBy || slices.Contains(a.key, c.Name) {
-			table.Columns = append(table.Columns, c)
-		}
+func (t *transfer) installAdvice() string {
+	if t.isOtherAccount() || !t.state.Deployed() {
+		return "Restore again with the --dir that the exported schema had, and with a histmig that is as new"
 	}
-	return &load{batch: batch{table: table}, target: a, part: part}
+	return "Run up with the --with and --dir that the exported schema had, and restore again"
 }
 
 // expected returns how many rows the load should add.
@@ -88,8 +86,9 @@ func (l *load) expected() int64 {
 	return rows
 }
 
-// add loads the part's files, and adds what the archive lacks of the days that match their seals.
-func (l *load) add(ctx context.Context, r *run.Runner, from Stage) (err error) {
+// add loads the part's files, and brings in the days that match their seals. They are loaded with all columns of the
+// archive, at its present types, so the check is of just what would be added.
+func (l *load) add(ctx context.Context, r *run.Runner, from Stage) error {
 	r.Note("Reading %s from %s", terminal.Plural(l.days.Rows(), "row"), l.part.Folder())
 	files := stagedLoad{
 		columns: l.table.Columns,
@@ -106,8 +105,70 @@ func (l *load) add(ctx context.Context, r *run.Runner, from Stage) (err error) {
 	if err := l.dropMismatched(ctx, r); err != nil || len(l.days) == 0 {
 		return err
 	}
-	l.added, err = r.ExecCount(ctx, run.Statement{SQL: addMissingSQL(l.table, l.target.key, l.days.Dates())})
+	if l.target.mirrors {
+		return l.replaceDays(ctx, r)
+	}
+	return l.addMissing(ctx, r)
+}
+
+// addMissing first erases what the export has erased: an up before the restore copies such rows from the view anew.
+func (l *load) addMissing(ctx context.Context, r *run.Runner) (err error) {
+	a := l.target
+	dates := l.days.Dates()
+	if l.needsErasing(func(date days.Date) int64 { return a.seals.Day(date).Erased }) {
+		erase := run.Statement{SQL: copyErasuresSQL(inTransfer(l.table), l.table, a.declared, dates)}
+		if err := r.Exec(ctx, erase); err != nil {
+			return err
+		}
+	}
+	l.added, err = r.ExecCount(ctx, run.Statement{SQL: addMissingSQL(l.table, a.declared, dates)})
 	return err
+}
+
+// replaceDays first erases, in the loaded rows, what has been erased in this schema.
+func (l *load) replaceDays(ctx context.Context, r *run.Runner) error {
+	a := l.target
+	dates := l.days.Dates()
+	var erased map[days.Date]digestsql.Tally
+	if l.needsErasing(func(date days.Date) int64 { return a.found[date].Marked }) {
+		erase := run.Statement{SQL: copyErasuresSQL(l.table, inTransfer(l.table), a.declared, dates)}
+		err := r.Exec(ctx, erase)
+		if err == nil {
+			erased, err = l.changedDays(ctx, r)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if err := r.Exec(ctx, run.Statement{SQL: replaceDaysSQL(l.table, dates)}); err != nil {
+		return err
+	}
+	l.erased = erased
+	l.added = l.expected()
+	return nil
+}
+
+// needsErasing reports whether some day has erased rows, by that count, and the rows can be told apart.
+func (l *load) needsErasing(erasedRows func(days.Date) int64) bool {
+	hasKey := len(l.target.declared.Key) > 0
+	return hasKey && slices.ContainsFunc(l.days, func(day manifest.DaySum) bool { return erasedRows(day.Date) > 0 })
+}
+
+// changedDays returns the days of the transfer table that no longer match their seals.
+func (l *load) changedDays(ctx context.Context, r *run.Runner) (found map[days.Date]digestsql.Tally, err error) {
+	if r.DryRun {
+		return nil, nil
+	}
+	err = r.Read(ctx, func(s snowflake.Reader) (err error) {
+		found, err = inTransfer(l.table).Read(ctx, s, days.Runs(l.days.Dates())...)
+		return err
+	})
+	for _, day := range l.days {
+		if found[day.Date].Sum == day.Sum {
+			delete(found, day.Date)
+		}
+	}
+	return found, err
 }
 
 // countLoad adds a load that has ended with err to the result. Bad files are a fault of the export. Any other failure
@@ -137,7 +198,7 @@ func (t *transfer) countLoad(l *load, err error) error {
 	if unlike := l.unlikeColumns(); unlike != nil {
 		fault.Cause = "not restored, since the archive lacks the exported column " + sqltext.JoinIdents(unlike, ", ") +
 			", or has it with another type"
-		fault.Advice = "Run up with the migrations that the exported schema had, and restore again"
+		fault.Advice = t.installAdvice()
 	}
 	t.result.Faults.Add(fault)
 	return nil

@@ -9,56 +9,58 @@ import (
 	"histmig/internal/account/inspect"
 	"histmig/internal/account/run"
 	"histmig/internal/audit/chain"
-	"histmig/internal/audit/digestsql"
 	"histmig/internal/audit/manifest"
-	"histmig/internal/days"
-	"histmig/internal/snowflake"
-	"histmig/internal/snowflake/sqltext"
 )
 
-// Restore adds the rows of an export that the archives lack. With a head, the chain must extend it.
+// Restore brings an export into a schema. With a head, the export's chain must extend it.
+//
+// A schema holds one account's history. In this account's own, a task may have copied rows that are not sealed yet, so
+// restore only adds rows, and repeats erasures. Another account's has nothing but what was restored, so there each day
+// is made to hold just what its seal says.
+//
+// The tables come first, then the chain, then the rows. So after a kill the chain shows what is still to come, and the
+// next run does that.
 func Restore(ctx context.Context, r *run.Runner, from Stage, head *chain.Head) (*Result, error) {
-	t := &transfer{stage: from}
+	t := newTransfer(from)
 	script, err := r.Locked(ctx, run.Change{
 		Title: fmt.Sprintf("Restores the export in %s into %s", from, r.Schema),
-		Check: checkInstalled,
+		Check: (*inspect.State).Fit,
 		Work: func(ctx context.Context, r *run.Runner, state *inspect.State) error {
 			if err := t.read(ctx, r, state); err != nil {
 				return err
 			}
-			whole, err := t.joinChains()
-			if err != nil {
-				return err
-			}
-			seals, err := t.audit(r, whole, head)
-			if err != nil {
-				return err
-			}
-			t.begin(r, "Restored", seals)
-			return t.restore(ctx, r, whole)
+			return t.restore(ctx, r, head)
 		},
 	})
 	return t.finish(r, script, err)
 }
 
-// joinChains returns the longer of the schema's chain and the export's, if it has all of the other.
-func (t *transfer) joinChains() (chain.Chain, error) {
-	shared := t.stored.Shared(t.staged.Chain)
-	switch {
-	case t.staged.Count == 0:
-		return nil, fmt.Errorf("%s holds no export: it has no %s\nGive the stage and the path that export was given",
-			t.stage, t.staged.Next())
-	case shared == len(t.staged.Chain):
-		return t.stored, nil
-	case shared == len(t.stored):
-		return t.staged.Chain, nil
-	case t.stored[shared].Kind == chain.Restore:
-		return nil, problemf(
-			"the export in %s has gone on since it was restored into %s, so their chains part at entry %d\n%s",
-			t.stage, t.state.Schema, shared+1, t.chainAdvice())
+func (t *transfer) restore(ctx context.Context, r *run.Runner, head *chain.Head) (err error) {
+	t.account, err = t.historyAccount()
+	if err != nil {
+		return err
 	}
-	return nil, problemf("the export in %s is from another chain: its entry %d is not that of %s\n"+
-		"Restore into a schema that has sealed nothing yet\n%s", t.stage, shared+1, t.state.Schema, t.chainAdvice())
+	whole, err := t.joinChains()
+	if err != nil {
+		return err
+	}
+	seals, err := t.audit(r, whole, head)
+	if err != nil {
+		return err
+	}
+	if err := t.checkHold(whole[whole.Shared(t.stored):]); err != nil {
+		return err
+	}
+	if t.isOtherAccount() || !t.state.Deployed() {
+		if err := t.install(ctx, r); err != nil {
+			return err
+		}
+	}
+	t.begin(r, "Restored", seals)
+	if t.isOtherAccount() {
+		t.result.RestoredFrom = t.account
+	}
+	return t.restoreRows(ctx, r, whole)
 }
 
 // audit holds the chain against the head, if there is one, and returns the seals that count.
@@ -66,20 +68,27 @@ func (t *transfer) audit(r *run.Runner, whole chain.Chain, head *chain.Head) (ch
 	if head == nil {
 		return whole.Seals(), nil
 	}
-	if err := whole.Extends(*head); err != nil {
+	audited := whole
+	if t.staged.Chain.Extends(*head) == nil {
+		audited = t.staged.Chain // a graft has other hashes, and this schema's own erasures
+	}
+	if err := audited.Extends(*head); err != nil {
 		return nil, problemf("the export in %s does not pass the head: %w\n"+
 			"If the head is only newer than the export, give the one that was kept with it", t.stage, err)
 	}
-	seals := whole.SealsUnder(*head)
+	seals := audited.SealsUnder(*head)
 	for _, name := range slices.Sorted(maps.Keys(seals)) {
 		if dates := seals[name].Resealed(*head); len(dates) > 0 {
 			r.Progress.Warnf("%s", manifest.ResealedWarning(name, dates))
 		}
 	}
-	return seals, nil
+	if whole.Extends(*head) != nil {
+		return whole.Seals(), nil
+	}
+	return whole.SealsUnder(*head), nil
 }
 
-func (t *transfer) restore(ctx context.Context, r *run.Runner, whole chain.Chain) error {
+func (t *transfer) restoreRows(ctx context.Context, r *run.Runner, whole chain.Chain) error {
 	targets := t.targets()
 	failed := failures{}
 	if err := compareAll(ctx, r, targets, failed); err != nil {
@@ -93,10 +102,9 @@ func (t *transfer) restore(ctx context.Context, r *run.Runner, whole chain.Chain
 	for _, l := range loads {
 		expected += l.expected()
 	}
-	// The chain comes first: from then on it shows what is still to come.
-	bringsChain := len(whole) > len(t.stored)
+	bringsChain := whole.Shared(t.stored) < len(whole)
 	if bringsChain {
-		if err := t.record(ctx, r, whole, expected); err != nil {
+		if err := t.store(ctx, r, t.withRestore(r, whole, expected)); err != nil {
 			return err
 		}
 	}
@@ -107,118 +115,90 @@ func (t *transfer) restore(ctx context.Context, r *run.Runner, whole chain.Chain
 	for i, l := range loads {
 		failed.add(l.part.Archive, t.countLoad(l, errs[i]))
 	}
+	for _, target := range targets {
+		failed.add(target.name(), target.removeEmptied(ctx, r))
+	}
+	afterwards := t.stored.Append(t.erasuresKept(r, loads)...)
 	if !bringsChain && t.result.Rows > 0 {
-		if err := t.record(ctx, r, whole, t.result.Rows); err != nil {
-			return err
-		}
+		afterwards = t.withRestore(r, afterwards, t.result.Rows)
+	}
+	if err := t.store(ctx, r, afterwards); err != nil {
+		return err
 	}
 	if r.DryRun {
 		return failed.join()
 	}
-	if t.result.Rows > 0 {
+	if len(loads) > 0 {
 		if err := compareAll(ctx, r, targets, failed); err != nil {
 			return err
 		}
 	}
 	for _, target := range targets {
 		if failed[target.name()] == nil {
-			t.warnOfRest(r, target)
+			t.judgeRest(r, target)
 		}
 	}
 	return failed.join()
 }
 
-// record stores what the schema lacks of a chain, and an entry for this restore.
-func (t *transfer) record(ctx context.Context, r *run.Runner, whole chain.Chain, rows int64) error {
-	whole = whole.Append(chain.Entry{
+// withRestore adds an entry for this restore. Another account's history gets none, so that its chain stays the
+// export's own, and the heads which that account saves pass here too.
+func (t *transfer) withRestore(r *run.Runner, c chain.Chain, rows int64) chain.Chain {
+	if t.isOtherAccount() {
+		return c
+	}
+	return c.Append(chain.Entry{
 		Kind:     chain.Restore,
 		Origin:   r.Origin(t.state),
 		Stage:    t.stage.String(),
 		Manifest: manifest.Fingerprint(t.staged.Parts),
 		Rows:     rows,
 	})
-	err := r.AppendChain(ctx, t.state, whole[len(t.stored):])
-	if err == nil && !r.DryRun {
-		t.result.Head = whole.Head()
-	}
-	return err
 }
 
-// target is an archive to restore.
-type target struct {
-	table digestsql.Table
-	key   []sqltext.Ident
-	// differing are the sealed days that the table does not have as sealed, and found is what it has.
-	differing []*chain.Sealed
-	found     map[days.Date]digestsql.Tally
+// store makes a chain the schema's.
+func (t *transfer) store(ctx context.Context, r *run.Runner, c chain.Chain) error {
+	shared := c.Shared(t.stored)
+	if shared < len(t.stored) {
+		r.Warn("the chain of %s gives way to the export's from entry %d on, so a head that was saved here since "+
+			"no longer passes\nSeal the newer days again, and save a new head: %s",
+			r.Schema, shared+1, t.state.Suggest("verify --seal --write-head FILE"))
+		if err := r.Exec(ctx, run.Statement{SQL: r.Ledger().CutChain(shared)}); err != nil {
+			return err
+		}
+	}
+	if err := r.AppendChain(ctx, t.state, c[shared:]); err != nil {
+		return err
+	}
+	t.stored = c
+	if !r.DryRun {
+		t.result.Head = c.Head()
+	}
+	return nil
 }
 
-func (t *transfer) targets() []*target {
-	var targets []*target
-	for _, archive := range t.result.Archives {
-		table := t.table(archive.Name)
-		declared, installed := t.state.Installed().Archive(archive.Name)
-		if !installed {
-			table.Columns = nil
+// erasuresKept returns the entries that seal the days which were loaded with this schema's erasures in them.
+func (t *transfer) erasuresKept(r *run.Runner, loads []*load) []chain.Entry {
+	var entries []chain.Entry
+	for _, l := range loads {
+		entry := chain.Entry{
+			Kind:    chain.Erase,
+			Origin:  r.Origin(t.state),
+			Archive: l.part.Archive,
+			DatedBy: l.table.DatedBy,
+			Reason:  "an earlier erasure, repeated on restored rows",
 		}
-		sealed := t.seals[archive.Name].WithRows()
-		targets = append(targets, &target{table: table, key: declared.RowKey(), differing: sealed})
-	}
-	return targets
-}
-
-func (a *target) name() sqltext.Ident { return a.table.Name.Name }
-
-func (a *target) lacking(day manifest.DaySum) int64 { return max(day.Rows-a.found[day.Date].Rows, 0) }
-
-// compare reads again those days that differed.
-func (a *target) compare(ctx context.Context, s snowflake.Reader) (err error) {
-	if a.table.Columns == nil || len(a.differing) == 0 {
-		return nil
-	}
-	first, last := a.differing[0], a.differing[len(a.differing)-1]
-	a.found, err = a.table.Read(ctx, s, days.Between(first.Date, last.Date))
-	a.differing = slices.DeleteFunc(a.differing, func(seal *chain.Sealed) bool {
-		return a.found[seal.Date].Sum == seal.Sum
-	})
-	return err
-}
-
-// compareAll fails only if it was stopped. An archive that cannot be read goes into failed, and is not restored.
-func compareAll(ctx context.Context, r *run.Runner, targets []*target, failed failures) error {
-	errs := run.Each(ctx, r, targets, func(r *run.Runner, a *target) error {
-		return r.Read(ctx, func(s snowflake.Reader) error { return a.compare(ctx, s) })
-	})
-	for i, target := range targets {
-		if errs[i] != nil {
-			failed.add(target.name(), errs[i])
-			target.differing = nil
+		for _, date := range slices.Sorted(maps.Keys(l.erased)) {
+			sealed := t.seals.Of(entry.Archive).Day(date).DayRecord
+			entry.Rows += l.erased[date].Marked - sealed.Erased
+			sealed.Sum = l.erased[date].Sum
+			sealed.Erased = l.erased[date].Marked
+			entry.Days = append(entry.Days, sealed)
+			l.target.settle(date)
+		}
+		if entry.Days != nil {
+			entries = append(entries, entry)
 		}
 	}
-	return context.Cause(ctx)
-}
-
-// warnOfRest names the days that still differ though no fault of the export's keeps rows from them.
-func (t *transfer) warnOfRest(r *run.Runner, a *target) {
-	var rest manifest.Faults
-	for _, seal := range a.differing {
-		if t.result.Faults.Cover(a.name(), seal.Date) {
-			continue
-		}
-		fault := manifest.Fault{
-			Archive: a.name(),
-			Days:    []days.Date{seal.Date},
-			Cause:   "the archive has other values than were sealed, and restore changes no row",
-			Advice:  "To have the exported rows instead, delete those days' rows and restore again",
-		}
-		if a.found[seal.Date].Rows > seal.Rows {
-			fault.Cause = "the archive has more rows than were sealed"
-			fault.Advice = "If they came late, or are this account's own, this seals them: " +
-				t.state.Suggest("verify --seal")
-		}
-		rest.Add(fault)
-	}
-	for _, fault := range rest {
-		r.Progress.Warnf("%s\n%s", fault, fault.Advice)
-	}
+	return entries
 }

@@ -14,17 +14,18 @@ import (
 
 // Result is what an export or a restore did. In a dry run, the counts are what it expects to do.
 type Result struct {
-	Schema   string          `json:"schema"`
-	Stage    string          `json:"stage"`
-	DryRun   bool            `json:"dry_run"`
-	SQL      string          `json:"sql,omitempty"`
-	Archives []*ArchiveTotal `json:"archives"`
+	Schema string `json:"schema"`
+	Stage  string `json:"stage"`
+	// RestoredFrom is the other account whose history the schema holds.
+	RestoredFrom string          `json:"restored_from,omitempty"`
+	DryRun       bool            `json:"dry_run"`
+	SQL          string          `json:"sql,omitempty"`
+	Archives     []*ArchiveTotal `json:"archives"`
 	Total
 	// Manifests are those that an export wrote.
-	Manifests []string        `json:"manifests,omitempty"`
-	Stray     []string        `json:"stray"`
-	Replaced  []string        `json:"replaced"`
-	Faults    manifest.Faults `json:"faults"`
+	Manifests []string `json:"manifests,omitempty"`
+	manifest.Leftovers
+	Faults manifest.Faults `json:"faults"`
 	// Head is the end of the schema's chain afterwards.
 	Head chain.Head `json:"head,omitzero"`
 
@@ -64,7 +65,7 @@ func (r *Result) Text() string {
 	if r.DryRun {
 		return terminal.Printable(cmp.Or(r.SQL, "-- Nothing to write.\n"))
 	}
-	return r.table() + "\n" + r.summary() + r.Faults.Text() + manifest.ReplacedText(r.Replaced)
+	return r.table() + "\n" + r.summary() + r.Faults.Text() + r.Leftovers.Text()
 }
 
 func (r *Result) table() string {

@@ -98,10 +98,9 @@ FROM (
 )
 FILE_FORMAT = (TYPE = PARQUET COMPRESSION = SNAPPY) INCLUDE_QUERY_ID = TRUE DETAILED_OUTPUT = TRUE HEADER = TRUE`
 
-func unloadSQL(archive digestsql.Table, dates []days.Date, to Stage) string {
-	folder := to.at(manifest.FolderOf(archive.Name.Name, dates[0]))
+func unloadSQL(archive digestsql.Table, dates []days.Date, location string) string {
 	values := listOf(archive.Columns, ",\n    ", unloaded)
-	return fmt.Sprintf(unloadDays, folder, values, inTransfer(archive).From, archive.Within(days.Runs(dates)...))
+	return fmt.Sprintf(unloadDays, location, values, inTransfer(archive).From, archive.Within(days.Runs(dates)...))
 }
 
 // It fails if the file is there.
@@ -148,30 +147,4 @@ func (l stagedLoad) statements(schema sqltext.Schema) []run.Statement {
 		statements = append(statements, run.Statement{SQL: sql})
 	}
 	return statements
-}
-
-const addMissing = `MERGE INTO %s AS archived
-USING (
-  SELECT * FROM %s
-  WHERE %s
-) AS exported
-ON %s
-WHEN NOT MATCHED THEN INSERT (%s)
-  VALUES (%s)`
-
-// addMissingSQL matches on the time too: another account's rows may have the same ids.
-func addMissingSQL(archive digestsql.Table, key []sqltext.Ident, dates []days.Date) string {
-	if !slices.Contains(key, archive.DatedBy) {
-		key = append(slices.Clip(key), archive.DatedBy)
-	}
-	same := listOf(key, "\n  AND ", func(name sqltext.Ident) string {
-		return fmt.Sprintf("(archived.%s IS NOT DISTINCT FROM exported.%[1]s)", name)
-	})
-	if dates[0] > digest.Undated {
-		around := days.Between(dates[0]-1, dates[len(dates)-1]+1) // a day wider than needed, for a time of any type
-		same += fmt.Sprintf("\n  AND archived.%s >= %s AND archived.%[1]s < %[3]s",
-			archive.DatedBy, sqltext.Timestamp(around.From), sqltext.Timestamp(around.To))
-	}
-	return fmt.Sprintf(addMissing, archive.Name, inTransfer(archive).From, archive.Within(days.Runs(dates)...),
-		same, namesOf("", archive.Columns), namesOf("exported.", archive.Columns))
 }

@@ -82,9 +82,13 @@ func (s Stage) list(ctx context.Context, r *run.Runner, prefix string) ([]staged
 }
 
 func (s Stage) accessAdvice(err error) string {
-	if !snowflake.IsHidden(err) {
-		return ""
+	switch {
+	case snowflake.IsStorageDenied(err):
+		return "\nThe bucket has denied it. Check that its policy, and the key that encrypts it, " +
+			"let the stage's storage integration list, read and write there"
+	case snowflake.IsHidden(err):
+		return "\nCheck that the stage exists. An administrator opens it with the script from: " +
+			"histmig grants --stage " + s.Name.String()
 	}
-	return "\nCheck that the stage exists. An administrator opens it with the script from: " +
-		"histmig grants --stage " + s.Name.String()
+	return ""
 }

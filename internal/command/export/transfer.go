@@ -15,6 +15,7 @@ import (
 	"histmig/internal/audit/digestsql"
 	"histmig/internal/audit/manifest"
 	"histmig/internal/days"
+	"histmig/internal/migration"
 	"histmig/internal/snowflake"
 	"histmig/internal/snowflake/sqltext"
 )
@@ -31,25 +32,28 @@ type transfer struct {
 	stage  Stage
 	staged contents
 
+	// account is the one whose history a restore brings.
+	account   string
+	installed migration.Catalog
+	// unmade has the columns of each table that a dry run has only printed.
+	unmade map[sqltext.Ident]sqltext.Columns
+
 	// Set by begin.
 	seals  chain.Archives
 	survey *manifest.Survey
 	result *Result
 }
 
-func checkInstalled(state *inspect.State) error {
-	if err := state.Fit(); err != nil {
-		return err
-	}
-	if len(state.Installed().Archives) == 0 {
-		return fmt.Errorf("%s has no archive\nInstall them: %s", state.Schema, state.Suggest("up"))
-	}
-	return nil
+func newTransfer(stage Stage) *transfer {
+	return &transfer{stage: stage, unmade: map[sqltext.Ident]sqltext.Columns{}}
 }
+
+func (t *transfer) isOtherAccount() bool { return t.account != t.state.Account }
 
 // read reads the schema's chain and the export.
 func (t *transfer) read(ctx context.Context, r *run.Runner, state *inspect.State) error {
 	t.state = state
+	t.installed = state.Installed()
 	stored, err := r.ReadChain(ctx, state, true)
 	if err != nil {
 		return err
@@ -73,15 +77,14 @@ func (t *transfer) begin(r *run.Runner, verb string, seals chain.Archives) {
 	t.seals = seals
 	t.survey = t.staged.Survey(t.staged.files, seals)
 	t.result = &Result{
-		Schema:   t.state.Schema.String(),
-		Stage:    t.stage.String(),
-		DryRun:   r.DryRun,
-		Head:     t.stored.Head(),
-		Archives: []*ArchiveTotal{},
-		Stray:    t.survey.Stray,
-		Replaced: t.survey.Replaced,
-		Faults:   manifest.Faults{},
-		verb:     verb,
+		Schema:    t.state.Schema.String(),
+		Stage:     t.stage.String(),
+		DryRun:    r.DryRun,
+		Head:      t.stored.Head(),
+		Archives:  []*ArchiveTotal{},
+		Leftovers: manifest.NoLeftovers(),
+		Faults:    manifest.Faults{},
+		verb:      verb,
 	}
 	for _, name := range slices.Sorted(maps.Keys(seals)) {
 		total := &ArchiveTotal{Name: name, SealedDays: len(seals[name].WithRows())}
@@ -95,9 +98,7 @@ func (t *transfer) finish(r *run.Runner, script string, err error) (*Result, err
 		return nil, err
 	}
 	t.result.SQL = script
-	if len(t.result.Stray) > 0 {
-		r.Progress.Warnf("%s", manifest.StrayWarning(t.result.Stray))
-	}
+	r.Progress.WarnAll(t.result.Leftovers.Warnings())
 	if err == nil && len(t.result.Faults) > 0 {
 		err = Problem{t.result.Faults.Err("not every sealed day was " + strings.ToLower(t.result.verb))}
 	}
@@ -105,10 +106,13 @@ func (t *transfer) finish(r *run.Runner, script string, err error) (*Result, err
 	return t.result, err
 }
 
-// table returns an archive as it stands. It has no columns if it is not installed.
+// table returns an archive as it stands. It has no columns if the schema has no such table.
 func (t *transfer) table(name sqltext.Ident) digestsql.Table {
 	table := digestsql.Table{Name: t.state.Schema.Object(name), DatedBy: t.seals.Of(name).DatedBy}
 	columns := t.state.Archives[name].Table
+	if columns == nil {
+		columns = t.unmade[name]
+	}
 	if _, dated := columns.Find(table.DatedBy); dated {
 		table.Columns = columns
 	}

@@ -17,6 +17,7 @@ import (
 type unload struct {
 	batch
 	folder string
+	prefix string // of its files' names
 	files  []manifest.File
 }
 
@@ -24,6 +25,7 @@ type unload struct {
 // must remove erased values from the bucket can.
 func (t *transfer) planUnloads(name sqltext.Ident) []*unload {
 	table := t.table(name)
+	prefix := manifest.FilePrefix(t.stored.Head().Hash)
 	var unloads []*unload
 	for _, seal := range t.seals[name].WithRows() {
 		part := t.survey.Copy(name, seal.Date)
@@ -32,13 +34,13 @@ func (t *transfer) planUnloads(name sqltext.Ident) []*unload {
 		case exported && (table.Columns == nil || !t.survey.IsOutdated(part)):
 			continue
 		case table.Columns == nil:
-			t.addFault(name, seal.Date, "not exported, since the archive is not installed",
-				"To see whether its table was dropped on purpose, run: "+t.state.Suggest("verify"))
+			t.addFault(name, seal.Date, "not exported, since its table is gone or has no migration here",
+				"Give the --dir that made it. To see if it was dropped on purpose, run: "+t.state.Suggest("verify"))
 			continue
 		}
 		folder := manifest.FolderOf(name, seal.Date)
 		if len(unloads) == 0 || unloads[len(unloads)-1].folder != folder {
-			unloads = append(unloads, &unload{batch: batch{table: table}, folder: folder})
+			unloads = append(unloads, &unload{batch: batch{table: table}, folder: folder, prefix: prefix})
 		}
 		last := unloads[len(unloads)-1]
 		last.days = append(last.days, manifest.DaySum{Date: seal.Date, Sum: seal.Sum})
@@ -58,7 +60,8 @@ func (u *unload) write(ctx context.Context, r *run.Runner, to Stage) error {
 	if err := u.dropMismatched(ctx, r); err != nil || len(u.days) == 0 {
 		return err
 	}
-	err := r.ExecRows(ctx, run.Statement{SQL: unloadSQL(u.table, u.days.Dates(), to)}, u.addFile)
+	copyOut := unloadSQL(u.table, u.days.Dates(), to.at(u.folder+u.prefix))
+	err := r.ExecRows(ctx, run.Statement{SQL: copyOut}, u.addFile)
 	if err != nil || r.DryRun {
 		return err
 	}

@@ -148,7 +148,7 @@ func (j *job) waitingFor(ctx context.Context, s snowflake.Reader, p *part, size 
 	switch {
 	case p.HasSource():
 		return p.Waiting(ctx, s, size)
-	case installed && !slices.Contains(j.chosen.Without, p.Name):
+	case installed && !slices.Contains(j.chosen.Without, p.Name) && j.state.RestoredFrom() == "":
 		return nil, j.state.Usable(p.Copy)
 	}
 	return nil, nil

@@ -87,6 +87,12 @@ func (c *checker) measure(ctx context.Context, s snowflake.Reader, check bool) (
 }
 
 func (c *checker) judge() {
+	if c.state.RestoredFrom() != "" {
+		if c.Table == nil {
+			c.add(Problem, "archive_unusable", "%v", c.state.LostTable(c.copy.Name))
+		}
+		return
+	}
 	if c.chosen.Stops(c.copy.Name, c.state.Now) {
 		c.checkStopped()
 		return

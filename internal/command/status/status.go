@@ -24,17 +24,19 @@ const logEnd = 5
 
 // Status is a schema at one moment.
 type Status struct {
-	Schema   string             `json:"schema"`
-	Now      time.Time          `json:"now"`
-	Version  migration.Versions `json:"version"`
-	Latest   migration.Versions `json:"latest"`
-	Dirty    bool               `json:"dirty"`
-	Pending  []Pending          `json:"pending"`
-	Settings []settings.Setting `json:"settings"`
-	Lock     *ledger.Holder     `json:"lock"`
-	Archives []ArchiveStatus    `json:"archives"`
-	Alert    *Alert             `json:"alert,omitempty"` // nil without --notify
-	Log      ledger.Log         `json:"log"`
+	Schema string `json:"schema"`
+	// RestoredFrom is the other account whose history the schema holds. It then has no task to check.
+	RestoredFrom string             `json:"restored_from,omitempty"`
+	Now          time.Time          `json:"now"`
+	Version      migration.Versions `json:"version"`
+	Latest       migration.Versions `json:"latest"`
+	Dirty        bool               `json:"dirty"`
+	Pending      []Pending          `json:"pending"`
+	Settings     []settings.Setting `json:"settings"`
+	Lock         *ledger.Holder     `json:"lock"`
+	Archives     []ArchiveStatus    `json:"archives"`
+	Alert        *Alert             `json:"alert,omitempty"` // nil without --notify
+	Log          ledger.Log         `json:"log"`
 	// Checked says whether Findings covers the tasks and the views too, or the migrations alone.
 	Checked  bool      `json:"checked"`
 	Findings []Finding `json:"findings"`
@@ -100,6 +102,8 @@ func Read(ctx context.Context, r *run.Runner, file settings.Overrides, check boo
 	}
 	if check {
 		status.Findings = append(status.Findings, schemaFindings(state, wanted)...)
+	}
+	if check && status.RestoredFrom == "" {
 		status.Findings = append(status.Findings, alertFindings(state, chosen)...)
 	}
 	return status, nil
@@ -115,16 +119,17 @@ func (s *Status) readLock(ctx context.Context, r *run.Runner, state *inspect.Sta
 
 func summarize(state *inspect.State, chosen, wanted settings.Settings) *Status {
 	status := &Status{
-		Schema:   state.Schema.String(),
-		Now:      state.Now,
-		Version:  state.Log.Applied(),
-		Latest:   state.Migrations.Latest(),
-		Dirty:    !state.Log.Applied().Equal(state.Log.Touched()),
-		Pending:  []Pending{},
-		Settings: []settings.Setting{},
-		Archives: []ArchiveStatus{},
-		Alert:    alertIn(state, chosen),
-		Log:      append(ledger.Log{}, state.Log[max(len(state.Log)-logEnd, 0):]...),
+		Schema:       state.Schema.String(),
+		RestoredFrom: state.RestoredFrom(),
+		Now:          state.Now,
+		Version:      state.Log.Applied(),
+		Latest:       state.Migrations.Latest(),
+		Dirty:        !state.Log.Applied().Equal(state.Log.Touched()),
+		Pending:      []Pending{},
+		Settings:     []settings.Setting{},
+		Archives:     []ArchiveStatus{},
+		Alert:        alertIn(state, chosen),
+		Log:          append(ledger.Log{}, state.Log[max(len(state.Log)-logEnd, 0):]...),
 	}
 	if state.Deployed() {
 		status.Settings = chosen.List()

@@ -45,6 +45,9 @@ func (s *Status) versionText() string {
 		text += ", dirty"
 	}
 	text += ".\n"
+	if s.RestoredFrom != "" {
+		text += "It holds the history of account " + s.RestoredFrom + ", as last restored, and needs no task.\n"
+	}
 	for i, m := range s.Pending {
 		if i == mostPending {
 			text += fmt.Sprintf("  and %d more\n", len(s.Pending)-i)

@@ -43,7 +43,7 @@ func (j *job) conclude(r *run.Runner, witnesses []Witness, err error) *Result {
 }
 
 func (j *job) keySealsAreGone() bool {
-	return j.custody.sealedHere && !j.state.Relations.Has(ledger.SealsTable)
+	return j.custody.sealedHere && j.state.RestoredFrom() == "" && !j.state.Relations.Has(ledger.SealsTable)
 }
 
 // warn tells of what does not fail the command.

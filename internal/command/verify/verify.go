@@ -55,6 +55,9 @@ func Run(ctx context.Context, r *run.Runner, request Request) (*Result, error) {
 	if !request.Writes() {
 		return verify(ctx, r, state, request)
 	}
+	if err := state.OwnHistory(); err != nil {
+		return nil, err
+	}
 	var result *Result
 	script, err := r.LockedAfter(ctx, state, run.Change{
 		Title: "Mends or seals the archives in " + r.Schema.String(),
@@ -172,6 +175,8 @@ func (j *job) unusable(c *check) error {
 	_, isOthers := j.state.OtherOwner()
 	switch {
 	case slices.Contains(j.chosen.Without, c.Name), viewIsHidden && j.request.onlyAudits():
+		return nil
+	case j.state.RestoredFrom() != "": // it goes by its seals
 		return nil
 	case viewIsHidden && isOthers:
 		return fmt.Errorf("role %s cannot read %s\n%s\nOr go by the seals alone: %s",

@@ -122,7 +122,7 @@ func parquetIsRead(s *scratch) finding {
 	root, err := os.OpenRoot(filepath.Join(into, "copy"))
 	o.must(err)
 	defer func() { _ = root.Close() }()
-	checked, err := offline.Check(s.ctx, root, nil)
+	checked, err := offline.Check(s.ctx, root, nil, offline.Scope{})
 	if o.must(err); !checked.Intact {
 		return refuted.because("%s", checked.Faults[0].Cause)
 	}

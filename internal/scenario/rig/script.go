@@ -21,6 +21,7 @@ import (
 //
 //	snowsim [DAYS [standard]] start the account, with that much sample history, perhaps on Standard Edition
 //	                         A second one replaces the first, and shares the files in stages/
+//	                         With --account NAME before those, it is another account
 //	installed DAYS [ARG...]  start with a copy of an account that has had: snowsim DAYS, histmig up ARG...
 //	histmig ARG...           run histmig, which must exit 0
 //	exits CODE ARG...        run histmig, which must exit with CODE
@@ -110,7 +111,12 @@ func (s *script) number(text string) int {
 }
 
 func (s *script) snowsim(arrow bool, args []string) {
+	account := ""
+	if len(args) > 1 && args[0] == "--account" {
+		account, args = args[1], args[2:]
+	}
 	options := snowsim.Options{Arrow: arrow, QueriesPerDay: 100, Stages: filepath.Join(s.TempDir(), "stages"), Standard: len(args) > 1 && args[1] == "standard"}
+	options.Account = account
 	if len(args) > 0 {
 		options.Days = s.number(args[0])
 	}
