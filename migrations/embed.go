@@ -13,6 +13,11 @@ var Files embed.FS
 //go:embed copy.sql.tmpl
 var Copy string
 
+// Fit holds the step by which a copy fits itself to the columns that its view has.
+//
+//go:embed fit.sql.tmpl
+var Fit string
+
 // Revise holds what the mode revise changes in Copy.
 //
 //go:embed revise.sql.tmpl

@@ -24,6 +24,9 @@ const (
 	Gone   sqltext.Ident = "HISTMIG_GONE"
 )
 
+// Extra is the column, an OBJECT, that keeps the view's values which have no place in another. An archive may lack it.
+const Extra sqltext.Ident = "HISTMIG_EXTRA"
+
 // Erased is written over personal values. It is a stored format.
 const Erased = "[erased]"
 
@@ -113,7 +116,7 @@ func (a Archive) IsEssential(column sqltext.Ident) bool {
 
 // IsCompared reports whether another value in the column makes the row differ.
 func (a Archive) IsCompared(column sqltext.Ident) bool {
-	return !slices.Contains(a.Volatile, column) && !slices.Contains(a.Renamed, column)
+	return column != Extra && !slices.Contains(a.Volatile, column) && !slices.Contains(a.Renamed, column)
 }
 
 // Column returns the declared column of that name.
@@ -174,6 +177,13 @@ func (a Archive) columnsNamed(lists ...[]sqltext.Ident) []sqltext.Ident {
 
 func without(names, unwanted []sqltext.Ident) []sqltext.Ident {
 	return slices.DeleteFunc(slices.Clone(names), func(n sqltext.Ident) bool { return slices.Contains(unwanted, n) })
+}
+
+// markExtra makes Extra personal in an archive that has personal columns: nobody knows what Snowflake will add.
+func (a *Archive) markExtra() {
+	if _, ok := a.Column(Extra); ok && len(a.Personal) > 0 && !slices.Contains(a.Personal, Extra) {
+		a.Personal = append(slices.Clip(a.Personal), Extra)
+	}
 }
 
 // CanBeErased reports whether the column's type can hold Erased. A personal column of another type is erased to NULL.

@@ -60,6 +60,9 @@ func (s *Set) Catalog(v Versions) Catalog {
 	for _, m := range s.Between(nil, v) {
 		c.add(m.declares)
 	}
+	for i := range c.Archives {
+		c.Archives[i].markExtra()
+	}
 	return c
 }
 

@@ -27,7 +27,7 @@ func (m *Migration) declare(catalog *Catalog) error {
 	if err != nil {
 		return err
 	}
-	if err := d.checkNamed(); err != nil {
+	if err := errors.Join(d.checkNamed(), d.checkExtra()); err != nil {
 		return m.Up.errorf(0, "%w", err)
 	}
 	if d.archive != nil {
@@ -65,6 +65,17 @@ func (f File) effectsOf(statements []Statement) ([]effect, error) {
 		}
 	}
 	return effects, nil
+}
+
+func (d declarations) checkExtra() error {
+	for _, e := range d.effects {
+		for _, column := range e.columns {
+			if column.Name == Extra && e.verb != dropColumn && e.inOwnSchema() && column.Type.Name != "OBJECT" {
+				return fmt.Errorf("%s keeps values under their columns' names, so it must be an OBJECT", Extra)
+			}
+		}
+	}
+	return nil
 }
 
 // checkNamed refuses a header line about a column that the file does not add.

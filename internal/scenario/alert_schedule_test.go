@@ -49,7 +49,7 @@ func TestOnAnyScheduleTheAlertIsSilentUntilARunIsMissedAndThenTellsWithinTwoDays
 		}
 	}
 	for _, a := range archives {
-		r.Script(task.DefineSQL(schema.Object(a.Task()), task.Wanted(chosen.For(a.Name), "SELECT 1")))
+		r.Script(task.DefineSQL(schema.Object(a.Task()), task.Wanted(chosen.For(a), "SELECT 1")))
 	}
 
 	// Both changes of the clock.
@@ -73,7 +73,7 @@ func TestOnAnyScheduleTheAlertIsSilentUntilARunIsMissedAndThenTellsWithinTwoDays
 	each(task.SuspendSQL)
 	r.Pass(67 * days.Day)
 	for i, a := range archives {
-		missed := chosen.For(a.Name).Schedule.Next(stopped, zone)
+		missed := chosen.For(a).Schedule.Next(stopped, zone)
 		first := r.Rows("SELECT MIN(SENT_AT) FROM SNOWSIM.OUTBOX.NOTIFICATIONS WHERE CONTAINS(MESSAGE, '%s')", a.Name)[0]
 		told, _ := time.Parse(time.DateTime, first)
 		if delay := told.Sub(missed); delay < 0 || delay > 34*time.Hour {

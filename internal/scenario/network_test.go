@@ -41,6 +41,14 @@ func TestADeployGoesOnAfterRepliesThatBreakOffHalfway(t *testing.T) {
 	r.RequireEqual("LOGIN_HISTORY")
 }
 
+func TestUpAndStatusNeedNoChunk(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t, snowsim.Options{Arrow: true})
+	r.BlockChunks(true)
+	r.Histmig("up", "--with", "security,cost")
+	r.Histmig("status", "--check")
+}
+
 func TestABlockedHostOfLargeResultsIsNamed(t *testing.T) {
 	t.Parallel()
 	r := rig.New(t, snowsim.Options{Arrow: true})

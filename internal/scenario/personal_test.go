@@ -38,7 +38,7 @@ func TestAPersonsOwnRowsHoldTheNameOnlyInPersonalColumns(t *testing.T) {
 		}
 		var rest, all []string
 		for _, column := range a.Columns {
-			if a.IsOwn(column.Name) {
+			if a.IsOwn(column.Name) || column.Name == migration.Extra {
 				continue
 			}
 			holds := fmt.Sprintf("%s::VARCHAR ILIKE '%%%s%%'", column.Name, name)

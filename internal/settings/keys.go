@@ -30,6 +30,14 @@ const (
 
 const none = "none"
 
+const (
+	defaultSchedule = "0 6 * * MON"
+	// A snapshot never sees a change that comes and goes between two runs.
+	defaultSnapshotSchedule = "0 6 * * *"
+	// snapshotSchedule is stored only where the schedule was given as the default, which it would else be taken for.
+	snapshotSchedule = "snapshot-schedule"
+)
+
 // Key declares a setting. Its flag, its variable, its key in the file, its stored name and its help follow from it.
 type Key struct {
 	Name       string
@@ -54,8 +62,8 @@ var keys = []Key{
 	{
 		Name:       Schedule,
 		Value:      "CRON",
-		Usage:      "the tasks' five-field CRON line",
-		Default:    "0 6 * * MON",
+		Usage:      "the tasks' five-field CRON line; if none is set, snapshots run daily",
+		Default:    defaultSchedule,
 		Type:       Text,
 		PerArchive: true,
 		tried:      true,
@@ -64,6 +72,20 @@ var keys = []Key{
 			return err
 		},
 		get: func(s Settings) string { return s.Schedule.String() },
+	},
+	{
+		Name:  snapshotSchedule,
+		tried: true,
+		set: func(s *Settings, _ string) error {
+			s.scheduleGiven = true
+			return nil
+		},
+		get: func(s Settings) string {
+			if s.scheduleGiven && s.Schedule.String() == defaultSchedule {
+				return defaultSchedule
+			}
+			return ""
+		},
 	},
 	{
 		Name:    "timezone",

@@ -9,7 +9,8 @@ import (
 	"histmig/internal/snowflake/sqltext"
 )
 
-// ParseColumns reads columns that some migration declares. With toExclude, it refuses one that the copy needs.
+// ParseColumns reads columns of archives. One that no migration declares is taken if its values would go into
+// HISTMIG_EXTRA, unless it looks like a slip. With toExclude, it refuses one that the copy needs.
 func ParseColumns(text string, set *migration.Set, toExclude bool) ([]ColumnName, error) {
 	columns, err := ParseColumnNames(text)
 	if err != nil {
@@ -17,16 +18,32 @@ func ParseColumns(text string, set *migration.Set, toExclude bool) ([]ColumnName
 	}
 	known := set.Known()
 	for _, c := range columns {
-		if !known.Declares(c.Archive, c.Column) {
+		archive, _ := known.Archive(c.Archive)
+		rescued := known.Declares(c.Archive, migration.Extra) && !resemblesColumn(archive, c.Column)
+		if !known.Declares(c.Archive, c.Column) && !rescued {
 			return nil, fmt.Errorf("no migration declares the column %s\n"+
 				"Check its spelling, and --dir if a local migration adds it", c)
 		}
-		archive, _ := known.Archive(c.Archive)
 		if toExclude && archive.IsEssential(c.Column) {
 			return nil, fmt.Errorf("%s identifies or dates the rows, so it must be copied", c)
 		}
 	}
 	return columns, nil
+}
+
+// resemblesColumn reports whether a name differs from a declared one in just two neighbouring letters, or fewer.
+// Taken for a new column, a mistyped name would leave the real one copied.
+func resemblesColumn(archive migration.Archive, name sqltext.Ident) bool {
+	return slices.ContainsFunc(archive.Columns, func(column migration.Column) bool {
+		a, b := column.Name, name
+		for a != "" && b != "" && a[0] == b[0] {
+			a, b = a[1:], b[1:]
+		}
+		for a != "" && b != "" && a[len(a)-1] == b[len(b)-1] {
+			a, b = a[:len(a)-1], b[:len(b)-1]
+		}
+		return max(len(a), len(b)) <= 2
+	})
 }
 
 // ParseChoices reads names of optional tracks and of archives.
@@ -76,7 +93,9 @@ func (s Setting) CheckPin(set *migration.Set) error {
 func (s Settings) Within(set *migration.Set) Settings {
 	known := set.Known()
 	gone := func(archive sqltext.Ident) bool { return set.CheckArchive(archive) != nil }
-	undeclared := func(c ColumnName) bool { return !known.Declares(c.Archive, c.Column) }
+	undeclared := func(c ColumnName) bool {
+		return !known.Declares(c.Archive, c.Column) && !known.Declares(c.Archive, migration.Extra)
+	}
 	s.Exclude = slices.DeleteFunc(slices.Clone(s.Exclude), undeclared)
 	s.Without = slices.DeleteFunc(slices.Clone(s.Without), gone)
 	s.own = slices.DeleteFunc(slices.Clone(s.own), func(own Setting) bool { return gone(own.Archive()) })

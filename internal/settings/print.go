@@ -24,6 +24,9 @@ func (s Settings) AsFile(dir string) string {
 			section = archive
 			fmt.Fprintf(&b, "\n[%s]\n", toml.Key{"archive", lower(archive)})
 		}
+		if setting.Name == Schedule && s.hasDefaultSchedule() {
+			b.WriteString("# ") // given, it would hold for the snapshots too
+		}
 		writeLine(&b, key, setting.Value)
 		if key.Name == Exclude {
 			writeLine(&b, keyNamed(Include), joined(less(copied, s.Exclude...), ColumnName.String))

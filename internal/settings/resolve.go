@@ -86,6 +86,9 @@ func (o Overrides) weakestFirst(stored []Setting) []Setting {
 		if _, named := find(layer.Set, TaskWarehouse); named { // naming a warehouse ends serverless running
 			list = append(list, Setting{Serverless, "false"})
 		}
+		if schedule, named := find(layer.Set, Schedule); named {
+			list = append(list, Setting{snapshotSchedule, schedule})
+		}
 		list = append(list, layer.Set...)
 	}
 	return list
@@ -125,7 +128,7 @@ func (s *Settings) choose(layer Layer) {
 func (s Settings) Resumed(now time.Time) Settings {
 	s.own = slices.DeleteFunc(slices.Clone(s.own), func(own Setting) bool {
 		archive, key := own.split()
-		return key.Type == Unfiled && !s.For(archive).Pause.Holds(now)
+		return key.Type == Unfiled && !s.withOwn(archive).Pause.Holds(now)
 	})
 	return s
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"histmig/internal/migration"
 	"histmig/internal/snowflake/sqltext"
 	"histmig/internal/terminal"
 )
@@ -31,7 +32,8 @@ type Settings struct {
 	// Pause is zero but in the settings that For returns.
 	Pause Pause
 
-	own []Setting // those of single archives
+	own           []Setting // those of single archives
+	scheduleGiven bool
 }
 
 // Pause is a stop of one archive that ends by itself.
@@ -49,7 +51,18 @@ func (p Pause) String() string {
 }
 
 // For returns the settings of one archive.
-func (s Settings) For(archive sqltext.Ident) Settings {
+func (s Settings) For(archive migration.Archive) Settings {
+	if archive.Mode == migration.Snapshot && s.hasDefaultSchedule() {
+		s.Schedule, _ = ParseCron(defaultSnapshotSchedule)
+	}
+	return s.withOwn(archive.Name)
+}
+
+func (s Settings) hasDefaultSchedule() bool {
+	return !s.scheduleGiven && s.Schedule.String() == defaultSchedule
+}
+
+func (s Settings) withOwn(archive sqltext.Ident) Settings {
 	for _, setting := range s.own {
 		owner, key := setting.split()
 		if owner != archive {
@@ -70,7 +83,7 @@ func (s Settings) HasOwn(archive sqltext.Ident) bool {
 
 // Stops reports whether an archive's task is meant to be suspended, for good or for now.
 func (s Settings) Stops(archive sqltext.Ident, now time.Time) bool {
-	return slices.Contains(s.Without, archive) || s.For(archive).Pause.Holds(now)
+	return slices.Contains(s.Without, archive) || s.withOwn(archive).Pause.Holds(now)
 }
 
 // Setting is one setting as text, the form in which it is typed and stored.

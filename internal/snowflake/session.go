@@ -78,6 +78,13 @@ func (s *Session) Exec(ctx context.Context, statement string) (int64, error) {
 	return changed, err
 }
 
+// Call runs a scripting block that returns the number of rows that it changed.
+func (s *Session) Call(ctx context.Context, block string) (int64, error) {
+	var changed sql.NullInt64
+	err := s.QueryRow(ctx, block, &changed)
+	return changed.Int64, err
+}
+
 // Continue runs a statement that depends on those before it, as on their transaction or their current schema.
 // If the session has ended, it fails instead of going on in a new one.
 func (s *Session) Continue(ctx context.Context, statement string) error {

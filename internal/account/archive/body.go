@@ -6,61 +6,52 @@ import (
 	"time"
 
 	"histmig/internal/days"
-	"histmig/internal/snowflake"
+	"histmig/internal/migration"
 	"histmig/internal/snowflake/sqltext"
 )
 
-// TaskBody returns the body of the archive's task. One that is deployed already is not rewritten just to gain the
-// parentheses around its key's conditions, which the first release left out.
+// TaskBody returns the body of the archive's task.
 func (c Copy) TaskBody() string {
-	s := statement{Copy: c, From: ":copy_from", To: ":copy_to", Frequent: c.frequent, bareKeys: true}
-	if c.Deployed != "" {
-		if bare := s.render("task"); snowflake.OneLine(bare) == snowflake.OneLine(strings.TrimRight(c.Deployed, "; \r\n")) {
-			return bare
-		}
+	b := c.block(variable("from_sql"), variable("to_sql"))
+	b.Frequent = c.isFrequent()
+	return b.render("task")
+}
+
+// LoadSQL returns the block that copies a range, and returns the number of rows that changed.
+// That of a snapshot reads the whole view, whatever the range.
+func (c Copy) LoadSQL(r days.Range) string {
+	b := c.block(sqltext.Timestamp(r.From), sqltext.Timestamp(r.To))
+	if r == UndatedDay() {
+		b.Undated = c.isUndated()
 	}
-	s.bareKeys = false
-	return s.render("task")
+	return b.render("load")
 }
 
-// MergeSQL returns the statement that copies a range. That of a snapshot reads the whole view, whatever the range.
-func (c Copy) MergeSQL(r days.Range) string { return c.over(r).render("merge") }
-
-// MergeSinceSQL returns the statement that copies all that the view holds from a time on, when it runs.
-func (c Copy) MergeSinceSQL(from time.Time) string {
-	return statement{Copy: c, From: sqltext.Timestamp(from), To: "CURRENT_TIMESTAMP()"}.render("merge")
+// LoadSinceSQL is LoadSQL for all that the view holds from a time on, when it runs.
+func (c Copy) LoadSinceSQL(from time.Time) string {
+	return c.block(sqltext.Timestamp(from), "CURRENT_TIMESTAMP()").render("load")
 }
 
-// Leaked returns the excluded columns that a task's body writes all the same.
+// Leaked returns the excluded columns that a task's body copies all the same, be it into HISTMIG_EXTRA.
 func (c Copy) Leaked(body string) []sqltext.Ident {
-	return slices.DeleteFunc(WrittenBy(body), func(column sqltext.Ident) bool { return !c.Excludes(column) })
-}
-
-// Unheeded returns the drift that a task's body has not followed: it writes the column, and not as it now should.
-func (c Copy) Unheeded(body string) []Drift {
 	written := WrittenBy(body)
-	return slices.DeleteFunc(slices.Clone(c.Drift), func(d Drift) bool {
-		return !slices.Contains(written, d.Archived) || slices.ContainsFunc(c.Fields, func(f Field) bool {
-			return f.Name == d.Archived && strings.Contains(body, f.Selected())
-		})
-	})
+	rescues := slices.Contains(written, migration.Extra)
+	leaked := slices.DeleteFunc(written, func(column sqltext.Ident) bool { return !c.Excludes(column) })
+	for _, name := range c.withheld() {
+		if rescues && !c.has(name) && !strings.Contains(body, name.Literal()) {
+			leaked = append(leaked, name)
+		}
+	}
+	return leaked
 }
 
-// WrittenBy returns the columns that a task's body inserts.
+// WrittenBy returns the columns that a task's body inserts into its archive.
 func WrittenBy(body string) []sqltext.Ident {
-	tokens, _ := sqltext.Tokenize(body) // a body that cannot be read writes no known column
-	if len(tokens) == 3 && tokens[2].Kind == sqltext.String {
-		tokens, _ = sqltext.Tokenize(tokens[2].Content())
-	}
-	start := slices.IndexFunc(tokens, func(t sqltext.Token) bool { return t.Is("INSERT") })
-	if start < 0 {
-		return nil
-	}
+	_, rest, _ := strings.Cut(body, "THEN INSERT")
+	list, _, _ := strings.Cut(rest, ") VALUES")
+	tokens, _ := sqltext.Tokenize(list) // a body that cannot be read writes no known column
 	var columns []sqltext.Ident
-	for _, token := range tokens[start+1:] {
-		if token.Is(")") {
-			break
-		}
+	for _, token := range tokens {
 		if name, ok := token.Ident(); ok {
 			columns = append(columns, name)
 		}

@@ -55,6 +55,9 @@ func (c Copy) SourceDays(ctx context.Context, s snowflake.Reader, r days.Range) 
 		found[date.UTC()] = day
 		return err
 	})
+	if err == nil && r.From.Before(days.Earliest()) {
+		found[UndatedDay().From], err = c.undatedRows(ctx, s)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot compare %s with %s: %w", c.Table, c.Source, err)
 	}

@@ -37,43 +37,35 @@ func (f Field) Selected() string {
 	return f.Value + " AS " + f.Name.String()
 }
 
-// Copy is how one account's view fills one archive.
+// Copy is how a view fills one archive. The statements that add rows find the view's columns out for themselves, so
+// they follow from the migrations and the settings alone. Those that compare go by Fields.
 type Copy struct {
 	migration.Archive
-	Table   sqltext.Object
+	Table sqltext.Object
+	// Fields are the columns that are filled: the declared ones, less those that are excluded or that the view lacks.
 	Fields  []Field
 	Overlap time.Duration
-	Drift   []Drift
-	// Deployed is the body of the archive's task in the account, if there is one.
-	Deployed string
 
+	view     sqltext.Columns // nil if it is taken to be as declared
 	excluded []settings.ColumnName
-	frequent bool
+	schedule settings.Cron
 }
 
-// NewCopy picks the declared columns that the view really has, less the excluded ones.
-// With a nil view, it takes the view to be as declared.
+// NewCopy takes the view's columns, or nil if they were not read.
 func NewCopy(a migration.Archive, schema sqltext.Schema, view sqltext.Columns, chosen settings.Settings) Copy {
-	c := Copy{Archive: a, Table: schema.Object(a.Name), Overlap: chosen.Overlap, excluded: chosen.Exclude, frequent: isFrequent(chosen.Schedule)}
+	c := Copy{
+		Archive:  a,
+		Table:    schema.Object(a.Name),
+		Overlap:  chosen.Overlap,
+		view:     view,
+		excluded: chosen.Exclude,
+		schedule: chosen.Schedule,
+	}
 	if c.Settling() > Settling {
 		c.Overlap = max(c.Overlap, c.Settling())
 	}
-	for _, column := range a.Columns {
-		if len(a.Hash) > 0 && column.Name == a.Key[0] {
-			c.Fields = append(c.Fields, Field{column.Name, Hash(a, a.Hash)})
-		} else if a.IsOwn(column.Name) || c.Excludes(column.Name) {
-			continue
-		} else if value := c.valueOf(column, view); value != "" {
-			c.Fields = append(c.Fields, Field{column.Name, value})
-		}
-	}
-	c.noteNewColumns(view)
+	c.Fields = c.fitted()
 	return c
-}
-
-func isFrequent(schedule settings.Cron) bool {
-	first := schedule.Next(days.Earliest().Add(-time.Minute), time.UTC)
-	return !first.IsZero() && schedule.Next(first, time.UTC).Truncate(days.Day).Equal(first.Truncate(days.Day))
 }
 
 // Excludes reports whether a column of the archive must not be written. Excluding a column of the view excludes every
@@ -85,6 +77,12 @@ func (c Copy) Excludes(name sqltext.Ident) bool {
 	})
 }
 
+// KeepsExtra reports whether values that have no column go into HISTMIG_EXTRA.
+func (c Copy) KeepsExtra() bool {
+	_, declared := c.Column(migration.Extra)
+	return declared && !c.Excludes(migration.Extra)
+}
+
 // Settling returns how long a row of this view may take to appear.
 func (c Copy) Settling() time.Duration { return max(Settling, c.Latency+days.Day) }
 
@@ -92,4 +90,11 @@ func (c Copy) Settling() time.Duration { return max(Settling, c.Latency+days.Day
 func (c Copy) Stored(f Field) string {
 	column, _ := c.Column(f.Name)
 	return column.Type.Cast(strings.TrimSuffix(f.Value, "::"+column.Type.String()), sqltext.Type{})
+}
+
+// isFrequent reports whether the task runs several times a day.
+func (c Copy) isFrequent() bool {
+	first := c.schedule.Next(days.Earliest().Add(-time.Minute), time.UTC)
+	second := c.schedule.Next(first, time.UTC)
+	return !first.IsZero() && days.DateOf(second) == days.DateOf(first)
 }

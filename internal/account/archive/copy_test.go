@@ -2,7 +2,6 @@ package archive
 
 import (
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 	"time"
@@ -44,23 +43,6 @@ func small(mode migration.Mode, value sqltext.Type) migration.Archive {
 	}}
 }
 
-// The file holds what SHOW TASKS gave for an account that the first release deployed.
-func TestATaskOfTheFirstReleaseIsLeftAsItIs(t *testing.T) {
-	released, err := os.ReadFile("testdata/released_login_task.sql")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for schedule, same := range map[string]bool{"0 6 * * MON": true, "0 6 * * *": true, "0 6,18 * * MON": false, "0 * * * *": false} {
-		c := NewCopy(embedded(t)[0], schema, nil, chosen(t, settings.Setting{Name: "schedule", Value: schedule}))
-		if fresh := c.TaskBody(); !strings.Contains(fresh, "(archived.EVENT_ID IS NOT DISTINCT FROM fresh.EVENT_ID)") {
-			t.Errorf("a new task lacks the parentheses:\n%s", fresh)
-		}
-		if c.Deployed = string(released); (c.TaskBody() == strings.TrimSpace(c.Deployed)) != same {
-			t.Errorf("%s gives:\n%s", schedule, c.TaskBody())
-		}
-	}
-}
-
 func TestEachBodyWritesTheColumnsThatAreNotExcluded(t *testing.T) {
 	for _, a := range embedded(t) {
 		c := NewCopy(a, schema, nil, chosen(t))
@@ -86,33 +68,54 @@ func TestExcludingAColumnOfTheViewExcludesItsSibling(t *testing.T) {
 	}
 }
 
-func TestAValueIsConvertedOnlyWhereNoDigitIsLost(t *testing.T) {
+func TestABodyIsTheSameWhateverTheViewHas(t *testing.T) {
+	changed := sqltext.Columns{{Name: "NEW", Type: sqltext.ParseType("VARCHAR", nil)}}
+	for _, a := range embedded(t) {
+		if NewCopy(a, schema, changed, chosen(t)).TaskBody() != NewCopy(a, schema, nil, chosen(t)).TaskBody() {
+			t.Errorf("the body of %s follows the view", a.Name)
+		}
+	}
+}
+
+func TestEveryArchiveKeepsExtraAndErasesItWithItsPersonalColumns(t *testing.T) {
+	for _, a := range embedded(t) {
+		c := NewCopy(a, schema, nil, chosen(t))
+		if !c.KeepsExtra() || c.IsPersonal(migration.Extra) != c.CanBeErased() {
+			t.Errorf("%s keeps it: %v, and has the personal columns %v", a.Name, c.KeepsExtra(), a.Personal)
+		}
+	}
+}
+
+func TestABodyFromBeforeAnExclusionLeaksIntoExtra(t *testing.T) {
+	logins := embedded(t)[0]
+	before := NewCopy(logins, schema, nil, chosen(t)).TaskBody()
+	c := NewCopy(logins, schema, nil, chosen(t, settings.Setting{Name: "exclude", Value: "login_history.secret"}))
+	if got := fmt.Sprint(c.Leaked(before), c.Leaked(c.TaskBody())); got != "[SECRET] []" {
+		t.Errorf("the old body and the new leak %s", got)
+	}
+}
+
+func TestOnlyATypeThatMayNotFitNeedsAColumnOfItsOwn(t *testing.T) {
 	number := func(scale int) sqltext.Type { return sqltext.ParseType("NUMBER", []int{38, scale}) }
 	named := func(name string) sqltext.Type { return sqltext.ParseType(name, nil) }
 	for _, c := range []struct {
-		mode          migration.Mode
 		archive, view sqltext.Type
-		value         string
-		drifts        bool
+		added         string
 	}{
-		{migration.Revise, number(9), number(9), "X::NUMBER(38,9)", false},
-		{migration.Revise, number(0), number(0), "X", false},
-		{migration.Revise, number(9), named("VARCHAR"), "X::NUMBER(38,9)", false},
-		{migration.Revise, named("FLOAT"), named("VARIANT"), "X::FLOAT", false},
-		{migration.Revise, number(0), named("FLOAT"), "", true},
-		{migration.Revise, number(0), number(9), "", true},
-		{migration.Snapshot, named("VARIANT"), named("BOOLEAN"), "X::VARIANT", false},
-		{migration.Append, number(9), named("VARCHAR"), "", true},
-		{migration.Append, named("VARCHAR"), number(0), "TO_VARCHAR(X)", true},
+		{number(9), number(2), ""},
+		{number(9), named("VARCHAR"), ""},
+		{named("VARCHAR"), number(0), ""},
+		{named("VARIANT"), named("BOOLEAN"), ""},
+		{number(0), named("FLOAT"), "X_FLOAT"},
+		{number(0), number(9), "X_NUMBER"},
 	} {
-		a := small(c.mode, c.archive)
-		view := sqltext.Columns{{Name: "ID", Type: a.Columns[0].Type}, {Name: "AT", Type: a.Columns[1].Type}, {Name: "X", Type: c.view}}
-		got := NewCopy(a, schema, view, chosen(t))
-		if unheeded := got.Unheeded(NewCopy(a, schema, nil, chosen(t)).TaskBody()); len(unheeded) != len(got.Drift) || len(got.Unheeded(got.TaskBody())) > 0 {
-			t.Errorf("of %v, a body from before has not followed %v", got.Drift, unheeded)
+		view := sqltext.Columns{{Name: "X", Type: c.view}}
+		added := ""
+		for _, addition := range NewCopy(small(migration.Revise, c.archive), schema, view, chosen(t)).Additions() {
+			added += addition.Column.Name.String()
 		}
-		if value := append(got.Fields, Field{})[2].Value; value != c.value || (len(got.Drift) > 0) != c.drifts {
-			t.Errorf("%s of a %s into a %s gives %q, with drift %v", c.mode, c.view, c.archive, value, got.Drift)
+		if added != c.added {
+			t.Errorf("a %s for a %s adds %q, want %q", c.view, c.archive, added, c.added)
 		}
 	}
 }

@@ -14,7 +14,7 @@ func (c Copy) nextRunStart(e Extent, now time.Time) time.Time {
 	if now.Sub(e.Newest) > Retention {
 		return days.Earliest()
 	}
-	if c.frequent {
+	if c.isFrequent() {
 		return e.Newest.Truncate(days.Day).Add(-c.Overlap)
 	}
 	return e.Newest.Add(-c.Overlap)

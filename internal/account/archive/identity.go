@@ -31,12 +31,8 @@ func hashedText(a migration.Archive, name sqltext.Ident) string {
 
 // SameKey returns the condition that two rows are one. It is NULL-safe, or every run would copy a row with no key.
 func (c Copy) SameKey(left, right string) string {
-	return c.matchKeys("(%s IS NOT DISTINCT FROM %s)", left, right)
-}
-
-func (c Copy) matchKeys(format, left, right string) string {
 	return join(c.Key, "\n  AND ", func(key sqltext.Ident) string {
-		return fmt.Sprintf(format, qualify(left, key), qualify(right, key))
+		return fmt.Sprintf("(%s IS NOT DISTINCT FROM %s)", qualify(left, key), qualify(right, key))
 	})
 }
 

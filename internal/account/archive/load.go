@@ -57,6 +57,19 @@ func (c Copy) Slices(ctx context.Context, s snowflake.Reader, r days.Range, size
 	return slices, nil
 }
 
+// FirstBacklog is Backlog for a task that has yet to run. The archive's rows may have come from a restore, so its newest
+// says nothing of what lies before it.
+func (c Copy) FirstBacklog(ctx context.Context, s snowflake.Reader, now time.Time, size int64) ([]Slice, error) {
+	if c.Mode == migration.Snapshot {
+		return c.Backlog(ctx, s, size)
+	}
+	oldest, err := c.OldestUncopied(ctx, s, Extent{}, now)
+	if err != nil || oldest.IsZero() {
+		return nil, err
+	}
+	return c.Slices(ctx, s, days.Range{From: oldest, To: now}, size)
+}
+
 // Backlog returns the slices of what the next task run would read, if that is more than a run should carry:
 // the first year, or the catching up after an outage.
 func (c Copy) Backlog(ctx context.Context, s snowflake.Reader, size int64) ([]Slice, error) {

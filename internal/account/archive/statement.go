@@ -25,7 +25,17 @@ var templates = map[migration.Mode]*template.Template{
 }
 
 func parseMode(replacements string) *template.Template {
-	return template.Must(template.Must(template.New("").Parse(migrations.Copy + compareSQL)).Parse(replacements))
+	common := template.New("").Funcs(template.FuncMap{"literal": sqltext.Literal})
+	template.Must(common.Parse(migrations.Fit + migrations.Copy + compareSQL))
+	return template.Must(common.Parse(replacements))
+}
+
+func render[Data statement | block](mode migration.Mode, name string, data Data) string {
+	var b strings.Builder
+	if err := templates[cmp.Or(mode, migration.Append)].ExecuteTemplate(&b, name, data); err != nil {
+		panic(err) // the templates are embedded, and the tests take every path through them
+	}
+	return b.String()
 }
 
 // statement is what the SQL templates refer to.
@@ -33,21 +43,15 @@ type statement struct {
 	Copy
 	From, To string
 	Reach    string // where the task's next whole read starts
+	Undated  string // if set, the condition that picks the view's rows in place of the range
 	Frequent bool   // the task runs several times a day
-	bareKeys bool
 }
 
 func (c Copy) over(r days.Range) statement {
 	return statement{Copy: c, From: sqltext.Timestamp(r.From), To: sqltext.Timestamp(r.To)}
 }
 
-func (s statement) render(name string) string {
-	var b strings.Builder
-	if err := templates[cmp.Or(s.Mode, migration.Append)].ExecuteTemplate(&b, name, s); err != nil {
-		panic(err) // the templates are embedded, and the tests take every path through them
-	}
-	return b.String()
-}
+func (s statement) render(name string) string { return render(s.Mode, name, s) }
 
 func (statement) Earliest() string       { return sqltext.Timestamp(days.Earliest()) }
 func (statement) RetentionDays() int     { return int(Retention / days.Day) }
@@ -55,17 +59,17 @@ func (s statement) OverlapSeconds() int  { return int(s.Overlap / time.Second) }
 func (s statement) Partition() string    { return sqltext.JoinIdents(s.Identity(), ", ") }
 func (s statement) KeyList() string      { return s.KeyOf("") }
 func (s statement) IdentityHash() string { return Hash(s.Archive, s.RowKey()) }
+func (s statement) SelectList() string   { return join(s.Fields, ", ", Field.Selected) }
 
 func (s statement) IsVolatile(name sqltext.Ident) bool { return slices.Contains(s.Volatile, name) }
-func (s statement) IsRenamed(name sqltext.Ident) bool  { return slices.Contains(s.Renamed, name) }
 
 // RecentSeconds is how far behind the newest row a short run reads: far enough for nearly every late row.
 func (s statement) RecentSeconds() int {
 	return int(min(cmp.Or(s.Latency, 3*time.Hour), 6*time.Hour, s.Overlap) / time.Second)
 }
 
-// MarginDays spares a frequent task most of the month of keys, which is the greater part of a short run's cost. It still
-// covers the overlap and the longest query, unless the time is in the identity, so that no row can come again with another.
+// MarginDays spares a frequent task most of the month of keys, which is the greater part of a short run's cost. It
+// still covers the overlap and the longest query. With the time in its identity, no row can come again with another.
 func (s statement) MarginDays() int {
 	switch {
 	case !s.Frequent:
@@ -73,14 +77,8 @@ func (s statement) MarginDays() int {
 	case slices.Contains(s.Identity(), s.Time):
 		return 1
 	}
-	return int((min(max(s.Overlap, 8*days.Day), margin) + days.Day - 1) / days.Day)
-}
-
-func (s statement) SameKey(left, right string) string {
-	if s.bareKeys {
-		return s.matchKeys("%s IS NOT DISTINCT FROM %s", left, right)
-	}
-	return s.Copy.SameKey(left, right)
+	width := min(max(s.Overlap, 8*days.Day), margin)
+	return int((width + days.Day - 1) / days.Day)
 }
 
 func (s statement) KeyOf(alias string) string {
@@ -121,20 +119,48 @@ func (s statement) Values() []Field {
 	return s.fields(func(name sqltext.Ident) bool { return !s.IsEssential(name) })
 }
 
-// Essentials returns the other fields.
+// Fillable returns the values that verify --fix fills in where they are NULL.
+func (s statement) Fillable() []Field {
+	return s.fields(func(name sqltext.Ident) bool { return !s.IsEssential(name) && name != migration.Extra })
+}
+
+// Essentials returns the fields that identify or date a row.
 func (s statement) Essentials() []Field { return s.fields(s.IsEssential) }
 
 func (s statement) ComparedNames() string {
 	return join(s.fields(s.IsCompared), ", ", func(f Field) string { return f.Name.String() })
 }
 
-// ComparedValues lists the view's columns that tell rows of one key apart.
+// tellsApart reports whether a column tells rows of one key apart.
+func (s statement) tellsApart(name sqltext.Ident) bool {
+	return name == s.Time || s.IsCompared(name) && !s.IsEssential(name)
+}
+
+// ComparedValues lists the values of the view that tell rows of one key apart.
 func (s statement) ComparedValues() string {
-	compared := s.fields(func(name sqltext.Ident) bool { return name == s.Time || s.IsCompared(name) && !s.IsEssential(name) })
-	return join(compared, ", ", func(f Field) string {
-		column, _ := s.Column(f.Name)
-		return column.From.String()
-	})
+	return join(s.fields(s.tellsApart), ", ", func(f Field) string { return f.Value })
+}
+
+// IfLost always takes the second value: a statement's fields hold no column that the view has lost.
+func (statement) IfLost(_ sqltext.Ident, _, otherwise string) string { return otherwise }
+
+// Revises reports whether another value in a column makes the archived row stale.
+func (s statement) Revises(name sqltext.Ident) bool { return s.IsCompared(name) }
+
+// Revised returns a column's value after a revision. A NULL in the view replaces nothing, or a column that Snowflake
+// drops would take the archived values with it. A name that follows a rename stays as it was first seen.
+func (s statement) Revised(name sqltext.Ident) string {
+	switch {
+	case name == migration.Extra:
+		return revisedExtra(s.rescues())
+	case slices.Contains(s.Renamed, name):
+		return s.Filled(name)
+	case !s.KeepsExtra():
+		return fmt.Sprintf("COALESCE(fresh.%s, archived.%[1]s)", name)
+	}
+	column, _ := s.Column(name)
+	rescued := fmt.Sprintf("GET(fresh.HISTMIG_EXTRA, %s)", column.From.Literal())
+	return fmt.Sprintf("COALESCE(fresh.%s, IFF(%s IS NULL, archived.%[1]s, NULL))", name, rescued)
 }
 
 func (statement) Filled(name sqltext.Ident) string {

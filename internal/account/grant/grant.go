@@ -93,7 +93,7 @@ func (in Install) ToDeploy(creates ...string) []Privilege {
 	}
 	needs = append(needs, Privilege{"EXECUTE TASK", "ACCOUNT", ""})
 	for _, a := range in.Archives {
-		chosen := in.Settings.For(a.Name)
+		chosen := in.Settings.For(a)
 		compute := Warehouse(chosen.TaskWarehouse)
 		if chosen.Serverless {
 			compute = Privilege{"EXECUTE MANAGED TASK", "ACCOUNT", ""}

@@ -87,19 +87,21 @@ func (s *State) EditionDoubt(a migration.Archive) string {
 		"If this account is Standard, stop that archive: %s", a.Source, s.Suggest("up --without %s", a.Name))
 }
 
-// Uncopied describes each column of an archive's view that no migration, applied or pending, takes in.
+// Uncopied describes each column of a view whose values may be lost: no migration, applied or pending, takes it in,
+// and the archive keeps no HISTMIG_EXTRA.
 func (s *State) Uncopied(name sqltext.Ident, chosen settings.Settings) []string {
 	a, _ := s.Declared().Archive(name)
 	c := s.Copy(a, chosen)
+	if c.KeepsExtra() {
+		return nil
+	}
 	command := s.Suggest("new NAME --from-drift")
 	if !s.HasDir {
 		command += " --dir DIR"
 	}
 	var warnings []string
-	for _, drift := range c.Drift {
-		if drift.Uncopied {
-			warnings = append(warnings, fmt.Sprintf("%s\nTo keep its values, run: %s", c.Describe(drift), command))
-		}
+	for _, shown := range c.Unplaced() {
+		warnings = append(warnings, fmt.Sprintf("%s\nTo keep its values, run: %s", c.Describe(shown), command))
 	}
 	return warnings
 }

@@ -3,6 +3,7 @@ package inspect
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -13,6 +14,8 @@ import (
 	"histmig/internal/snowflake"
 	"histmig/internal/snowflake/sqltext"
 )
+
+const codeNoSuchColumn = 904
 
 const hadRowsSQL = `(SELECT COUNT(*) FROM (SELECT 1 AS FOUND FROM %s WHERE %s >= %s AND %[2]s < %[4]s LIMIT 1))`
 
@@ -49,6 +52,9 @@ func (l *look) noteEmptied(ctx context.Context, account *snowflake.Account, empt
 		found := l.Archives[a.Name]
 		found.Emptied = had[i]
 		l.Archives[a.Name] = found
+	}
+	if refusal, ok := errors.AsType[*snowflake.Error](err); ok && refusal.Code == codeNoSuchColumn {
+		return nil // a view has lost its time, which its task's failure tells
 	}
 	return unlessHidden(err)
 }

@@ -39,8 +39,8 @@ func (site Site) Look(ctx context.Context) (*State, error) {
 // look holds what is read on the way to a State.
 type look struct {
 	*State
-	tables, sources snowflake.Shapes
-	histories       task.Histories
+	tables    snowflake.Shapes
+	histories task.Histories
 }
 
 // LookAgain is Look without the saying. It returns the identity also when it fails after signing in.
@@ -72,7 +72,7 @@ func (site Site) LookAgain(ctx context.Context) (*State, error) {
 	if err := l.UseTracks(); err != nil {
 		return l.State, err
 	}
-	return l.State, l.archives(ctx, site.Account)
+	return l.State, l.archives(ctx, site)
 }
 
 func (l *look) noWarehouse() error {
@@ -111,14 +111,6 @@ func (l *look) listings() []snowflake.Job {
 		},
 		func(ctx context.Context, s *snowflake.Session) (err error) {
 			l.tables, err = s.SchemaColumns(ctx, l.Schema)
-			return err
-		},
-		func(ctx context.Context, s *snowflake.Session) (err error) {
-			l.sources, err = s.SchemaColumns(ctx, sqltext.AccountUsage())
-			// The error may be of any view. Each source is then asked for, and says what it needs.
-			if errors.As(err, new(*snowflake.Error)) {
-				l.sources, err = nil, nil
-			}
 			return err
 		},
 	}
@@ -179,7 +171,7 @@ func (l *look) checkIntegration(ctx context.Context, s *snowflake.Session) error
 }
 
 // archives puts together what is known of each archive, and asks for what the listings left open.
-func (l *look) archives(ctx context.Context, account *snowflake.Account) error {
+func (l *look) archives(ctx context.Context, site Site) error {
 	declared := l.Declared().Archives
 	states := make([]ArchiveState, len(declared))
 	var jobs []snowflake.Job
@@ -191,59 +183,30 @@ func (l *look) archives(ctx context.Context, account *snowflake.Account) error {
 			found.Task, found.History = live, l.histories[a.Task()]
 		}
 		found.ViewErr = l.OwnHistory()
-		if a.Source.Schema == sqltext.AccountUsage() && found.ViewErr == nil {
-			found.View = l.sources[a.Source.Name]
-		}
 		if hasTable {
 			found.Table = l.tables[a.Name]
 		}
 		if hasTable && l.Relations[a.Name].Empty && found.History.LastSuccess != nil {
 			empty = append(empty, a)
 		}
-		if found.View == nil && found.ViewErr == nil || hasTable && found.Table == nil {
-			jobs = append(jobs, func(ctx context.Context, s *snowflake.Session) error {
-				return l.complete(ctx, s, a, found, hasTable)
+		if hasTable && found.Table == nil {
+			jobs = append(jobs, func(ctx context.Context, s *snowflake.Session) (err error) {
+				found.Table, err = s.TableColumns(ctx, l.Schema.Object(a.Name))
+				return unlessHidden(err)
 			})
 		}
 	}
-	err := account.Together(ctx, jobs...)
+	err := site.Account.Together(ctx, jobs...)
 	for i, a := range declared {
 		l.Archives[a.Name] = states[i]
+	}
+	if err == nil && l.sources != nil {
+		err = site.ReadSources(ctx, l.State)
 	}
 	if err != nil || len(empty) == 0 {
 		return err
 	}
-	return l.noteEmptied(ctx, account, empty)
-}
-
-func (l *look) complete(
-	ctx context.Context, s *snowflake.Session, a migration.Archive, found *ArchiveState, hasTable bool,
-) (err error) {
-	if found.View == nil && found.ViewErr == nil {
-		found.View, err = s.ViewColumns(ctx, a.Source)
-		if snowflake.IsHidden(err) {
-			found.ViewErr = l.hiddenView(a, err)
-		} else if err != nil {
-			return err
-		}
-	}
-	if hasTable && found.Table == nil {
-		found.Table, err = s.TableColumns(ctx, l.Schema.Object(a.Name))
-		return unlessHidden(err)
-	}
-	return nil
-}
-
-func (l *look) hiddenView(a migration.Archive, cause error) error {
-	advice := "Check the name, and grant the role the database role that Snowflake's documentation gives for the view"
-	if privilege, known := grant.Source(a); known {
-		advice = "Ask an administrator to run: " + privilege.To(l.Role)
-	}
-	if a.Enterprise {
-		advice += "\nOnly Enterprise Edition and above has the view"
-	}
-	return fmt.Errorf("role %s cannot read %s: %w\n%s\nOr go on without that archive: %s",
-		l.Role, a.Source, cause, advice, l.Suggest("up --without %s", a.Name))
+	return l.noteEmptied(ctx, site.Account, empty)
 }
 
 // unlessHidden forgives an object that was listed a moment ago: a rollback may be at work during a look.

@@ -27,6 +27,8 @@ type Scope struct {
 	Flags          string
 	HasDir         bool
 	AskedWarehouse sqltext.Ident // the one that the connection names, if any
+
+	sources map[sqltext.Object]sqltext.Columns // nil until WantSources
 }
 
 // Suggest returns a command line that will work on this schema.
@@ -50,7 +52,7 @@ type State struct {
 
 // ArchiveState is what a look found of one archive.
 type ArchiveState struct {
-	View    sqltext.Columns // nil if it cannot be read
+	View    sqltext.Columns // nil if it cannot be read, or was not asked for: see WantSources
 	ViewErr error
 	Table   sqltext.Columns // nil unless histmig's table is there
 	Task    *task.Task      // nil unless histmig's task is there
@@ -120,16 +122,12 @@ func (s *State) Copy(a migration.Archive, chosen settings.Settings) archive.Copy
 			a.Columns[i].Type = live.Type // ADD COLUMN IF NOT EXISTS leaves a column of another type as it is
 		}
 	}
-	c := archive.NewCopy(a, s.Schema, found.View, chosen.For(a.Name))
-	if found.Task != nil {
-		c.Deployed = found.Task.Definition.Body
-	}
-	return c
+	return archive.NewCopy(a, s.Schema, found.View, chosen.For(a))
 }
 
 // WantedTask returns the definition that an archive's task should have.
 func (s *State) WantedTask(a migration.Archive, chosen settings.Settings) task.Definition {
-	return task.Wanted(chosen.For(a.Name), s.Copy(a, chosen).TaskBody())
+	return task.Wanted(chosen.For(a), s.Copy(a, chosen).TaskBody())
 }
 
 // UseTracks turns on the optional tracks that are named, stored or in the log.

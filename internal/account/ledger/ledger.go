@@ -35,7 +35,7 @@ type Actor struct {
 
 // Check refuses a table that has a ledger table's name and is not one that this binary can read.
 func Check(schema sqltext.Schema, relations snowflake.Relations) error {
-	for _, name := range []sqltext.Ident{LockTable, LogTable, SettingsTable, SealsTable, FilesTable, ChainTable} {
+	for _, name := range []sqltext.Ident{LockTable, LogTable, SettingsTable, SealsTable, FilesTable, ChainTable, SpansTable} {
 		table, exists := relations[name]
 		found, marked := strings.CutPrefix(table.Comment, mark)
 		switch {

@@ -2,9 +2,11 @@ package run
 
 import (
 	"context"
+	"strings"
 
 	"histmig/internal/account/archive"
 	"histmig/internal/days"
+	"histmig/internal/snowflake"
 	"histmig/internal/terminal"
 )
 
@@ -42,7 +44,7 @@ func (r *Runner) ExecBatches(ctx context.Context, label, failure string, batches
 	bar := r.Progress.Bar(label, total)
 	defer bar.Close()
 	for _, batch := range batches {
-		rows, err := r.ExecCount(ctx, Statement{SQL: batch.SQL, Failure: failure})
+		rows, err := r.execBatch(ctx, Statement{SQL: batch.SQL, Failure: failure})
 		changed += rows
 		if err != nil {
 			return changed, err
@@ -50,4 +52,16 @@ func (r *Runner) ExecBatches(ctx context.Context, label, failure string, batches
 		bar.Add(batch.Rows)
 	}
 	return changed, nil
+}
+
+// execBatch takes a block's count from what it returns. Snowflake reports none for a block.
+func (r *Runner) execBatch(ctx context.Context, batch Statement) (changed int64, err error) {
+	if !strings.HasPrefix(batch.SQL, "EXECUTE IMMEDIATE") {
+		return r.ExecCount(ctx, batch)
+	}
+	err = r.sendOrPrint(ctx, batch, func(s *snowflake.Session) (err error) {
+		changed, err = s.Call(ctx, batch.SQL)
+		return err
+	})
+	return changed, err
 }

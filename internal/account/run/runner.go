@@ -61,6 +61,12 @@ func (r *Runner) LookAgain(ctx context.Context) (*inspect.State, error) {
 	return r.site().LookAgain(ctx)
 }
 
+// ReadSources adds the columns of the archives' views to a look that was taken without them, and to each later one.
+func (r *Runner) ReadSources(ctx context.Context, state *inspect.State) error {
+	r.WantSources()
+	return r.site().ReadSources(ctx, state)
+}
+
 func (r *Runner) site() inspect.Site {
 	return inspect.Site{Scope: r.Scope, Account: r.account, Progress: r.Progress}
 }

@@ -60,7 +60,7 @@ func WantedAlert(schema sqltext.Schema, archives []migration.Archive, chosen set
 	c := condition{Schema: schema, Zone: sqltext.Literal(chosen.Timezone.String())}
 	for _, a := range archives {
 		if !slices.Contains(chosen.Without, a.Name) {
-			c.add(a, chosen.For(a.Name))
+			c.add(a, chosen.For(a))
 		}
 	}
 	if chosen.Notify == "" || len(c.Archives) == 0 {

@@ -39,6 +39,7 @@ func Wanted(chosen settings.Settings, body string) Definition {
 	d.set("AUTOCOMMIT", "TRUE")
 	d.set("QUOTED_IDENTIFIERS_IGNORE_CASE", "FALSE")
 	d.set("USER_TASK_TIMEOUT_MS", strconv.FormatInt(chosen.TaskTimeout.Milliseconds(), 10))
+	d.set("SUSPEND_TASK_AFTER_NUM_FAILURES", "0") // never: the cause may end while nobody is there to resume it
 	if chosen.ErrorIntegration != "" {
 		d.set("ERROR_INTEGRATION", chosen.ErrorIntegration.String())
 	}

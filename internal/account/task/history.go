@@ -2,9 +2,12 @@ package task
 
 import (
 	"context"
+	"crypto/sha256"
 	"database/sql"
+	"encoding/hex"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -24,19 +27,22 @@ type Run struct {
 	Scheduled    time.Time `json:"scheduled_at"`
 	Completed    time.Time `json:"completed_at,omitzero"`
 
-	task    sqltext.Ident
-	taskID  string
-	manual  bool
-	group   string // shared by the attempts of one run
-	attempt int
-	body    string
+	task     sqltext.Ident
+	taskID   string
+	manual   bool
+	group    string // shared by the attempts of one run
+	attempt  int
+	bodyHash string
 }
 
 // Succeeded reports whether there is a run and it succeeded.
 func (r *Run) Succeeded() bool { return r != nil && r.State == "SUCCEEDED" }
 
 // Ran reports whether the run was of that body.
-func (r *Run) Ran(body string) bool { return SameBody(r.body, body) }
+func (r *Run) Ran(body string) bool {
+	sum := sha256.Sum256([]byte(regexp.MustCompile(notInBodyHash).ReplaceAllString(body, "")))
+	return r.bodyHash == hex.EncodeToString(sum[:])
+}
 
 // Summary returns the run's state and end for a table's cell, or a dash if there is no run.
 func (r *Run) Summary() string {
@@ -62,11 +68,11 @@ type History struct {
 
 // The function covers the whole account, matches the name in every schema, and cuts at 100 rows unless told otherwise.
 // A started task's next run is listed too, and is in flight only once it is due.
-const recentRunsOfOne = `SELECT ` + runColumns + `
+const recentRunsOfOne = `SELECT ` + runColumns + `, QUERY_TEXT
   FROM TABLE(%s.INFORMATION_SCHEMA.TASK_HISTORY(TASK_NAME => %s, RESULT_LIMIT => 10000))
   WHERE DATABASE_NAME = %s AND SCHEMA_NAME = %s AND NAME = %[2]s`
 
-const recentRunsQuery = `SELECT ` + runColumns + `
+const recentRunsQuery = `SELECT ` + runColumns + `, ` + bodyHash + `
 FROM (
   %s
 )
@@ -75,15 +81,21 @@ WHERE STATE <> 'SKIPPED'
 QUALIFY ROW_NUMBER() OVER (PARTITION BY ROOT_TASK_ID, NAME, STATE, SCHEDULED_FROM ORDER BY SCHEDULED_TIME DESC, ATTEMPT_NUMBER DESC) = 1
 ORDER BY SCHEDULED_TIME DESC, ATTEMPT_NUMBER DESC, COMPLETED_TIME DESC`
 
-const olderRunsQuery = `SELECT ` + runColumns + `
+const olderRunsQuery = `SELECT ` + runColumns + `, ` + bodyHash + `
 FROM SNOWFLAKE.ACCOUNT_USAGE.TASK_HISTORY
 WHERE ROOT_TASK_ID IN (%s)
   AND STATE <> 'SKIPPED'
 QUALIFY ROW_NUMBER() OVER (PARTITION BY ROOT_TASK_ID, NAME, STATE ORDER BY SCHEDULED_TIME DESC, ATTEMPT_NUMBER DESC) = 1
 ORDER BY SCHEDULED_TIME DESC, ATTEMPT_NUMBER DESC, COMPLETED_TIME DESC`
 
-const runColumns = `NAME, STATE, QUERY_ID, ERROR_CODE, ERROR_MESSAGE, SCHEDULED_TIME, COMPLETED_TIME, ROOT_TASK_ID, SCHEDULED_FROM, QUERY_TEXT,
+const runColumns = `NAME, STATE, QUERY_ID, ERROR_CODE, ERROR_MESSAGE, SCHEDULED_TIME, COMPLETED_TIME, ROOT_TASK_ID, SCHEDULED_FROM,
   GRAPH_RUN_GROUP_ID, ATTEMPT_NUMBER`
+
+// The bodies themselves would make the result large enough to come in chunks, from a host that a firewall may block.
+const (
+	notInBodyHash = "[[:space:];]"
+	bodyHash      = `SHA2(REGEXP_REPLACE(QUERY_TEXT, '` + notInBodyHash + `', ''), 256)`
+)
 
 // Histories is the history of each task, by name.
 type Histories map[sqltext.Ident]History
@@ -151,17 +163,22 @@ func scanRun(row snowflake.Row) (*Run, error) {
 	var queryID, code, message, taskID, from, body, group sql.NullString
 	var attempt sql.Null[int]
 	var completed sql.NullTime
-	err := row.Scan(&run.task, &run.State, &queryID, &code, &message, &run.Scheduled, &completed, &taskID, &from, &body,
-		&group, &attempt)
+	err := row.Scan(&run.task, &run.State, &queryID, &code, &message, &run.Scheduled, &completed, &taskID, &from,
+		&group, &attempt, &body)
 	if err != nil {
 		return nil, err
 	}
 	run.QueryID, run.ErrorCode, run.ErrorMessage = queryID.String, code.String, message.String
 	run.Scheduled, run.Completed = run.Scheduled.UTC(), completed.Time.UTC()
-	run.taskID, run.body, run.group, run.attempt = taskID.String, body.String, group.String, attempt.V
+	run.taskID, run.bodyHash, run.group, run.attempt = taskID.String, body.String, group.String, attempt.V
 	// the docs and accounts spell it differently
 	run.manual = strings.ReplaceAll(from.String, "_", " ") == "EXECUTE TASK"
 	return &run, nil
+}
+
+// SucceededSince reports whether a run that succeeded has ended at or after a time.
+func (h History) SucceededSince(t time.Time) bool {
+	return h.LastSuccess != nil && !h.LastSuccess.Completed.Before(t)
 }
 
 // lateAfter is how long past its timeout a run may take to show before it counts as missed.

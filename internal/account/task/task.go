@@ -25,11 +25,30 @@ type Task struct {
 // Tasks is a schema's tasks, by name.
 type Tasks map[sqltext.Ident]*Task
 
+// pageSize keeps a page of tasks, with their bodies, below the 100 KB from which a result comes in chunks. Those come
+// from a host that a firewall may block.
+const pageSize = 6
+
 // List returns the tasks that the role can see in a schema.
 func List(ctx context.Context, s snowflake.Reader, schema sqltext.Schema) (Tasks, error) {
 	tasks := Tasks{}
-	err := s.Show(ctx, "SHOW TASKS IN SCHEMA "+schema.String(), func(r snowflake.Record) error {
+	firstPage := fmt.Sprintf("SHOW TASKS IN SCHEMA %s LIMIT %d", schema, pageSize)
+	for command := firstPage; ; {
+		names, err := tasks.read(ctx, s, schema, command)
+		if err != nil || len(names) < pageSize {
+			return tasks, err
+		}
+		command = firstPage + " FROM " + names[len(names)-1].Literal()
+	}
+}
+
+// read adds the tasks that a SHOW command lists, and returns their names in its order.
+func (tasks Tasks) read(
+	ctx context.Context, s snowflake.Reader, schema sqltext.Schema, command string,
+) (names []sqltext.Ident, err error) {
+	err = s.Show(ctx, command, func(r snowflake.Record) error {
 		name := sqltext.Ident(r.Text("name"))
+		names = append(names, name)
 		tasks[name] = &Task{
 			Name:            schema.Object(name),
 			ID:              r.Text("id"),
@@ -40,12 +59,14 @@ func List(ctx context.Context, s snowflake.Reader, schema sqltext.Schema) (Tasks
 		}
 		return nil
 	})
-	return tasks, err
+	return names, err
 }
 
 // Find returns one task, which must exist.
 func Find(ctx context.Context, s snowflake.Reader, name sqltext.Object) (*Task, error) {
-	tasks, err := List(ctx, s, name.Schema)
+	tasks := Tasks{}
+	command := fmt.Sprintf("SHOW TASKS IN SCHEMA %s STARTS WITH %s", name.Schema, name.Name.Literal())
+	_, err := tasks.read(ctx, s, name.Schema, command)
 	if err == nil && tasks[name.Name] == nil {
 		err = fmt.Errorf("SHOW TASKS does not list %s: it was dropped, or another role owns it", name)
 	}

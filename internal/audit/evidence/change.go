@@ -51,6 +51,8 @@ func (d Day) change() change {
 		return besideRestored
 	case now.Own != sealed.Own:
 		return foreignValues
+	case d.hasRevisedExtra():
+		return revisedValues
 	case d.hasChangedNames():
 		return changedNames
 	case !d.hasMovedWithSource():
@@ -61,6 +63,12 @@ func (d Day) change() change {
 		return revisedValues
 	}
 	return filledValues
+}
+
+// hasRevisedExtra reports that HISTMIG_EXTRA may have been revised: it is as the source has it, and no value is gone.
+func (d Day) hasRevisedExtra() bool {
+	now := d.compared
+	return d.mode == migration.Revise && now.withExtra > 0 && now.drifted == 0 && now.Values >= d.Seal.Values
 }
 
 // hasChangedNames reports that the values which the source cannot speak for are not the sealed ones, with no cause.

@@ -17,7 +17,9 @@ import (
 // Comparison is how a day's values stand against the source now. Its digests are set only where they are needed.
 type Comparison struct {
 	chain.Comparison
-	erased int64
+	// ownOtherwise counts the rows that are erased, or that hold a revisable value where the source has NULL.
+	ownOtherwise int64
+	withExtra    int64
 	// drifted counts the rows with a value that is not compared, and that the source does not show either.
 	drifted int64
 }
@@ -34,7 +36,7 @@ func (b *Subject) compare(ctx context.Context, s snowflake.Reader, ranges []days
 	err := s.Query(ctx, pairing{Subject: b, ranges: ranges}.render("counts"), func(row snowflake.Row) error {
 		var date time.Time
 		var c Comparison
-		err := row.Scan(&date, &c.Altered, &c.Unsourced, &c.erased, &c.drifted, &c.Values)
+		err := row.Scan(&date, &c.Altered, &c.Unsourced, &c.ownOtherwise, &c.withExtra, &c.drifted, &c.Values)
 		found[days.DateOf(date)] = &c
 		return err
 	})
@@ -74,7 +76,7 @@ func (b *Subject) addDigests(ctx context.Context, s snowflake.Reader, found Comp
 // ownValues returns what the archive holds and the source does not, or nil if there is nothing.
 func (p pairing) ownValues(found Comparisons) *digestsql.Table {
 	for _, c := range found {
-		if c.Altered+c.Unsourced+c.erased > 0 {
+		if c.Altered+c.Unsourced+c.ownOtherwise > 0 {
 			table := p.Values
 			table.From = p.render("own")
 			return &table

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"histmig/internal/account/archive"
+	"histmig/internal/audit/digest"
 	"histmig/internal/days"
 	"histmig/internal/migration"
 	"histmig/internal/snowflake"
@@ -59,13 +60,18 @@ func (b *Subject) missing(
 		return b.Slices(ctx, s, days.Range{From: days.Earliest(), To: b.now}, size)
 	}
 	dates := pick(source, func(date days.Date, d archive.SourceDay) bool {
-		return d.Missing > 0 && !b.hasExpired(date)
+		return d.Missing > 0 && !b.hasExpired(date) && date > digest.Undated
 	})
 	wanted, err := b.slicesOf(ctx, s, dates, size)
 	if err != nil {
 		return nil, err
 	}
-	return b.Gapless(ctx, s, wanted, size)
+	wanted, err = b.Gapless(ctx, s, wanted, size)
+	undated := archive.UndatedDay()
+	if day := source[undated.From]; day.Missing > 0 {
+		wanted = append(wanted, archive.Slice{Range: undated, Rows: day.Rows})
+	}
+	return wanted, err
 }
 
 // slicesOf cuts the time from the first of some days to the last, and keeps the slices that hold such a day.

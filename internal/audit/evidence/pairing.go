@@ -91,6 +91,29 @@ func (pairing) Differs(name sqltext.Ident) string {
 	return fmt.Sprintf("(archived.%s IS NOT NULL AND (archived.%[1]s IS DISTINCT FROM fresh.%[1]s))", name)
 }
 
+// Revisable returns the fields that are compared, and that the source may revise.
+func (p pairing) Revisable() []archive.Field {
+	return slices.DeleteFunc(slices.Clone(p.Fields), func(f archive.Field) bool { return !p.isRevisable(f.Name) })
+}
+
+func (p pairing) isRevisable(name sqltext.Ident) bool {
+	return p.Mode == migration.Revise && p.isCompared(name) && !p.IsEssential(name)
+}
+
+// Outlives returns the condition that the archive has a value where the source has none. No revision removes such a
+// value, and none can have brought it.
+func (pairing) Outlives(name sqltext.Ident) string {
+	return fmt.Sprintf("(archived.%s IS NOT NULL AND fresh.%[1]s IS NULL)", name)
+}
+
+// HasExtra returns the condition that a row has values in HISTMIG_EXTRA.
+func (p pairing) HasExtra() string {
+	if !p.isCopied(migration.Extra) {
+		return "FALSE"
+	}
+	return "archived.HISTMIG_EXTRA IS NOT NULL"
+}
+
 // HoldsMarker returns "" for a column that cannot.
 func (p pairing) HoldsMarker(name sqltext.Ident) string {
 	column, _ := p.Column(name)
@@ -110,6 +133,9 @@ func (p pairing) OwnValue(name sqltext.Ident) string {
 		condition = p.Differs(name)
 	case p.IsPersonal(name):
 		condition += " OR " + p.IsErased("archived")
+	}
+	if p.isRevisable(name) {
+		condition += " OR " + p.Outlives(name)
 	}
 	return fmt.Sprintf("IFF(%s, archived.%s, NULL)", condition, name)
 }

@@ -43,7 +43,7 @@ func newCarrier(state *inspect.State, chosen settings.Settings, table oldTable, 
 		fields:    slices.DeleteFunc(slices.Clone(table.fields), isExcluded),
 		installed: state.Archives[a.Name].Table != nil,
 		task:      state.Archives[a.Name].Task,
-		timeout:   chosen.For(a.Name).TaskTimeout,
+		timeout:   chosen.For(a).TaskTimeout,
 		now:       state.Now,
 		sliceRows: sliceRows,
 	}
@@ -120,7 +120,7 @@ func (c *carrier) carryBacklog(ctx context.Context, r *run.Runner, due backlog) 
 			return 0, err
 		}
 	}
-	catchUp := run.Batches(late, c.copy.MergeSQL)
+	catchUp := run.Batches(late, c.copy.LoadSQL)
 	_, err = r.ExecBatches(ctx, c.copy.Name.String(), "cannot copy to "+c.copy.Table.String(), catchUp)
 	if err != nil {
 		return 0, err

@@ -27,9 +27,13 @@ func (d *deployment) backlog(ctx context.Context, r *run.Runner, j *job) (backlo
 		return []archive.Slice{{Range: days.Range{From: days.Earliest()}}}, nil
 	}
 	err = r.Read(ctx, func(s snowflake.Reader) (err error) {
-		if d.state.Archives[j.copy.Name].Table == nil {
+		before := d.state.Archives[j.copy.Name]
+		switch {
+		case before.Table == nil:
 			backlog, err = j.copy.Slices(ctx, s, days.Range{From: days.Earliest(), To: d.state.Now}, r.SliceRows)
-		} else {
+		case !before.History.SucceededSince(d.state.Relations[j.copy.Name].Created):
+			backlog, err = j.copy.FirstBacklog(ctx, s, d.state.Now, r.SliceRows)
+		default:
 			backlog, err = j.copy.Backlog(ctx, s, r.SliceRows)
 		}
 		return err

@@ -73,6 +73,9 @@ func runFrom(ctx context.Context, r *run.Runner, state *inspect.State, request R
 // getLeave makes sure that Snowflake and the user let the plan go ahead, before anything is written.
 func (p *Plan) getLeave(ctx context.Context, r *run.Runner) error {
 	if len(p.jobs) > 0 { // a rollback too must be able to start again the tasks that it suspends
+		if err := r.ReadSources(ctx, p.state); err != nil {
+			return err
+		}
 		if err := p.CheckGrants(ctx, r); err != nil {
 			return err
 		}

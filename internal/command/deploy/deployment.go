@@ -107,11 +107,18 @@ func (d *deployment) prepare(ctx context.Context, r *run.Runner) error {
 	if err := d.settings.first.store(ctx, r); err != nil {
 		return err
 	}
+	if d.lacksSpans() {
+		if err := r.CreateTables(ctx, r.Ledger().CreateSpans()); err != nil {
+			return err
+		}
+	}
 	if err := d.keepFiles(ctx, r); err != nil {
 		return err
 	}
 	return d.dropLeftovers(ctx, r)
 }
+
+func (p *Plan) lacksSpans() bool { return len(p.jobs) > 0 && !p.state.Relations.Has(ledger.SpansTable) }
 
 func (p *Plan) needsFormat2() bool {
 	return p.hasOptionalTrack() || slices.ContainsFunc(p.changes, settings.Change.NeedsFormat2)

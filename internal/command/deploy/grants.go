@@ -125,7 +125,7 @@ func (p *Plan) needs() []grant.Privilege {
 
 func (p *Plan) kindsToCreate() []string {
 	kinds := []string{"TASK"}
-	if !p.state.Relations.Has(ledger.LogTable) {
+	if !p.state.Relations.Has(ledger.LogTable) || p.lacksSpans() {
 		kinds = append(kinds, "TABLE")
 	}
 	for _, object := range p.state.Migrations.Catalog(p.To).Objects {

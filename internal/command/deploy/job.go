@@ -46,7 +46,7 @@ func (p *Plan) jobsIn(state *inspect.State) []*job {
 func (p *Plan) newJob(state *inspect.State, a migration.Archive) *job {
 	j := &job{
 		ArchiveState: state.Archives[a.Name],
-		chosen:       p.Settings.For(a.Name),
+		chosen:       p.Settings.For(a),
 		copy:         state.Copy(a, p.Settings),
 		name:         state.Schema.Object(a.Task()),
 		wanted:       state.WantedTask(a, p.Settings),

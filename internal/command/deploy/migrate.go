@@ -89,7 +89,7 @@ func (p *Plan) stopTasksBeforeDrop(ctx context.Context, r *run.Runner) error {
 		kept, _ := remaining.Archive(a.Name)
 		if live != nil && len(kept.Columns) != len(a.Columns) {
 			stops = append(stops, func(ctx context.Context, r *run.Runner) error {
-				return stopTask(ctx, r, live, p.Settings.For(a.Name).TaskTimeout)
+				return stopTask(ctx, r, live, p.Settings.For(a).TaskTimeout)
 			})
 		}
 	}

@@ -147,7 +147,7 @@ func (p *Plan) stepsWithin(widest migration.Catalog) ([]migration.Step, error) {
 
 // Idle reports whether there is nothing to do.
 func (p *Plan) Idle() bool {
-	ledgerIsRight := len(p.steps) == 0 && len(p.changes) == 0 && len(p.unkeptFiles()) == 0
+	ledgerIsRight := len(p.steps) == 0 && len(p.changes) == 0 && len(p.unkeptFiles()) == 0 && !p.lacksSpans()
 	objectsAreRight := len(p.leftovers) == 0 && len(p.state.BrokenViews(p.To)) == 0
 	tasksAreRight := !slices.ContainsFunc(p.jobs, func(j *job) bool { return !j.idle() })
 	return ledgerIsRight && objectsAreRight && tasksAreRight && p.alertJob(p.Settings).idle()

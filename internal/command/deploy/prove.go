@@ -70,10 +70,10 @@ func (j *job) idleTask(ctx context.Context, r *run.Runner) (*task.Task, task.His
 
 // load copies the backlog in order, so that an interrupted load leaves no gap behind the archive's newest row.
 func (j *job) load(ctx context.Context, r *run.Runner) (rows int64, err error) {
-	batches := run.Batches(j.backlog, j.copy.MergeSQL)
+	batches := run.Batches(j.backlog, j.copy.LoadSQL)
 	// The last has no end, so that a printed script is the same each time, and fits whenever it is run.
 	if last := len(batches) - 1; last >= 0 {
-		batches[last].SQL = j.copy.MergeSinceSQL(j.backlog[last].From)
+		batches[last].SQL = j.copy.LoadSinceSQL(j.backlog[last].From)
 	}
 	return r.ExecBatches(ctx, j.copy.Name.String(), "cannot copy to "+j.copy.Table.String(), batches)
 }

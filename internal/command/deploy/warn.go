@@ -145,7 +145,7 @@ func (p *Plan) warnOfRest() {
 	}
 }
 
-// warnOfColumns tells of the columns that a new or changed task leaves out, or starts to copy.
+// warnOfColumns tells of the columns that a changed task starts to copy.
 func (p *Plan) warnOfColumns(r *run.Runner, j *job) {
 	old := p.state.Archives[j.copy.Name]
 	var written, added []sqltext.Ident
@@ -153,7 +153,7 @@ func (p *Plan) warnOfColumns(r *run.Runner, j *job) {
 		written = archive.WrittenBy(old.Task.Definition.Body)
 	}
 	for _, field := range j.copy.Fields {
-		if !slices.Contains(written, field.Name) {
+		if !slices.Contains(written, field.Name) && field.Name != migration.Extra {
 			added = append(added, field.Name)
 		}
 	}
@@ -161,11 +161,5 @@ func (p *Plan) warnOfColumns(r *run.Runner, j *job) {
 	if hasCopied && len(added) > 0 && j.copy.Mode != migration.Snapshot {
 		r.Warn("the rows already in %s hold NULL in %s\nTo fill them while Snowflake still has the rows, run: %s",
 			j.copy.Name, sqltext.JoinIdents(added, ", "), r.Suggest("verify --fix"))
-	}
-	for _, drift := range j.copy.Drift {
-		_, known := old.Table.Find(drift.Archived)
-		if drift.Kind == archive.Absent && (!known || slices.Contains(written, drift.Archived)) {
-			r.Warn("%s, so new rows will hold NULL there", j.copy.Describe(drift))
-		}
 	}
 }

@@ -132,11 +132,11 @@ func (j *job) copyWaiting(ctx context.Context, r *run.Runner) error {
 	}
 	return run.Each(ctx, r, j.parts, func(r *run.Runner, p *part) (err error) {
 		if live := j.state.Archives[p.Name].Task; live != nil {
-			if _, err := r.AwaitIdle(ctx, live, j.chosen.For(p.Name).TaskTimeout); err != nil {
+			if _, err := r.AwaitIdle(ctx, live, j.chosen.For(p.Archive).TaskTimeout); err != nil {
 				return err
 			}
 		}
-		batches := run.Batches(waiting[slices.Index(j.parts, p)], p.MergeSQL)
+		batches := run.Batches(waiting[slices.Index(j.parts, p)], p.LoadSQL)
 		p.done.RowsCopied, err = r.ExecBatches(ctx, p.Name.String(), "cannot copy to "+p.Table.String(), batches)
 		return err
 	}).Join(ctx)

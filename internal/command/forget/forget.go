@@ -58,6 +58,7 @@ func (o Order) locked(
 	work func(context.Context, *run.Runner, *job) error,
 ) (*Receipt, error) {
 	var j *job
+	r.WantSources()
 	script, err := r.Locked(ctx, run.Change{
 		Title: title + " in " + r.Schema.String(),
 		Check: o.permitted,

@@ -37,6 +37,7 @@ func Blank(to Target) (*Result, error) { return to.write(migration.BlankPair()) 
 
 // FromDrift writes a pair that adds the columns which the account's views have gained, if there are any.
 func FromDrift(ctx context.Context, r *run.Runner, to Target) (*Result, error) {
+	r.WantSources()
 	state, err := r.Look(ctx)
 	if err != nil {
 		return nil, err

@@ -47,7 +47,7 @@ func newChecker(state *inspect.State, a migration.Archive, chosen settings.Setti
 	c := &checker{
 		ArchiveState: state.Archives[a.Name],
 		state:        state,
-		chosen:       chosen.For(a.Name),
+		chosen:       chosen.For(a),
 		copy:         state.Copy(a, chosen),
 	}
 	c.archive = ArchiveStatus{
@@ -228,14 +228,6 @@ func (c *checker) checkDefinition() {
 		differing = append(differing, change.Name)
 	}
 	known, up := len(c.findings), c.state.Suggest("up")
-	for _, drift := range c.copy.Unheeded(c.Task.Definition.Body) {
-		code := "column_retyped"
-		if drift.Kind == archive.Absent {
-			code = "column_gone"
-		}
-		c.add(Problem, code, "%s, and task %s still copies it\nTo keep the rest being copied, run: %s",
-			c.copy.Describe(drift), c.copy.Task(), up)
-	}
 	for _, column := range c.copy.Leaked(c.Task.Definition.Body) {
 		name := settings.ColumnName{Archive: c.copy.Name, Column: column}
 		c.add(Problem, "column_excluded", "%s is excluded, and task %s still copies it\nRun: %s",

@@ -69,6 +69,9 @@ type ArchiveStatus struct {
 // Read looks at the schema. With check, it also compares each archive with its view. It writes nothing.
 // file is what the settings file asks for, if there is one.
 func Read(ctx context.Context, r *run.Runner, file settings.Overrides, check bool) (*Status, error) {
+	if check {
+		r.WantSources()
+	}
 	state, err := r.Look(ctx)
 	if err != nil {
 		return nil, err

@@ -46,12 +46,12 @@ func (c *check) findLacking(ctx context.Context, s snowflake.Reader, asked days.
 
 func (j *job) mend(ctx context.Context, r *run.Runner, c *check) (err error) {
 	if live := j.state.Archives[c.Name].Task; live != nil {
-		if _, err := r.AwaitIdle(ctx, live, j.chosen.For(c.Name).TaskTimeout); err != nil {
+		if _, err := r.AwaitIdle(ctx, live, j.chosen.For(c.Archive).TaskTimeout); err != nil {
 			return err
 		}
 	}
 	label, failure := c.Name.String(), "cannot copy to "+c.Table.String()
-	c.found.RowsCopied, err = r.ExecBatches(ctx, label, failure, run.Batches(c.lacking.Rows, c.MergeSQL))
+	c.found.RowsCopied, err = r.ExecBatches(ctx, label, failure, run.Batches(c.lacking.Rows, c.LoadSQL))
 	if err != nil {
 		return err
 	}

@@ -42,6 +42,7 @@ func (q Request) onlyAudits() bool { return q.Head != nil && !q.Writes() }
 // Run verifies the schema. It takes no lock unless the request Writes. The result, if not nil, covers the archives
 // that could be looked at, and the error says what could not be done. What was found wrong is in the result.
 func Run(ctx context.Context, r *run.Runner, request Request) (*Result, error) {
+	r.WantSources()
 	state, err := r.Look(ctx)
 	if err != nil {
 		return nil, err

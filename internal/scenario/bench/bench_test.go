@@ -47,6 +47,7 @@ func BenchmarkTargets(b *testing.B) {
 		{"export", exportCost},
 		{"memory", peakMemory},
 		{"year", simulatedYear},
+		{"decade", tenYearsAlone},
 	} {
 		b.Run(part.name, func(b *testing.B) {
 			figures := part.measure(b)

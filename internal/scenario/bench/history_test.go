@@ -75,11 +75,21 @@ func instant(t time.Time) string {
 
 // copied lists the columns of QUERY_HISTORY that histmig copies by default. Every contender copies these.
 func copied(r *rig.Rig, table string) string {
-	return strings.Join(slices.DeleteFunc(r.Columns(table), func(name string) bool { return name == "BIND_VALUES" }), ", ")
+	return strings.Join(slices.DeleteFunc(r.Columns(table), func(name string) bool {
+		return name == "BIND_VALUES" || name == "HISTMIG_EXTRA"
+	}), ", ")
 }
 
 // fingerprint sums up the queries in a table or view, from a time on: their number, keys, text and sizes.
 func fingerprint(r *rig.Rig, table string, from time.Time) string {
 	return r.Rows(`SELECT COUNT(*), SUM(TO_NUMBER(LEFT(MD5(QUERY_ID), 8), 'XXXXXXXX')), SUM(LENGTH(QUERY_TEXT)), SUM(BYTES_SCANNED)
 		FROM %s WHERE END_TIME >= %s`, table, instant(from))[0]
+}
+
+// makeLookDue leaves the spans as a task finds them that last looked at the days of one age so many days ago, and has
+// otherwise just run.
+func makeLookDue(r *rig.Rig, spans string, age, daysAgo int) {
+	r.Rows(`INSERT OVERWRITE INTO %s
+		SELECT '%s', column1, NULL, DATEADD(DAY, -column1 - IFF(column1 = %d, %d, 0), %s), %[5]s
+		FROM VALUES (0), (67), (134), (201)`, spans, queries, age, daysAgo, instant(r.Now().Add(-time.Minute)))
 }

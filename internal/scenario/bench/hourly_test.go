@@ -55,9 +55,19 @@ func hourlyRunAt(b *testing.B, times int) []figure {
 			b.Fatalf("the run at %s left %d rows, want %d", hour, got, want)
 		}
 	}
+	// In 14 days the task takes three second looks, each at 14 older days. The day bears its share of a run with one.
+	r.Rows("INSERT INTO %s (%s) SELECT %s FROM %[1]s WHERE END_TIME < %[4]s ORDER BY END_TIME",
+		usage+queries, columns, shifted(-67, "ee"), instant(hour))
+	r.Rows(insert + "STARTSWITH(QUERY_ID, 'ee') AND END_TIME < " + instant(hour.Add(-60*days.Day)))
+	var look timings
+	for range 3 {
+		makeLookDue(r, "HISTMIG_SPANS", 67, 14)
+		look.time(func() { r.Rows(body) })
+	}
+	withLooks := append(timings{look.total()[0] / 14}, task...)
 	work := fmt.Sprintf("Hourly run, %d queries a day", times*hourlyQueriesPerDay)
 	return []figure{
-		within(work+", a day's total", task.total(), "plain INSERT", plain.total(), 5),
+		within(work+", a day's total", withLooks.total(), "plain INSERT", plain.total(), map[int]float64{1: 4, 10: 5}[times]),
 		beside(work+", the median", task, "plain INSERT", plain),
 		beside("Only reading 14 days of its keys", keys, "plain INSERT", plain),
 	}

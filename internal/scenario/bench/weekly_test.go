@@ -25,9 +25,10 @@ type contender struct {
 // weekBehind is an archive of queries that lacks the last week.
 type weekBehind struct {
 	years               int
-	table               string
+	table, spans        string
 	rows                int
 	task, recipe, plain contender
+	undeclared          timings
 }
 
 func weeklyRun(b *testing.B) []figure { return atBothSizes(b, weeklyRunAt) }
@@ -46,25 +47,40 @@ func weeklyRunAt(b *testing.B, times int) []figure {
 		}
 	}
 	want := fingerprint(a.Rig, usage+queries, cut)
+	measure := func(w *weekBehind, round int, sql string, into *timings) {
+		// Every weekly run takes one second look, at three weeks of older days.
+		makeLookDue(a.Rig, w.spans, 67*(1+round%3), 21)
+		into.time(func() { a.Rows(sql) })
+		got := fingerprint(a.Rig, w.table, cut)
+		a.Rows("DELETE FROM %s WHERE END_TIME >= %s", w.table, instant(cut))
+		if rows := a.Count("SELECT COUNT(*) FROM " + w.table); got != want || rows != w.rows {
+			b.Fatalf("%.200s\ncopied %s, want %s; and added %d older rows", sql, got, want, rows-w.rows)
+		}
+	}
 	random := rand.New(rand.NewPCG(1, 2))
-	for range weeklyRepeats {
+	for round := range weeklyRepeats {
 		for _, w := range archives {
 			// In a fixed order, one contender would always find the caches as the same other had left them.
 			for _, i := range random.Perm(3) {
 				c := []*contender{&w.task, &w.plain, &w.recipe}[i]
-				c.timings.time(func() { a.Rows(c.sql) })
-				got := fingerprint(a.Rig, w.table, cut)
-				a.Rows("DELETE FROM %s WHERE END_TIME >= %s", w.table, instant(cut))
-				if rows := a.Count("SELECT COUNT(*) FROM " + w.table); got != want || rows != w.rows {
-					b.Fatalf("%.200s\ncopied %s, want %s; and added %d older rows", c.sql, got, want, rows-w.rows)
-				}
+				measure(w, round, c.sql, &c.timings)
 			}
+		}
+	}
+	a.Rows("ALTER TABLE %s ADD COLUMN UNDECLARED NUMBER", usage+queries)
+	a.Rows("UPDATE %s SET UNDECLARED = BYTES_SCANNED", usage+queries)
+	for round := range weeklyRepeats {
+		for _, w := range archives {
+			measure(w, round, w.task.sql, &w.undeclared)
 		}
 	}
 	var figures []figure
 	for _, w := range archives {
 		work := fmt.Sprintf("Weekly run, %d queries a day, %d-year archive", times**queriesPerDay, w.years)
-		figures = append(figures, within(work, w.task.timings, "plain INSERT", w.plain.timings, 2), beside(work, w.task.timings, "the recipe", w.recipe.timings))
+		figures = append(figures,
+			within(work, w.task.timings, "plain INSERT", w.plain.timings, 2),
+			beside(work, w.task.timings, "the recipe", w.recipe.timings),
+			beside(work+", an undeclared column", w.undeclared, "plain INSERT", w.plain.timings))
 		if w.years == 70 {
 			figures = append(figures, within(work, w.task.timings, "itself at 7", archives[1].task.timings, 1.3))
 		}
@@ -74,7 +90,7 @@ func weeklyRunAt(b *testing.B, times int) []figure {
 
 func (a oldAccount) weekBehind(years int, cut time.Time) *weekBehind {
 	schema := fmt.Sprintf("YEARS_%d", years)
-	w := &weekBehind{years: years, table: schema + "." + queries}
+	w := &weekBehind{years: years, table: schema + "." + queries, spans: schema + ".HISTMIG_SPANS"}
 	a.Rows("CREATE SCHEMA " + schema)
 	a.Histmig("up", "--no-start", "--schema", schema)
 	for year := lastYear - years + 1; year <= lastYear; year++ {

@@ -87,7 +87,7 @@ func hashValue(s *scratch) finding {
 		}
 		slices.Sort(want)
 		for _, zone := range []string{"UTC", "America/Los_Angeles", "Asia/Kathmandu"} {
-			s.execIn(s.session(), "ALTER SESSION SET TIMEZONE = "+sqltext.Literal(zone), "TRUNCATE TABLE "+c.Table.String(), c.MergeSQL(s.everything()))
+			s.execIn(s.session(), "ALTER SESSION SET TIMEZONE = "+sqltext.Literal(zone), "TRUNCATE TABLE "+c.Table.String(), c.LoadSQL(s.everything()))
 			s.account.Renew()
 			if got := s.column("SELECT %s FROM %s ORDER BY 1", c.Key[0], c.Table); !slices.Equal(got, want) {
 				return refuted.because("in %s, %s is %s; Go's SHA-256 gives %s", zone, c.Key[0], got, want)
@@ -127,7 +127,7 @@ func digestValue(s *scratch) finding {
 	} {
 		c := s.stage(probe.like, "PROBE_DIGEST")
 		s.insert(c.Source, probe.columns, probe.rows)
-		s.exec("%s", c.MergeSQL(s.everything()))
+		s.exec("%s", c.LoadSQL(s.everything()))
 		days, err := c.StoredDays(s.ctx, s.session(), s.everything())
 		s.must(err)
 		want := archive.StoredDay{Rows: int64(len(probe.rows)), Digest: digestOf(probe.keys)}

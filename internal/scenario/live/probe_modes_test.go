@@ -20,6 +20,8 @@ func (s *scratch) stageMode(name sqltext.Ident, mode migration.Mode) archive.Cop
 		Columns:  []migration.Column{column("ID", "NUMBER"), column("DAY", "DATE"), column("AMOUNT", "NUMBER", 38, 9), column("DETAIL", "VARIANT")},
 		Personal: []sqltext.Ident{"DETAIL"}}
 	s.exec("CREATE OR REPLACE TABLE %s (%s)", a.Source, columnList(a))
+	s.clearSpans(name)
+	a.Columns = append(a.Columns, column(migration.Extra, "OBJECT"))
 	if mode == migration.Snapshot {
 		a.Columns = append(a.Columns, column(migration.SeenAt, "TIMESTAMP_LTZ", 6), column(migration.Gone, "BOOLEAN"))
 	}
@@ -41,7 +43,7 @@ func revising(s *scratch) finding {
 
 func snapshots(s *scratch) finding {
 	c := s.stageMode("PROBE_SNAPSHOT", migration.Snapshot)
-	merge := c.MergeSQL(s.everything())
+	merge := c.LoadSQL(s.everything())
 	s.during(merge, func() error { return s.try("%s", merge) })
 	s.account.Renew()
 	if got := s.count("SELECT COUNT(*) FROM %s", c.Table); got != 3 {

@@ -119,7 +119,7 @@ func leaseRace(s *scratch) finding {
 
 func mergesAtOnce(s *scratch) finding {
 	c := s.stage("LOGIN_HISTORY", "PROBE_MERGE")
-	merge := c.MergeSQL(s.everything())
+	merge := c.LoadSQL(s.everything())
 	together := func(sessions []*snowflake.Session) error {
 		var group errgroup.Group
 		for _, session := range sessions {

@@ -3,7 +3,6 @@
 package live_test
 
 import (
-	"slices"
 	"strings"
 
 	"histmig/internal/account/archive"
@@ -48,30 +47,26 @@ func (s *scratch) visibleSources(each func(archive.Copy, sqltext.Columns)) (hidd
 }
 
 func sourcesListed(s *scratch) finding {
-	listed, err := s.session().SchemaColumns(s.ctx, sqltext.AccountUsage())
-	if err != nil {
-		return refuted.because("%v", err)
-	}
 	var other []string
 	s.visibleSources(func(c archive.Copy, columns sqltext.Columns) {
 		copied := s.schema.Object("PROBE_SHAPE")
 		s.exec("CREATE OR REPLACE TABLE %s AS SELECT * FROM %s LIMIT 0", copied, c.Source)
-		if !slices.Equal(listed[c.Source.Name], columns) || len(s.show("SHOW COLUMNS IN TABLE "+copied.String(), "column_name")) != len(columns) {
+		if len(s.show("SHOW COLUMNS IN TABLE "+copied.String(), "column_name")) != len(columns) {
 			other = append(other, c.Name.String())
 		}
 	})
 	if other != nil {
-		return refuted.because("the schema's list, the view's own and SELECT * disagree on %s", strings.Join(other, ", "))
+		return refuted.because("SHOW COLUMNS and SELECT * disagree on %s", strings.Join(other, ", "))
 	}
-	return confirmed.because("it lists %d views, and each source with the columns of SELECT *", len(listed))
+	return confirmed.because("each source has the columns of SELECT *")
 }
 
 func sourceTypes(s *scratch) finding {
 	var lost []string
 	hidden := s.visibleSources(func(c archive.Copy, _ sqltext.Columns) {
-		for _, d := range c.Drift {
-			if d.Kind == archive.Retyped && d.Uncopied {
-				lost = append(lost, c.Describe(d))
+		for _, shown := range c.Unplaced() {
+			if _, declared := c.Column(shown.Name); declared {
+				lost = append(lost, c.Describe(shown))
 			}
 		}
 	})

@@ -16,7 +16,12 @@ import (
 // rowsAreFinal comes from noteRows at the start of the run, and goes last to give the rows time to change.
 func (s *scratch) runProbes(rowsAreFinal func(*scratch) finding) (outcomes []outcome) {
 	for _, st := range []step{
+		{"a task runs the body on Snowflake's own view", bodyOnTheRealView},
 		{"a task runs the body, which copies each row once", taskBody},
+		{"the body fits itself to a changed view", fitting},
+		{"a failed run keeps its earlier spans", spansSurvive},
+		{"a load returns its number of rows", blockCounts},
+		{"SHOW TASKS can be read in pages", tasksInPages},
 		{"a task and its run read back as defined", taskReadsBack},
 		{"the body prunes the archive", pruning},
 		{"the run of an EXECUTE TASK is found", findingTheRun},
@@ -43,7 +48,7 @@ func (s *scratch) runProbes(rowsAreFinal func(*scratch) finding) (outcomes []out
 		{"an unload to one file does not overwrite it", singleFile},
 		{"LISTAGG fills 16 MB", longList},
 		{"a snapshot's versions are erased and expired", forgetting},
-		{"one SHOW COLUMNS lists all the sources", sourcesListed},
+		{"SHOW COLUMNS lists all of a source's columns", sourcesListed},
 		{"the archives take their sources' types", sourceTypes},
 		{"the views read back as defined", viewsReadBack},
 		{"loads keep a dropped table's id", droppedTableID},
@@ -88,6 +93,7 @@ func (s *scratch) stage(like, name sqltext.Ident) archive.Copy {
 	for _, table := range []sqltext.Object{s.schema.Object(name), a.Source} {
 		s.exec("CREATE OR REPLACE TABLE %s (%s)", table, columnList(a))
 	}
+	s.clearSpans(name)
 	return archive.NewCopy(a, s.schema, nil, s.settings())
 }
 

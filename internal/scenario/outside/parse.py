@@ -94,8 +94,31 @@ def read_block(sql: str, in_task: bool) -> Iterator[Reading]:
     while rest:
         statement = list(takewhile(lambda token: token.token_type != TokenType.SEMICOLON, rest))
         rest = rest[len(statement) + 1 :]
-        if statement and [token.token_type for token in statement] != [TokenType.END]:
-            yield from read(without_into(sql, statement), in_task)
+        yield from read_step(sql, statement, in_task)
+
+
+def read_step(sql: str, tokens: list[Token], in_task: bool) -> Iterator[Reading]:
+    """Reads a block's statement. Of a loop's head, an assignment or a RETURN, it reads the expression."""
+    words = [token.text.upper() for token in tokens]
+    if not words or words[0] == "END":
+        return
+    if words[0] == "WHILE":
+        body = words.index("DO") + 1
+        yield from read("SELECT " + text_of(sql, tokens[1 : body - 1]), in_task)
+        yield from read_step(sql, tokens[body:], in_task)
+    elif words[:2] == ["MERGE_SQL", ":="]:
+        yield from read(built_statement(tokens[2:]), in_task)
+    elif words[1:2] == [":="]:
+        yield from read("SELECT " + text_of(sql, tokens[2:]), in_task)
+    elif words[0] == "RETURN":
+        yield from read("SELECT " + text_of(sql, tokens[1:]), in_task)
+    elif words[:3] != ["EXECUTE", "IMMEDIATE", ":"]:
+        yield from read(without_into(sql, tokens), in_task)
+
+
+def built_statement(tokens: list[Token]) -> str:
+    """Returns the statement that strings and variables are joined to, with each variable's name for its value."""
+    return "".join(token.text for token in tokens if token.token_type != TokenType.DPIPE)
 
 
 def parse(sql: str, kind: str, in_task: bool) -> Reading:

@@ -51,7 +51,7 @@ func Deployed(given ...settings.Setting) *inspect.State {
 	for _, m := range s.Migrations.Between(nil, s.Goal(chosen)) {
 		s.Log.Start(migration.Step{Track: m.Track, From: m.Version - 1, To: m.Version, File: m.Up}).Finished = true
 	}
-	for _, name := range []sqltext.Ident{ledger.LockTable, ledger.LogTable, ledger.SettingsTable} {
+	for _, name := range []sqltext.Ident{ledger.LockTable, ledger.LogTable, ledger.SettingsTable, ledger.SpansTable} {
 		s.Relations[name] = snowflake.Relation{Name: name, Owner: s.Role}
 	}
 	for _, object := range s.Installed().Objects {

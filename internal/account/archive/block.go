@@ -1,0 +1,105 @@
+package archive
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"histmig/internal/account/ledger"
+	"histmig/internal/migration"
+	"histmig/internal/snowflake/sqltext"
+)
+
+// block is what the templates of a scripting block refer to. The block builds its MERGE as text, so where a statement
+// has the view's columns written out, a block has a variable.
+type block struct{ statement }
+
+func (c Copy) block(from, to string) block {
+	c.view = nil
+	c.Fields = c.fitted()
+	return block{statement{Copy: c, From: from, To: to}}
+}
+
+func (b block) render(name string) string { return render(b.Mode, name, b) }
+
+// variable marks the place of a variable's value in the MERGE. No name holds a NUL.
+func variable(name string) string { return "\x00" + name + "\x00" }
+
+// MergeText returns the expression for the text of the MERGE.
+func (b block) MergeText() string {
+	escape := strings.NewReplacer(`'`, `''`, `\`, `\\`)
+	parts := strings.Split(b.render("merge"), "\x00")
+	for i, part := range parts {
+		if i%2 == 0 {
+			parts[i] = "'" + escape.Replace(part) + "'"
+		}
+	}
+	return "\n" + strings.Join(parts, " || ")
+}
+
+// SelectList puts the hash first, where no alias can hide the view's own values from it.
+func (b block) SelectList() string {
+	var items []string
+	if len(b.Hash) > 0 {
+		items = append(items, b.hashField().Selected())
+	}
+	if b.KeepsExtra() {
+		items = append(items, Field{migration.Extra, variable("extra")}.Selected())
+	}
+	return strings.Join(append(items, variable("select_list")), ",\n      ")
+}
+
+// IfLost chooses between two values by whether the view has lost a column.
+func (b block) IfLost(name sqltext.Ident, lost, otherwise string) string {
+	if b.IsEssential(name) || name == migration.Extra {
+		return otherwise
+	}
+	return fmt.Sprintf("IFF(%s IN (%s), %s, %s)", name.Literal(), variable("lost"), lost, otherwise)
+}
+
+// Revises counts HISTMIG_EXTRA too: an amount that is kept there settles like any other.
+func (b block) Revises(name sqltext.Ident) bool { return b.IsCompared(name) || name == migration.Extra }
+
+// Revised leaves HISTMIG_EXTRA to the block, which knows its keys.
+func (b block) Revised(name sqltext.Ident) string {
+	if name == migration.Extra {
+		return variable("revised_extra")
+	}
+	return b.statement.Revised(name)
+}
+
+// ComparedValues names the columns of the fitted select list.
+func (b block) ComparedValues() string {
+	return join(b.fields(b.tellsApart), ", ", func(f Field) string { return f.Name.String() })
+}
+
+func (b block) Spans() sqltext.Object        { return b.Table.Schema.Object(ledger.SpansTable) }
+func (b block) Declared() []migration.Column { return b.declared() }
+func (b block) Withheld() string             { return join(b.withheld(), ", ", sqltext.Ident.Literal) }
+func (b block) Pace() pace                   { return paceOf(b.schedule) }
+func (block) RescuedForms() []rule           { return rescuedForms }
+
+// HasSiblings reports whether a column is filled from one of another name.
+func (b block) HasSiblings() bool {
+	return slices.ContainsFunc(b.declared(), func(column migration.Column) bool { return column.From != column.Name })
+}
+
+// Required lists the columns that may not turn NULL. The fields of a hash may: it is made from the view's own values.
+func (b block) Required() string {
+	names := slices.Clone(b.Key)
+	if b.Time != "" && !slices.Contains(names, b.Time) {
+		names = append(names, b.Time)
+	}
+	return join(names, ", ", sqltext.Ident.Literal)
+}
+
+// Rules returns the rules for each type that the archive has.
+func (b block) Rules() []rule {
+	var rules []rule
+	for _, column := range b.declared() {
+		if !slices.ContainsFunc(rules, func(r rule) bool { return r.Declared == column.Type }) {
+			rules = append(rules, rulesFor(column.Type)...)
+		}
+	}
+	return rules
+}
