@@ -4,6 +4,7 @@ export SNOWFLAKE_DISABLE_PLATFORM_DETECTION := true
 VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 FUZZTIME  ?= 30s
+SEED      ?= 1
 
 # With CGO_ENABLED=0, the tag leaves out the driver's native library, which static binaries cannot load.
 STATIC    = -tags minicore_disabled
@@ -18,8 +19,9 @@ build: ## Build bin/histmig, and the local stand-in bin/snowsim (needs a C compi
 	go build -o bin/ ./cmd/snowsim
 
 # No result is cached, since go test does not know that the scenarios depend on the binary that they build.
-test: ## Run the tests, which start the stand-in themselves
-	go test -count=1 -timeout 30m ./...
+test: ## Run the tests, which start the stand-in themselves; SEED=7 takes another sample of cuts
+	@echo "The sample of cuts is chosen by SEED=$(SEED)."
+	HISTMIG_TEST_SEED=$(SEED) go test -count=1 -timeout 30m ./...
 
 DEMO_QUESTION = SELECT USER_NAME, THROUGH, HELD_FROM::DATE AS SINCE, HELD_TO::DATE AS UNTIL \
 	FROM ROLE_HOLDERS WHERE ROLE = 'ACCOUNTADMIN' ORDER BY HELD_FROM
@@ -29,7 +31,7 @@ DEMO_FORGERY = UPDATE LOGIN_HISTORY SET USER_NAME = 'SOMEONE_ELSE' \
 
 # The sample history has a bad month, so the report exits 3. So must the audit of the last month, after the forgery.
 demo: build ## Deploy to the stand-in, with a year of sample history; report, ask who held ACCOUNTADMIN, and catch a forgery
-	PATH="$(CURDIR)/bin:$$PATH" bin/snowsim --days 365 -- \
+	PATH="$(CURDIR)/bin:$$PATH" bin/snowsim --days 365 --start 2027-01-13T14:20:00Z -- \
 		sh -exc 'histmig up; histmig status; histmig report --objective 99.5 || test $$? -eq 3; \
 			histmig up --with security,cost; snowsim sql "$$0"; \
 			since=$$(snowsim sql "SELECT CURRENT_DATE() - 30" | grep -Eo "[0-9]{4}-[0-9-]{5}"); rm -f bin/head.json; \
@@ -57,11 +59,11 @@ lint: ## Run go vet, golangci-lint and actionlint (from .tools/bin or PATH)
 	$(TOOL_PATH) golangci-lint run ./...
 	$(TOOL_PATH) actionlint docs/examples/github-*.yml
 
-sweep: ## Cut each command that writes off at every statement; try every version, and every script in both result formats
-	go test ./internal/scenario -sweep -count=1 -timeout 300m
+sweep: ## Cut each command that writes off at every statement, and run every script in both result formats
+	go test ./internal/scenario -sweep -count=1 -timeout 120m
 
 race: ## Run the tests under the race detector
-	go test -race -timeout 60m ./...
+	HISTMIG_TEST_SEED=$(SEED) go test -race -count=1 -timeout 60m ./...
 
 .PHONY: bench
 bench: ## Measure histmig beside its peers, in about 45 minutes; PART=weekly runs one part

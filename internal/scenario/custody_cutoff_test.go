@@ -127,13 +127,13 @@ func TestATaskThatRunsInTheMiddleRaisesNoAlarm(t *testing.T) {
 	}
 }
 
-// An entry of the chain holds the time at which it was made.
 func TestAPreviewPrintsWhatTheRunSends(t *testing.T) {
 	t.Parallel()
-	const entries = `^MERGE INTO \S+HISTMIG_CHAIN`
 	r := staged(t)
-	r.RequirePreviewedBut(entries, "verify", "--seal")
+	r.RequirePreviewed("verify", "--seal")
 	r.Pass(350 * days.Day)
-	r.RequirePreviewedBut(entries, erase...)
-	r.RequirePreviewedBut(entries, expire...)
+	mark := len(r.Requests())
+	r.RequirePreviewed(erase...)
+	r.RequireInTurn(mark, `^MERGE INTO \S+HISTMIG_CHAIN`, `^UPDATE \S+_HISTORY`)
+	r.RequirePreviewed(expire...)
 }

@@ -153,14 +153,22 @@ func TestExportsAndRestoresAndDeploysAtOnceTakeTurns(t *testing.T) {
 func TestThePreviewsShowWhatIsSent(t *testing.T) {
 	t.Parallel()
 	lost := sealedLogins(t)
-	lost.RequirePreviewedBut(`HISTMIG_CHAIN|/manifests/`, "export", "--stage", vault)
+	const (
+		data     = `^COPY INTO '[^']*/LOGIN_HISTORY/`
+		entry    = `^MERGE INTO \S+HISTMIG_CHAIN`
+		manifest = `^COPY INTO '[^']*/manifests/`
+	)
+	mark := len(lost.Requests())
+	lost.RequirePreviewedBut(entry+"|"+manifest, "export", "--stage", vault) // these name the files that were written
+	lost.RequireInTurn(mark, data, entry, manifest)
 	next := newExporter(t, lost.bucket, 0)
 	next.installLogins()
 	script := next.Histmig("restore", "--stage", vault, "--dry-run").Stdout
-	if n := next.Count("SELECT COUNT(*) FROM LOGIN_HISTORY"); n > 0 || slices.Contains(next.Show("SHOW TABLES", "name"), "HISTMIG_CHAIN") {
-		t.Fatalf("the preview added %d rows, or the chain", n)
+	rows := next.Count("SELECT COUNT(*) FROM LOGIN_HISTORY")
+	if rows > 0 || slices.Contains(next.Show("SHOW TABLES", "name"), "HISTMIG_CHAIN") {
+		t.Fatalf("the preview added %d rows, or the chain", rows)
 	}
-	mark := len(next.Requests())
+	mark = len(next.Requests())
 	next.transfer(0, "restore")
 	for _, sql := range next.Writes(mark) {
 		if strings.Contains(sql, "LOGIN_HISTORY") && !strings.Contains(sql, "HISTMIG_CHAIN") && !strings.Contains(script, sql) {

@@ -3,66 +3,98 @@
 package scenario_test
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
+	"histmig/internal/migration"
 	"histmig/internal/scenario/rig"
 	"histmig/internal/snowsim"
+	"histmig/migrations"
 )
 
-// requireWorkingTasks empties each installed archive, and sees its started task fill every column again.
-func requireWorkingTasks(t *testing.T, r *rig.Rig, version int) {
+// layout has the columns of each table and view, the ledger aside.
+type layout map[string]string
+
+func layoutOf(r *rig.Rig) layout {
+	objects := layout{}
+	for _, row := range r.Show("SHOW COLUMNS IN SCHEMA AUDIT.HISTORY", "table_name", "column_name", "data_type") {
+		name, column, _ := strings.Cut(row, "|")
+		if !strings.HasPrefix(name, "HISTMIG_") {
+			objects[name] += column + "\n"
+		}
+	}
+	return objects
+}
+
+// requireWorkingTasks sees that each archive has a started task. It empties those whose columns are not what they
+// were, and sees their tasks fill every column again.
+func requireWorkingTasks(t *testing.T, r *rig.Rig, was layout) {
 	t.Helper()
-	installed := rig.Archives()[:min(version, 4)]
-	if states := r.Show("SHOW TASKS", "state"); !slices.Equal(states, slices.Repeat([]string{"started"}, len(installed))) {
-		t.Fatalf("at version %d the tasks are %v", version, states)
-	}
-	for _, archive := range installed {
+	var want []string
+	now := layoutOf(r)
+	for _, archive := range r.Show("SHOW TABLES", "name") {
+		if now[archive] == "" {
+			continue
+		}
+		want = append(want, "BACKUP_"+archive+"|started")
+		if now[archive] == was[archive] {
+			continue
+		}
 		r.Rows("DELETE FROM " + archive)
-		r.Rows("EXECUTE TASK BACKUP_" + archive)
-	}
-	r.Pass(0)
-	for _, archive := range installed {
+		if state := r.RunTask("BACKUP_" + archive); state != "SUCCEEDED" {
+			t.Fatalf("the run for %s is %s", archive, state)
+		}
 		r.RequireEqual(archive, "BIND_VALUES", rig.LaterColumns)
+	}
+	if got := r.Show("SHOW TASKS", "name", "state"); !slices.Equal(got, want) {
+		t.Fatalf("the tasks are %v, want %v", got, want)
+	}
+}
+
+// requireUpDownAndUp takes a track from the version before to this one, back, and up again.
+func requireUpDownAndUp(t *testing.T, r *rig.Rig, track migration.Track, version int) {
+	t.Helper()
+	up := []string{"up", "--track", string(track), "--to", strconv.Itoa(version)}
+	if track.IsOptional() {
+		up = append(up, "--with", string(track))
+	}
+	before := layoutOf(r)
+	r.Histmig(up...)
+	requireWorkingTasks(t, r, before)
+	after := layoutOf(r)
+
+	r.Histmig("down", "--track", string(track), "--to", strconv.Itoa(version-1), "--drop-data", "--yes")
+	requireWorkingTasks(t, r, after)
+	if !maps.Equal(layoutOf(r), before) {
+		t.Fatalf("the down file of migration %d is not the inverse of its up file", version)
+	}
+
+	r.Histmig(up...)
+	if !maps.Equal(layoutOf(r), after) {
+		t.Fatalf("migration %d did something else the second time", version)
 	}
 }
 
 func TestEveryVersionGoesUpDownAndUpWithWorkingTasks(t *testing.T) {
 	t.Parallel()
-	r := rig.New(t, snowsim.Options{Days: 1, QueriesPerDay: 30, Arrow: true})
-	objects := func() string {
-		return strings.Join(slices.DeleteFunc(r.Show("SHOW COLUMNS IN SCHEMA AUDIT.HISTORY", "table_name", "column_name", "data_type"),
-			func(column string) bool { return strings.HasPrefix(column, "HISTMIG_") }), "\n")
+	set := must(migration.Read(migrations.Files, nil))
+	set = must(set.Using(set.Optional()...))
+	for track, days := range map[migration.Track]int{migration.Embedded: 1, "security": 8, "cost": 3} {
+		t.Run(string(track), func(t *testing.T) {
+			t.Parallel()
+			r := rig.New(t, snowsim.Options{Days: days, QueriesPerDay: 20, Arrow: true})
+			if track.IsOptional() {
+				r.Histmig("up")
+			}
+			for version := range set.Latest()[track] {
+				requireUpDownAndUp(t, r, track, version+1)
+			}
+		})
 	}
-	var versions []int
-	for version := range rig.Latest() - 1 {
-		versions = append(versions, version)
-	}
-	at := 0
-	for _, version := range append(rig.Sample(versions, 3), rig.Latest()-1) { // the released ones never change, so the newest matters most
-		if at < version {
-			r.Histmig("up", "--to", strconv.Itoa(version))
-		}
-		at = version + 1
-		before := objects()
-		r.Histmig("up", "1")
-		requireWorkingTasks(t, r, version+1)
-		after := objects()
-		if after == before {
-			t.Fatalf("migration %d changed nothing", version+1)
-		}
-
-		r.Histmig("down", "--to", strconv.Itoa(version), "--drop-data", "--yes")
-		requireWorkingTasks(t, r, version)
-		if objects() != before {
-			t.Fatalf("the down file of migration %d is not the inverse of its up file", version+1)
-		}
-
-		r.Histmig("up", "--to", strconv.Itoa(version+1))
-		if objects() != after {
-			t.Fatalf("migration %d did something else the second time", version+1)
-		}
+	if len(set.Optional()) != 2 {
+		t.Errorf("of the tracks %v, one is not tried", set.Optional())
 	}
 }

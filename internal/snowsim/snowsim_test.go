@@ -36,6 +36,7 @@ func must(t *testing.T, err error) {
 
 func start(t *testing.T, options snowsim.Options, statements ...string) *snowsim.Sim {
 	t.Helper()
+	options.Start = time.Date(2027, time.January, 13, 14, 20, 0, 0, time.UTC)
 	sim, err := snowsim.Start(options)
 	must(t, err)
 	t.Cleanup(func() { must(t, sim.Close()) })

@@ -19,7 +19,7 @@ import (
 
 const binaryVariable = "HISTMIG_TEST_BINARY"
 
-var sweep = flag.Bool("sweep", false, "try every cut, version and seed, and every script in JSON, not a sample of them")
+var sweep = flag.Bool("sweep", false, "try every cut and seed, and every script in JSON, not a sample of them")
 
 // Main is the TestMain of a package that uses the rig. It builds histmig as it ships or, if the tests run under the
 // race detector, with that.
@@ -35,7 +35,7 @@ func Main(m *testing.M) {
 		debug.SetGCPercent(400)
 		code = m.Run()
 		atExit.run()
-		fmt.Printf("The sample of cases was chosen by -seed %d.\n", *seed)
+		fmt.Printf("The sample of cases was chosen by HISTMIG_TEST_SEED=%s.\n", seed())
 	}
 	_ = os.RemoveAll(dir)
 	os.Exit(code)

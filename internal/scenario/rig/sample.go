@@ -1,19 +1,23 @@
 package rig
 
 import (
-	"flag"
+	"cmp"
+	"crypto/sha256"
+	"fmt"
 	"math/rand/v2"
+	"os"
 	"slices"
 )
 
-var seed = flag.Uint64("seed", 1, "choose the sample of cuts and other cases by this number")
+// seed is a variable rather than a flag, since `go test ./...` gives a flag to packages that do not know it.
+func seed() string { return cmp.Or(os.Getenv("HISTMIG_TEST_SEED"), "1") }
 
-// Sample returns about n of the cases, one from each stretch of them, or with -sweep all. -seed decides which.
+// Sample returns about n of the cases, one from each stretch of them, or with -sweep all. The seed decides which.
 func Sample[T any](cases []T, n int) []T {
 	if *sweep || len(cases) == 0 {
 		return cases
 	}
-	random := rand.New(rand.NewPCG(*seed, uint64(len(cases))))
+	random := rand.New(rand.NewChaCha8(sha256.Sum256(fmt.Append(nil, seed(), " ", len(cases)))))
 	var picked []T
 	for stretch := range slices.Chunk(cases, (len(cases)+n-1)/n) {
 		picked = append(picked, stretch[random.IntN(len(stretch))])

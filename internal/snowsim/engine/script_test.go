@@ -29,7 +29,7 @@ func check(t *testing.T, err error) {
 // open returns an account with the user ADMIN, the warehouse WH and the schema DB.S.
 func open(t *testing.T, options engine.Options) *engine.Account {
 	t.Helper()
-	options.Clock = clock.New()
+	options.Clock = clock.At(time.Date(2027, time.January, 13, 14, 20, 0, 0, time.UTC))
 	options.Access = access.New(options.Clock.Now)
 	check(t, options.Access.CreateUser(access.User{Name: "ADMIN", DefaultRole: access.AccountAdmin}, access.AccountAdmin))
 	check(t, options.Access.GrantToUser(access.AccountAdmin, "ADMIN", access.AccountAdmin))
