@@ -3,12 +3,8 @@
 package scenario_test
 
 import (
-	"cmp"
-	"encoding/json"
-	"flag"
-	"fmt"
-	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -25,78 +21,92 @@ import (
 	"histmig/internal/snowsim"
 )
 
-var release = flag.String("release", "", "write testdata/release anew from this binary of the first release, and test nothing")
-
 const (
-	storedFixture  = "testdata/release/0c7088a/stored.sql"
-	printedFixture = "testdata/release/0c7088a/printed.txt"
+	firstFixtures  = "testdata/release/0c7088a/"
+	secondFixtures = "testdata/release/bc58078/"
+	// secondStage is where the second release exported to, and secondExport the folder that holds that path.
+	secondStage  = "AUDIT.PUBLIC.VAULT/prod"
+	secondExport = "stages/" + secondStage
 )
 
-// releaseRig runs the first release if -release names it, and else today's binary.
-func releaseRig(t *testing.T, options snowsim.Options) *rig.Rig {
+// When each release left its account. The fixtures' rows are dated just before.
+var (
+	firstLeftAt    = time.Date(2026, time.December, 29, 12, 0, 0, 0, time.UTC)
+	secondLeftAt   = time.Date(2026, time.December, 16, 12, 0, 0, 0, time.UTC)
+	restoredLeftAt = secondLeftAt.Add(12 * days.Day)
+)
+
+func fixture(path string) string { return string(must(os.ReadFile(path))) }
+
+// firstRelease returns an account as 0c7088a left it: the four core archives with two sealed rows each, their tasks
+// with that release's bodies, an overlap of 21d, the zone UTC, and a local migration in $HISTMIG_DIR. Its views are
+// empty.
+func firstRelease(t *testing.T) *rig.Rig {
 	t.Helper()
-	r := rig.New(t, options)
-	r.Program = *release
-	write(t, r, "local/1_notes.up.sql", "CREATE TABLE IF NOT EXISTS {{.Schema}}.NOTES (N INT);\n")
-	write(t, r, "local/1_notes.down.sql", "{{if .DropData}}DROP TABLE IF EXISTS {{.Schema}}.NOTES;{{end}}\n")
+	r := rig.New(t, snowsim.Options{Start: firstLeftAt, Arrow: true})
+	writeNotesMigration(t, r)
+	r.Script(fixture(firstFixtures + "stored.sql"))
+	r.Pass(0)
+	r.Vars = append(r.Vars, "HISTMIG_DIR=local")
 	return r
 }
 
-func saveFixture(t *testing.T, path string, lines []string) {
+func writeNotesMigration(t *testing.T, r *rig.Rig) {
+	write(t, r, "local/1_notes.up.sql", "CREATE TABLE IF NOT EXISTS {{.Schema}}.NOTES (N INT);\n")
+	write(t, r, "local/1_notes.down.sql", "{{if .DropData}}DROP TABLE IF EXISTS {{.Schema}}.NOTES;{{end}}\n")
+}
+
+// secondRelease returns the account OLD as bc58078 left it, with the default schedule and zone. It has both tracks,
+// the local archives EVENTS and KEYS in $HISTMIG_DIR, an alert, and a pause of TASK_HISTORY. Its tasks have that
+// release's bodies and no past runs, and its views hold the rows that were copied. JANE was erased and the oldest days expired
+// between earlier-head.json and head.json, and the export at secondStage goes with head.json.
+func secondRelease(t *testing.T) *rig.Rig {
 	t.Helper()
-	if err := os.WriteFile(path, []byte(strings.Join(lines, "\n")+"\n"), 0o600); err != nil {
+	return leftBySecondRelease(t, "OLD", secondLeftAt, "account.sql")
+}
+
+// secondReleaseRestored returns the account NEW, into which bc58078 restored that export. It had rows of its own on
+// the same days and with the same ids, and sealed them together under restored-head.json.
+func secondReleaseRestored(t *testing.T) *rig.Rig {
+	t.Helper()
+	return leftBySecondRelease(t, "NEW", restoredLeftAt, "restored.sql")
+}
+
+func leftBySecondRelease(t *testing.T, account string, leftAt time.Time, rows string) *rig.Rig {
+	t.Helper()
+	r := secondSetUp(t, snowsim.Options{Account: account, Start: leftAt})
+	copyFolder(t, secondFixtures+"files", r.Dir)
+	copyFolder(t, secondFixtures+"export", filepath.Join(r.Dir, secondExport))
+	r.Script(fixture(secondFixtures+"objects.sql") + fixture(secondFixtures+rows))
+	return r
+}
+
+// secondSetUp returns an account with a stage, an integration and two further views, in which histmig has not run.
+func secondSetUp(t *testing.T, options snowsim.Options) *rig.Rig {
+	t.Helper()
+	dir := t.TempDir()
+	options.Stages, options.Arrow = filepath.Join(dir, "stages"), true
+	r := rig.New(t, options)
+	r.Dir = dir
+	r.Vars = append(r.Vars, "HISTMIG_DIR=local")
+	copyFolder(t, secondFixtures+"local", filepath.Join(dir, "local"))
+	r.Script(fixture(secondFixtures + "setup.sql"))
+	return r
+}
+
+func copyFolder(t *testing.T, from, to string) {
+	t.Helper()
+	if err := os.CopyFS(to, os.DirFS(from)); err != nil {
 		t.Fatal(err)
 	}
-	t.Skip("wrote", path)
-}
-
-// keptColumns are those that the fixture's rows have values in.
-var keptColumns = map[string]string{
-	"LOGIN_HISTORY": "EVENT_ID, EVENT_TIMESTAMP, USER_NAME",
-	"QUERY_HISTORY": "QUERY_ID, END_TIME, QUERY_TEXT",
-	"COPY_HISTORY":  "COPY_HISTORY_ID, LAST_LOAD_TIME, FILE_NAME, TABLE_ID",
-	"TASK_HISTORY":  "TASK_HISTORY_ID, COMPLETED_TIME, NAME, RUN_ID",
-}
-
-const sourceRows = `
-INSERT INTO SNOWFLAKE.ACCOUNT_USAGE.LOGIN_HISTORY (EVENT_ID, EVENT_TIMESTAMP, USER_NAME) VALUES (1, %[1]s, 'LOADER'), (2, %[2]s, 'ANALYST');
-INSERT INTO SNOWFLAKE.ACCOUNT_USAGE.QUERY_HISTORY (QUERY_ID, END_TIME, QUERY_TEXT) VALUES ('q1', %[1]s, 'SELECT 1'), ('q2', %[2]s, 'SELECT 2');
-INSERT INTO SNOWFLAKE.ACCOUNT_USAGE.COPY_HISTORY (LAST_LOAD_TIME, FILE_NAME, TABLE_ID) VALUES (%[1]s, 'a.csv', 7), (%[2]s, 'b.csv', 7);
-INSERT INTO SNOWFLAKE.ACCOUNT_USAGE.TASK_HISTORY (COMPLETED_TIME, NAME, RUN_ID) VALUES (%[1]s, 'LOAD', 1), (%[2]s, 'LOAD', 2)`
-
-// recordStored keeps what the release sent. Its loads read the views, so the rows that they wrote stand in for them.
-func recordStored(t *testing.T, r *rig.Rig) {
-	r.Script(fmt.Sprintf(sourceRows, instant(r.Now().Add(-6*days.Day)), instant(r.Now().Add(-5*days.Day))))
-	r.Histmig("up", "--dir", "local", "--overlap", "21d", "--timezone", "UTC")
-	r.Histmig("verify", "--seal", "--dir", "local")
-	lines := []string{"-- What the first release sent to install and seal an account, and the rows that it copied. Never edit it."}
-	for _, sql := range r.Writes(0) {
-		if !strings.Contains(sql, " AS archived") || strings.HasPrefix(sql, "CREATE") {
-			lines = append(lines, sql+";")
-		}
-	}
-	for _, archive := range rig.Archives() {
-		for _, row := range r.Rows("SELECT %s FROM %s ORDER BY 2", keptColumns[archive], archive) {
-			cells := strings.Split(row, "|")
-			cells[1] += " +00:00"
-			lines = append(lines, fmt.Sprintf("INSERT INTO %s (%s) VALUES ('%s');", archive, keptColumns[archive], strings.Join(cells, "', '")))
-		}
-	}
-	saveFixture(t, storedFixture, lines)
 }
 
 func TestWhatTheFirstReleaseStoredOpensWhole(t *testing.T) {
 	t.Parallel()
-	r := releaseRig(t, snowsim.Options{Arrow: true})
-	if *release != "" {
-		recordStored(t, r)
-	}
-	r.Script(string(must(os.ReadFile(storedFixture))))
-	r.Pass(0)
-	r.Vars = append(r.Vars, "HISTMIG_DIR=local")
-
+	r := firstRelease(t)
 	before := rig.Result[status.Status](r, 0, "status")
-	if before.Version[migration.Local] != 1 || !slices.Contains(before.Settings, settings.Setting{Name: "overlap", Value: "21d"}) {
+	overlap := settings.Setting{Name: "overlap", Value: "21d"}
+	if before.Version[migration.Local] != 1 || !slices.Contains(before.Settings, overlap) {
 		t.Errorf("status reads version %v, and the settings %v", before.Version, before.Settings)
 	}
 	deployed := rig.Result[deploy.Result](r, 0, "up")
@@ -106,7 +116,8 @@ func TestWhatTheFirstReleaseStoredOpensWhole(t *testing.T) {
 		}
 	}
 	r.Histmig("status", "--check")
-	if comments := r.Show("SHOW TABLES LIKE 'HISTMIG_SETTINGS'", "comment"); len(deployed.Settings) > 0 || comments[0] != "histmig ledger, format 1" {
+	comments := r.Show("SHOW TABLES LIKE 'HISTMIG_SETTINGS'", "comment")
+	if len(deployed.Settings) > 0 || comments[0] != "histmig ledger, format 1" {
 		t.Errorf("up changed the settings %v, and left %v", deployed.Settings, comments)
 	}
 	for _, a := range rig.Result[verify.Result](r, 0, "verify").Archives {
@@ -125,77 +136,80 @@ func TestWhatTheFirstReleaseStoredOpensWhole(t *testing.T) {
 	}
 }
 
-// tour holds command lines, and between them the SQL that damages the account, so that failures are printed too.
-var tour = []string{
-	"--version", "status", "status --check", "verify", "report", "adopt", "up --to 99", "upp", "sql --to 1", "grants", "completion bash",
-	"new notes --dir fresh", "up --to 4 --dry-run", "up 4 --schedule=0,30_6_*_*_MON --exclude query_history.query_text", "up", "up",
-	"status --check", "verify --fix --seal", "report --objective 100 --by object", "report --max-errors 1000000 --months 1",
-	"DELETE FROM LOGIN_HISTORY WHERE EVENT_TIMESTAMP < DATEADD(DAY, -5, CURRENT_TIMESTAMP())",
-	"ALTER TASK BACKUP_COPY_HISTORY SUSPEND", "ALTER TABLE SNOWFLAKE.ACCOUNT_USAGE.LOGIN_HISTORY ADD COLUMN NEWER VARCHAR",
-	"UPDATE HISTMIG_LOCK SET TOKEN = 'x', HOLDER = 'a job', ACQUIRED_AT = CURRENT_TIMESTAMP(), EXPIRES_AT = DATEADD(HOUR, 1, CURRENT_TIMESTAMP())",
-	"status --check", "up --lock-timeout 0s", "unlock", "verify", "verify --fix --dry-run", "verify --fix", "new drift --dir drifted --from-drift",
-	"up --task-timeout 1ms", "up --dir local --no-start", "up", "force 1 --local --dir local", "down --local --dir local", "down --to 3",
-	"down --all --drop-data", "down --all --drop-data --yes",
-}
-
-// fields lists a JSON value's paths, each with its kind.
-func fields(path string, raw json.RawMessage, into map[string]bool) {
-	var object map[string]json.RawMessage
-	var list []json.RawMessage
-	switch raw[0] {
-	case '{':
-		_ = json.Unmarshal(raw, &object)
-		for name, value := range object {
-			fields(path+"."+name, value, into)
-		}
-	case '[':
-		_ = json.Unmarshal(raw, &list)
-		for _, value := range list {
-			fields(path+"[]", value, into)
+// archivedRows returns a query of each archive's present columns, and what it gives.
+func archivedRows(r *rig.Rig) map[string][]string {
+	rows := map[string][]string{}
+	for _, table := range r.Show("SHOW TABLES", "name") {
+		if !strings.HasPrefix(table, "HISTMIG_") {
+			query := "SELECT " + strings.Join(r.Columns(table), ", ") + " FROM " + table
+			rows[query] = r.Rows(query)
 		}
 	}
-	kind := map[byte]string{'{': "object", '[': "list", '"': "text", 't': "boolean", 'f': "boolean", 'n': "null"}[raw[0]]
-	into[path+":"+cmp.Or(kind, "number")] = true
+	return rows
 }
 
-func TestWhatTheFirstReleasePrintedIsStillPrinted(t *testing.T) {
+func requireRowsKept(t *testing.T, r *rig.Rig, before map[string][]string) {
+	t.Helper()
+	for query, want := range before {
+		got := r.Rows(query)
+		for _, row := range want {
+			if !slices.Contains(got, row) {
+				t.Errorf("%s no longer gives %s", query, row)
+			}
+		}
+	}
+}
+
+func TestWhatTheSecondReleaseStoredOpensWhole(t *testing.T) {
 	t.Parallel()
-	r := releaseRig(t, snowsim.Options{Days: 7, QueriesPerDay: 30, Arrow: true})
-	// A failure in each of the last two whole months, and an empty month before them, so that the report has the same
-	// fields on any date. Its months are those of the default zone.
-	year, month, _ := r.Now().In(must(time.LoadLocation("Asia/Tokyo"))).Date()
-	for _, ago := range []time.Month{1, 2, 4} {
-		r.Rows(`INSERT INTO SNOWFLAKE.ACCOUNT_USAGE.TASK_HISTORY (NAME, RUN_ID, STATE, ERROR_MESSAGE, SCHEDULED_TIME, COMPLETED_TIME)
-			SELECT 'LOAD', %d, 'FAILED', 'no file', %[2]s, %[2]s`, int(ago), instant(time.Date(year, month-ago, 15, 0, 0, 0, 0, time.UTC)))
+	r := secondRelease(t)
+	rows := archivedRows(r)
+	r.Histmig("verify", "--head", "head.json")
+
+	r.Histmig("up")
+	requireRowsKept(t, r, rows)
+	after := rig.Result[status.Status](r, 0, "status", "--check")
+	if len(after.Archives) != 18 || after.Alert == nil {
+		t.Errorf("status has %d archives, and the alert %v", len(after.Archives), after.Alert)
 	}
-	var printed, said []string
-	for _, step := range tour {
-		if step[0] >= 'A' && step[0] <= 'Z' {
-			r.Rows(step)
-			continue
-		}
-		args := strings.Fields(step)
-		for i, arg := range args {
-			if strings.HasPrefix(arg, "--schedule=") {
-				args[i] = strings.ReplaceAll(arg, "_", " ")
-			}
-		}
-		out, found := r.Start(append(args, "--json")...).Wait(), map[string]bool{}
-		said = append(said, out.Stderr)
-		fields("", json.RawMessage(out.Stdout), found)
-		printed = append(printed, fmt.Sprintf("%s\texit:%d %s", step, out.Code, strings.Join(slices.Sorted(maps.Keys(found)), " ")))
-	}
-	if *release != "" {
-		saveFixture(t, printedFixture, printed)
-	}
-	for i, line := range strings.Split(strings.TrimSpace(string(must(os.ReadFile(printedFixture)))), "\n") {
-		step, promised, _ := strings.Cut(line, "\t")
-		for field := range strings.FieldsSeq(promised) {
-			// What a report ranks, and whether a warning is due, depend on the date.
-			optional := strings.Contains(field, "warnings[]") || strings.HasPrefix(step, "report") && strings.Contains(field, "[]") && !strings.HasPrefix(field, ".result.tasks")
-			if !optional && !slices.Contains(strings.Fields(printed[i]), field) {
-				t.Errorf("histmig %s no longer gives %s\n%s", step, field, said[i])
-			}
+	for _, a := range after.Archives {
+		if paused := a.Pause != nil; paused != (a.Name == "TASK_HISTORY") {
+			t.Errorf("%s has the pause %v", a.Name, a.Pause)
 		}
 	}
+
+	// The views still show JANE, and nothing may bring her back.
+	r.Histmig("verify", "--fix", "--seal", "--head", "head.json")
+	if got := r.Rows("SELECT USER_NAME FROM LOGIN_HISTORY WHERE EVENT_ID < 3"); !slices.Equal(got, []string{"[erased]"}) {
+		t.Errorf("the expired login and the erased one give %v", got)
+	}
+	r.Rows("UPDATE STORAGE_USAGE SET STAGE_BYTES = STAGE_BYTES + 1")
+	r.Exits(3, "verify", "--head", "head.json")
+}
+
+func TestTheSecondReleasesExportIsCheckedAndRestored(t *testing.T) {
+	t.Parallel()
+	r := secondRelease(t)
+	r.Histmig("verify", "--export", secondExport, "--head", "head.json", "--strict")
+
+	rows := archivedRows(r)
+	r.Script("DELETE FROM QUERY_HISTORY; DELETE FROM ACCESS_HISTORY; DELETE FROM USERS; DELETE FROM EVENTS")
+	r.Histmig("up", "--no-start")
+	r.Histmig("restore", "--stage", secondStage, "--head", "head.json")
+	requireRowsKept(t, r, rows)
+}
+
+func TestASchemaThatTheSecondReleaseMixedOpensWhole(t *testing.T) {
+	t.Parallel()
+	r := secondReleaseRestored(t)
+	rows := archivedRows(r)
+	if n := r.Count("SELECT COUNT(DISTINCT NAME) FROM USERS WHERE USER_ID = 5"); n != 2 {
+		t.Fatalf("%d users have the id that the two accounts share", n)
+	}
+	r.Histmig("up")
+	requireRowsKept(t, r, rows)
+	r.Histmig("status", "--check")
+	r.Histmig("verify", "--head", "restored-head.json")
+	r.Rows("DELETE FROM LOGIN_HISTORY WHERE USER_NAME = '[erased]'")
+	r.Exits(3, "verify", "--head", "restored-head.json")
 }

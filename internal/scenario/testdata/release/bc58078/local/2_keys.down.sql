@@ -1,0 +1,2 @@
+DROP TASK IF EXISTS {{.Schema}}.BACKUP_KEYS;
+{{if .DropData}}DROP TABLE IF EXISTS {{.Schema}}.KEYS;{{end}}
