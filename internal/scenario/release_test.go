@@ -69,7 +69,12 @@ func secondRelease(t *testing.T) *rig.Rig {
 // the same days and with the same ids, and sealed them together under restored-head.json.
 func secondReleaseRestored(t *testing.T) *rig.Rig {
 	t.Helper()
-	return leftBySecondRelease(t, "NEW", restoredLeftAt, "restored.sql")
+	r := leftBySecondRelease(t, "NEW", restoredLeftAt, "restored.sql")
+	// No account is without roles and grants, and a snapshot's task fails on a view that has gone blank.
+	r.Script(`INSERT INTO SNOWFLAKE.ACCOUNT_USAGE.ROLES (ROLE_ID, NAME, ROLE_TYPE) VALUES (900, 'OPS', 'ROLE');
+		INSERT INTO SNOWFLAKE.ACCOUNT_USAGE.GRANTS_TO_USERS (ROLE, GRANTEE_NAME) VALUES ('OPS', 'NINA');
+		INSERT INTO SNOWFLAKE.ACCOUNT_USAGE.GRANTS_TO_ROLES (PRIVILEGE, GRANTEE_NAME) VALUES ('MONITOR', 'OPS')`)
+	return r
 }
 
 func leftBySecondRelease(t *testing.T, account string, leftAt time.Time, rows string) *rig.Rig {
