@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"histmig/internal/account/run"
+	"histmig/internal/audit/chain"
 	"histmig/internal/command/verify"
 	"histmig/internal/settings"
 	"histmig/internal/snowflake/sqltext"
@@ -18,6 +19,7 @@ func verifyCommand() command {
 		summary: "show whether the archives are complete and unchanged, day by day",
 		description: "histmig verify                        " +
 			`compare each archive with its view and its seals; exit 3 if a day differs
+histmig verify login_history          only that archive
 histmig verify --from 2026-03-01      only from that UTC day
 histmig verify --fix                  copy what is missing, fill NULLs, and take over revised values
 histmig verify --seal                 record the complete days, to check them after Snowflake forgets them
@@ -25,7 +27,8 @@ histmig verify --seal --write-head F  also save the end of the chain of seals, t
 histmig verify --head F               the audit: exit 3 unless every sealed day has its sealed values
 histmig verify --export DIR --head F  the same for a downloaded export, with no account and no network
 
-Without --fix and --seal it writes nothing and takes no lock.`,
+Without --fix and --seal it writes nothing and takes no lock. An erasure or an expiry after the head fails the audit
+until the keeper of the head approves it: histmig verify --head F --write-head F --accept TEXT`,
 		options: slices.Concat([]option{
 			{name: "from", value: "DAY", usage: "the first UTC DAY to check, as 2026-03-01"},
 			{name: "to", value: "DAY", usage: "the last UTC DAY to check"},
@@ -41,7 +44,7 @@ Without --fix and --seal it writes nothing and takes no lock.`,
 			{name: "export", value: "DIR", usage: "check the downloaded export in DIR instead, with no account"},
 			{
 				name: "accept", value: "TEXT",
-				usage: "with --seal, --from and --to: seal changed days as they are, with TEXT as the reason",
+				usage: "the reason to seal changed or lost days as they are, or with --head to approve orders",
 			},
 			strictOption(),
 		}, writingOptions(), accountOptions()),
@@ -53,34 +56,38 @@ func runVerify(in *invocation) (output, error) {
 	if in.has("export") {
 		return verifyExport(in)
 	}
-	if in.context.Args().Present() {
-		in.failf("verify takes archives only with --export")
-	}
 	return inSchema(verifySchema)(in)
 }
 
 func verifySchema(in *invocation, r *run.Runner) (output, error) {
-	request := in.verifyRequest()
-	headFile := parsed(&in.line, "write-head", in.parseHeadFile)
+	keeper := in.keeper()
+	reason := parsed(&in.line, "accept", settings.ParseReason)
+	request := in.verifyRequest(keeper, reason)
 	if err := in.logIn(r); err != nil {
 		return output{}, err
 	}
 	dryRun := r.DryRun
 	r.DryRun = dryRun && request.Writes()
 	result, err := verify.Run(in.ctx, r, request)
-	if result == nil || result.DryRun {
-		return present(result, err, (*verify.Result).Text)
+	if result == nil {
+		return output{}, err
 	}
-	err = errors.Join(asProblem(result.AuditProblem()), err)
+	couldLook := err == nil
+	err = errors.Join(asProblem(result.Tampering()), err)
 	switch {
-	case headFile == nil:
+	case keeper.file == nil, err != nil:
 	case dryRun:
-		in.progress.Printf("A dry run does not write %s", headFile)
-	case err == nil && !result.FailsAudit():
-		err = headFile.save(in.progress, result.Chain, result.Head)
+		in.progress.Printf("A dry run does not write %s", keeper.file)
+	case keeper.last() == nil, keeper.head != nil && request.IsWhole():
+		err = keeper.file.save(in.progress, result, reason)
+	default: // this check did not look at all that a new head would cover
+		err = keeper.approve(in, r, reason, func(link chain.Link) bool {
+			isAcceptedAgain := link.Kind == chain.Seal && link.Reason == reason
+			return result.Added(link) || isAcceptedAgain || request.Approves != nil
+		})
 	}
-	if err == nil {
-		err = asProblem(result.CompletenessProblem())
+	if couldLook && !result.DryRun {
+		err = errors.Join(err, asProblem(result.Incompleteness()))
 	}
 	return present(result, err, (*verify.Result).Text)
 }
@@ -92,22 +99,34 @@ func asProblem(err error) error {
 	return problem{err}
 }
 
-func (l *line) verifyRequest() verify.Request {
+func (l *line) verifyRequest(k keeper, reason string) verify.Request {
 	request := verify.Request{
-		From:   parsed(l, "from", parseDay),
-		To:     parsed(l, "to", parseDay),
-		Fix:    l.on("fix"),
-		Seal:   l.on("seal"),
-		Head:   l.head(),
-		Accept: parsed(l, "accept", settings.ParseReason),
+		From: parsed(l, "from", parseDay),
+		To:   parsed(l, "to", parseDay),
+		Fix:  l.on("fix"),
+		Seal: l.on("seal"),
+		Head: k.head,
 	}
 	if !request.To.IsZero() && request.To.Before(request.From) {
 		l.failf("--to is before --from\nSwap them")
 	}
-	namesDays := !request.From.IsZero() && !request.To.IsZero()
-	if request.Accept != "" && (!request.Seal || !namesDays || request.Head != nil) {
-		l.failf("--accept needs --seal, --from and --to, and no --head: no earlier head passes afterwards\n" +
-			"Name the days that verify shows as changed")
+	switch {
+	case reason == "":
+	case k.head != nil && k.file != nil:
+		request.Approves = func(chain.Link) bool { return true }
+	case k.head == nil && request.Seal && !request.From.IsZero() && !request.To.IsZero():
+		request.Accept = reason
+	default:
+		l.failf("--accept needs --seal, --from and --to, and no --head, to seal the days that verify names as they are\n" +
+			"To approve what was ordered since a head, give it --head FILE and --write-head FILE")
+	}
+	// An archive may be known from the chain alone, so its name is checked later.
+	for _, text := range l.context.Args().Slice() {
+		name, err := sqltext.ParseIdent(text)
+		if err != nil {
+			l.failf("the argument ARCHIVE: %w", err)
+		}
+		request.Archives = append(request.Archives, name)
 	}
 	tables, _ := l.given("loads-of")
 	for _, text := range tables {

@@ -7,8 +7,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"histmig/internal/audit/chain"
+	"histmig/internal/command/verify"
 	"histmig/internal/terminal"
 	"histmig/internal/userfile"
 )
@@ -69,18 +71,31 @@ func (l *line) parseHeadFile(path string) (*headFile, error) {
 	return f, nil
 }
 
-// save never replaces a head by that of another chain: the old one may be the only evidence of a forgery. head is nil
-// if the chain is empty or broken.
-func (f *headFile) save(progress *terminal.Progress, c chain.Chain, head *chain.Head) error {
+// kept says that a fault has left the file as it was.
+func (f *headFile) kept(cause error) error {
+	return fmt.Errorf("%s was not overwritten, since %w\n"+
+		"To start anew on purpose, write the head to another file", f, cause)
+}
+
+// save never replaces a head by that of another chain: the old one may be the only evidence of a forgery. reason is
+// kept in the file if the audit has approved an order.
+func (f *headFile) save(progress *terminal.Progress, result *verify.Result, reason string) error {
 	if f.replaces != nil {
-		if err := c.Extends(*f.replaces); err != nil {
-			return problemf("%s was not overwritten, since %v\n"+
-				"Keep it as evidence. To start anew on purpose, write the head to another file", f, err)
+		if err := result.Chain.Extends(*f.replaces); err != nil {
+			return f.kept(problem{err})
 		}
 	}
-	if head == nil {
+	if result.Head == nil {
 		return fmt.Errorf("%s was not written, since there is no whole chain to take a head from\n"+
 			"Add --seal. A day can be sealed once it has settled", f)
+	}
+	head := *result.Head
+	isOrder := func(o verify.Order) bool { return o.Kind != chain.Restore }
+	switch {
+	case result.Audit != nil && slices.ContainsFunc(result.Audit.Since, isOrder):
+		head.Approval = reason
+	case f.replaces != nil && f.replaces.Hash == head.Hash:
+		head.Approval = f.replaces.Approval
 	}
 	if err := f.replace(head.Text()); err != nil {
 		return fmt.Errorf("cannot write the head to %s: %w\n"+

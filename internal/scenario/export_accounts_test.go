@@ -33,7 +33,8 @@ func (a exporter) logsIn(id, daysAgo int, user, address string) {
 // sealAndExport is the monthly job.
 func (a exporter) sealAndExport() {
 	a.t.Helper()
-	a.Histmig("verify", "--fix", "--seal", "--write-head", a.head())
+	a.Histmig("verify", "--fix", "--seal")
+	a.saveHead()
 	a.transfer(0, "export")
 }
 
@@ -162,7 +163,7 @@ func TestARestoredSchemaFollowsItsExportAndKeepsItsOwnErasures(t *testing.T) {
 	central.Pass(15 * days.Day)
 	destroy(central, "erase", "--user", "ANN")
 	destroy(central, "expire", "--keep", "370d")
-	central.Histmig("verify", "--write-head", central.head())
+	central.saveHead()
 	source.logsIn(5, 35, "DEE", "192.0.2.1")
 	source.logsIn(6, 10, "EVE", "192.0.2.1")
 	source.RunTask("BACKUP_LOGIN_HISTORY")
@@ -170,7 +171,8 @@ func TestARestoredSchemaFollowsItsExportAndKeepsItsOwnErasures(t *testing.T) {
 	source.sealAndExport()
 	central.restoreQuietly("--head", source.head())
 	central.requireRows(names, "[erased]", "[erased]", "CY", "DEE", "EVE")
-	central.Histmig("verify", "--strict", "--write-head", central.head())
+	central.Histmig("verify", "--strict")
+	central.saveHead()
 	entries := central.Count("SELECT COUNT(*) FROM HISTMIG_CHAIN")
 	again := central.transfer(0, "restore")
 	if again.Rows != 0 || again.Head.Sequence != int64(entries) || again.RestoredFrom != "EU" {
@@ -191,4 +193,13 @@ func TestCutOffRestoreOfAnotherAccountConvergesOnRerun(t *testing.T) {
 		exporter{r, t, source.bucket}.requireSame(source, "LOGIN_HISTORY", "EVENT_TIMESTAMP", days.DateOf(r.Now()))
 		r.Histmig("verify", "--head", source.head(), "--strict")
 	})
+}
+
+// saveHead approves whatever was ordered since the last head, if there is one.
+func (a exporter) saveHead() {
+	args := []string{"verify", "--write-head", a.head()}
+	if _, err := os.Stat(a.head()); err == nil {
+		args = append(args, "--head", a.head(), "--accept", "agreed")
+	}
+	a.Histmig(args...)
 }

@@ -76,7 +76,7 @@ func TestAnEntryAfterTheHeadChangesASealedDayOnlyWhereHistmigCould(t *testing.T)
 		"an entry dated before the head":   {entry(Seal, old+5, day(old, 2, "new")), false},
 		"a row on a day sealed as empty":   {entry(Seal, today, day(old-3, 1, "new")), false},
 		"an erasure that leaves no marker": {entry(Erase, today, day(old, 2, "new")), false},
-		"an accepted change":               {accepted, false},
+		"an accepted change":               {accepted, true},
 	} {
 		before := Chain{}.Append(first)
 		after, changed := before.Append(c.later), c.later.Days[0]
@@ -141,5 +141,24 @@ func TestAHeadReadsBackAndOtherFilesDoNot(t *testing.T) {
 	}
 	if _, err := ParseHead(`{"histmig_head": 2, "hash": 1}`); !errors.Is(err, ErrNewer) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAnOrderAfterTheHeadFailsTheAuditUntilItIsApproved(t *testing.T) {
+	before := Chain{}.Append(entry(Seal, today, day(today-10, 2, "sealed")))
+	accepted := entry(Seal, today)
+	accepted.Reason = "by hand"
+	for _, order := range []Entry{entry(Erase, today), entry(Expire, today), accepted} {
+		after := before.Append(entry(Seal, today), Entry{Kind: Export}, order)
+		if err := after[:3].Audit(before.Head(), nil); err != nil {
+			t.Errorf("with no order: %v", err)
+		}
+		unapproved, _ := errors.AsType[UnapprovedError](after.Audit(before.Head(), nil))
+		if len(unapproved.Orders) != 1 || unapproved.Orders[0].Sequence != 4 {
+			t.Errorf("%s: the unapproved orders are %v", order.Kind, unapproved.Orders)
+		}
+		if after.Audit(before.Head(), Link.IsOrder) != nil || after.Audit(after.Head(), nil) != nil {
+			t.Errorf("%s: it fails though it is approved", order.Kind)
+		}
 	}
 }

@@ -23,15 +23,26 @@ type Sealed struct {
 	// Sequence and Kind are of the entry that says so.
 	Sequence int64
 	Kind     Kind
+	// Accepted is set if that entry is a seal with a reason.
+	Accepted bool
 	// Was is the seal that this one replaced, if any.
 	Was *Sealed
 }
 
-// ReplacedSince returns the day's seal as of an entry, if a later entry of the kind Seal has replaced it. s may be nil.
+// Find returns the latest of a day's seals that passes a test, or nil. s may be nil.
+func (s *Sealed) Find(test func(*Sealed) bool) *Sealed {
+	for s != nil && !test(s) {
+		s = s.Was
+	}
+	return s
+}
+
+// ReplacedSince returns the day's seal as of an entry, if a later entry of the kind Seal has given it other
+// values. s may be nil.
 func (s *Sealed) ReplacedSince(sequence int64) *Sealed {
 	again := false
 	for ; s != nil && s.Sequence > sequence; s = s.Was {
-		again = again || s.Kind == Seal
+		again = again || s.Kind == Seal && s.Was != nil && s.Was.Sum != s.Sum
 	}
 	if !again {
 		return nil
@@ -71,7 +82,7 @@ func (a Archives) Of(name sqltext.Ident) *Seals { return cmp.Or(a[name], &Seals{
 // Seals works out what every day must hold, and takes each entry at its word.
 func (c Chain) Seals() Archives { return c.SealsUnder(c.Head()) }
 
-// SealsUnder is Seals for an audit against a head that the chain extends. Whoever owns the archive can add entries,
+// SealsUnder is Seals for an audit against a head that the chain passes. Whoever owns the archive can add entries,
 // so those after the head change a sealed day only where histmig itself could have.
 func (c Chain) SealsUnder(head Head) Archives {
 	archives := Archives{}
@@ -106,7 +117,7 @@ func (c Chain) SealsUnder(head Head) Archives {
 
 func (s *Seals) allows(link *Link, at time.Time, was *Sealed, day DayRecord) bool {
 	switch {
-	case was == nil:
+	case was == nil, link.Kind == Seal && link.IsOrder():
 		return true
 	case link.Kind == Erase:
 		return day.Rows == was.Rows && day.Erased > 0 && day.Erased >= was.Erased
@@ -114,7 +125,7 @@ func (s *Seals) allows(link *Link, at time.Time, was *Sealed, day DayRecord) boo
 		return day.Rows < was.Rows || day.Sum == was.Sum
 	}
 	sourceHadIt := s.DatedBy != snapshotTime && at.Sub(day.Date.Time()) <= sourceYear
-	return link.Reason == "" && sourceHadIt && day.Rows >= was.Rows
+	return sourceHadIt && day.Rows >= was.Rows
 }
 
 // Day returns a day's seal, or nil if it has none. An expired day has one: with no row, unless it keeps some.
@@ -127,6 +138,7 @@ func (s *Seals) dayBefore(sequence int64, date days.Date, listed *listing) *Seal
 	switch {
 	case listed != nil:
 		seal = &Sealed{DayRecord: *listed.DayRecord, Sequence: listed.link.Sequence, Kind: listed.link.Kind}
+		seal.Accepted = seal.Kind == Seal && listed.link.IsOrder()
 		seal.Was = s.dayBefore(seal.Sequence, date, listed.earlier)
 	case empty >= 0 && s.empty[empty].sequence < sequence:
 		span := s.empty[empty]

@@ -49,7 +49,7 @@ func (d Day) change() change {
 		return foreignValues
 	case sealed.Rows > 0 && now.Own == sealed.Digest:
 		return besideRestored
-	case now.Own != sealed.Own:
+	case now.Own != sealed.Own && !d.holdsOnlyTheViews():
 		return foreignValues
 	case d.hasRevisedExtra():
 		return revisedValues
@@ -69,6 +69,15 @@ func (d Day) change() change {
 func (d Day) hasRevisedExtra() bool {
 	now := d.compared
 	return d.mode == migration.Revise && now.withExtra > 0 && now.drifted == 0 && now.Values >= d.Seal.Values
+}
+
+// holdsOnlyTheViews stands in for Own where the seal's cannot be had again: the view has gone back to the archive's
+// values, or an erasure sealed the day while the view could not be asked.
+func (d Day) holdsOnlyTheViews() bool {
+	now, sealed := d.compared, d.Seal
+	pinsErasedRows := sealed.Erased > 0 && sealed.Values > 0
+	contradicted := now.Altered+now.Unsourced+sealed.Unsourced > 0 || now.ownOtherwise > sealed.Erased
+	return !contradicted && !pinsErasedRows && d.Values.Marked == sealed.Erased
 }
 
 // hasChangedNames reports that the values which the source cannot speak for are not the sealed ones, with no cause.

@@ -30,7 +30,7 @@ type Day struct {
 	Source  archive.SourceDay
 	Stored  archive.StoredDay
 	Seal    *chain.Sealed
-	KeySeal *ledger.Seal
+	KeySeal *ledger.Seal // of the first release; nil where the chain has the day
 	Expired bool
 	// BeforeFix is set if the day had its sealed values just before this run filled or revised its rows.
 	BeforeFix *Comparison
@@ -47,15 +47,17 @@ func (d Day) Verdict() Verdict {
 	switch {
 	case d.differs():
 		return Differs
-	case d.breaksSeal(), d.isContradicted() && d.InSource():
+	case d.IsChanged():
 		return Changed
 	case d.Expired:
 		return Expired
-	case d.InSource():
+	case d.InSource() && !d.isContradicted():
 		return MatchesSource
 	case d.matchesKeySeal():
 		return MatchesSeal
 	case d.EqualsSeal() && (d.Seal.Complete || d.mode == migration.Snapshot):
+		return MatchesSeal
+	case d.InSource(): // late rows, beside sealed ones that the view has changed
 		return MatchesSeal
 	}
 	return Unchecked
@@ -71,7 +73,24 @@ func (d Day) IsComplete() bool { return d.Source.Missing == 0 && d.Stored.Double
 
 func (d Day) differs() bool {
 	lacksValues := d.Source.Unfilled+d.Source.Stale+d.Source.Shared > 0
-	return !d.IsComplete() || lacksValues || d.BreaksKeySeal()
+	return !d.IsComplete() || lacksValues || d.SealedRows() != nil
+}
+
+// SealedRows returns how many rows the day was sealed with, if some were deleted or added since that the source does
+// not account for.
+func (d Day) SealedRows() *int64 {
+	switch {
+	case d.BreaksKeySeal():
+		return &d.KeySeal.Rows
+	case d.Standing() == Broken && d.Values.Rows != d.Seal.Rows:
+		return &d.Seal.Rows
+	}
+	return nil
+}
+
+// IsMendable reports that the day lacks rows or values that the view has, and holds nothing that the view contradicts.
+func (d Day) IsMendable() bool {
+	return (d.Source.Missing > 0 || d.Source.Fillable()) && !d.isContradicted()
 }
 
 // IsBlank reports that nothing is known to have happened on the day.
@@ -84,32 +103,19 @@ func (d Day) IsBlank() bool {
 	return d.Source.Rows+d.Stored.Rows+d.Values.Rows == 0 && d.KeySeal == nil
 }
 
-// NewKeySeal returns the day's keys as a new seal would hold them.
-func (d Day) NewKeySeal() ledger.Seal {
-	if d.Stored.Rows == 0 {
-		return ledger.Seal{Day: d.Date.Time(), Digest: "0"}
-	}
-	return ledger.Seal{
-		Day:     d.Date.Time(),
-		Rows:    d.Stored.Rows,
-		OwnRows: d.Stored.Rows - d.Source.Vouched,
-		Digest:  d.Stored.Digest,
-	}
-}
-
 func (d Day) matchesKeySeal() bool {
-	return d.KeySeal != nil && d.KeySeal.Rows == d.Stored.Rows && d.KeySeal.Digest == d.NewKeySeal().Digest
-}
-
-// GainedKeys reports that rows came after the day's keys were sealed, and that the source vouches for each of them.
-func (d Day) GainedKeys() bool {
-	if d.KeySeal == nil || !d.retained {
+	if d.KeySeal == nil || d.KeySeal.Rows != d.Stored.Rows {
 		return false
 	}
-	return d.Stored.Rows > d.KeySeal.Rows && d.NewKeySeal().OwnRows == d.KeySeal.OwnRows
+	return d.Stored.Rows == 0 || d.KeySeal.Digest == d.Stored.Digest
 }
 
-// BreaksKeySeal reports that rows were deleted, or added from elsewhere than the source, since the day was sealed.
+// BreaksKeySeal reports that rows were deleted, or added from elsewhere than the source, since the first release sealed
+// the day.
 func (d Day) BreaksKeySeal() bool {
-	return d.KeySeal != nil && !d.matchesKeySeal() && !d.GainedKeys()
+	if d.KeySeal == nil || d.matchesKeySeal() {
+		return false
+	}
+	hasLateRows := d.retained && d.Stored.Rows > d.KeySeal.Rows
+	return !hasLateRows || d.Stored.Rows-d.Source.Vouched != d.KeySeal.OwnRows
 }

@@ -16,9 +16,10 @@ import (
 // Lacking is what the view has and the archive does not, in slices that are safe to write in order.
 type Lacking struct {
 	Rows []archive.Slice
-	// Values are those that are NULL or stale in the archive, and ValuesOn their days.
-	Values   []archive.Slice
-	ValuesOn []days.Date
+	// Values are those that are NULL or stale in the archive.
+	Values []archive.Slice
+	// Days are those that lack either.
+	Days []days.Date
 }
 
 // Lacking finds what the archive lacks in a range, in slices of about size rows.
@@ -33,10 +34,13 @@ func (b *Subject) Lacking(ctx context.Context, s snowflake.Reader, r days.Range,
 		return lacking, err
 	}
 	first := b.firstFillable()
-	lacking.ValuesOn = pick(source, func(date days.Date, d archive.SourceDay) bool {
+	toFill := pick(source, func(date days.Date, d archive.SourceDay) bool {
 		return d.Fillable() && date >= first
 	})
-	lacking.Values, err = b.slicesOf(ctx, s, lacking.ValuesOn, size)
+	lacking.Days = pick(source, func(date days.Date, d archive.SourceDay) bool {
+		return (d.Fillable() || d.Missing > 0) && date >= first
+	})
+	lacking.Values, err = b.slicesOf(ctx, s, toFill, size)
 	return lacking, err
 }
 

@@ -23,7 +23,8 @@ var compareTemplate = template.Must(template.New("").Parse(compareSQL))
 type pairing struct {
 	*Subject
 	ranges []days.Range
-	Own    bool
+	// At most one of these is set. They choose what a row of "paired" holds.
+	Own, ByColumn bool
 }
 
 func (p pairing) render(name string) string {
@@ -87,8 +88,25 @@ func (p pairing) Final() []archive.Field {
 	return slices.DeleteFunc(slices.Clone(p.Fields), func(f archive.Field) bool { return !p.isFinal(f.Name) })
 }
 
-func (pairing) Differs(name sqltext.Ident) string {
-	return fmt.Sprintf("(archived.%s IS NOT NULL AND (archived.%[1]s IS DISTINCT FROM fresh.%[1]s))", name)
+func (p pairing) Differs(name sqltext.Ident) string {
+	return fmt.Sprintf("(archived.%s IS NOT NULL AND %s)", name, p.distinct(name))
+}
+
+func (p pairing) distinct(name sqltext.Ident) string {
+	condition := fmt.Sprintf("(archived.%s IS DISTINCT FROM fresh.%[1]s)", name)
+	if redacted := p.IsRedacted(name, "archived", "fresh"); redacted != "" {
+		condition += " AND NOT " + redacted
+	}
+	return condition
+}
+
+// IsNotTheViews is Differs for a person who looks for the cause: it takes in a NULL, and leaves out what was erased.
+func (p pairing) IsNotTheViews(name sqltext.Ident) string {
+	condition := "fresh.HISTMIG_FOUND IS NOT NULL AND " + p.distinct(name)
+	if p.IsPersonal(name) {
+		condition += " AND NOT " + p.IsErased("archived")
+	}
+	return condition
 }
 
 // Revisable returns the fields that are compared, and that the source may revise.

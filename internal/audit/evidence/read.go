@@ -75,6 +75,8 @@ func (b *Subject) Read(ctx context.Context, s snowflake.Reader, r Reading, each 
 			}
 			if !d.Expired {
 				d.Source = source[at]
+			}
+			if d.Seal == nil {
 				d.KeySeal = keys.seal(at)
 			}
 			if d.Date < firstFillable {
@@ -162,8 +164,8 @@ type valuesRead struct {
 	comparisons Comparisons
 }
 
-// readValues spares what it can: hashes where there is no seal to check or make, the source where a kept head pins the
-// very values, and the digests of a comparison where nothing has changed.
+// readValues spares what it can: hashes where there is no seal to check or make, and the digests of a comparison
+// where nothing has changed.
 func (b *Subject) readValues(ctx context.Context, s snowflake.Reader, r Reading) (values valuesRead, err error) {
 	if b.Values.Columns == nil || len(r.Ranges) == 0 {
 		return values, nil
@@ -176,10 +178,7 @@ func (b *Subject) readValues(ctx context.Context, s snowflake.Reader, r Reading)
 	if err != nil {
 		return values, err
 	}
-	toCompare := b.retainedDays(r, values, func(d Day) bool {
-		return !d.EqualsSeal() || d.Seal.Sequence > b.Trust.Pinned
-	})
-	values.comparisons, err = b.compare(ctx, s, toCompare)
+	values.comparisons, err = b.compare(ctx, s, b.retainedDays(r, values, func(Day) bool { return true }))
 	if err != nil {
 		return values, err
 	}
@@ -196,7 +195,7 @@ func (d Day) needsDigests(toSeal bool) bool {
 	case d.compared == nil:
 		return false
 	}
-	return d.compared.Altered+d.compared.Unsourced > 0 || d.compared.drifted > 0 && d.replacedSeal() != nil
+	return d.isContradicted() || d.compared.drifted > 0 && d.replacedSeal() != nil
 }
 
 // retainedDays returns the wanted days of a reading that have rows, and that the source still has.

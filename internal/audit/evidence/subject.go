@@ -31,15 +31,7 @@ type Subject struct {
 	now         time.Time
 	view        sqltext.Columns // nil unless the days can be compared with the source
 	hasKeys     bool            // the table has the columns that identify a row
-	hasKeySeals bool            // the schema has the table of seals over keys
-}
-
-// Trust says which entries of the chain are taken at their word. Each is an entry's sequence, or 0 for none.
-type Trust struct {
-	// Pinned is the entry that a head kept elsewhere names.
-	Pinned int64
-	// Restored is the last restore. The entries before it may be another account's.
-	Restored int64
+	hasKeySeals bool            // the schema has the first release's table of seals
 }
 
 // NewSubject takes an archive as the look found it, and leaves out the source if that cannot speak for it.

@@ -36,8 +36,6 @@ func (d Day) Standing() Standing {
 // EqualsSeal reports that the day has exactly the rows and values of its latest seal.
 func (d Day) EqualsSeal() bool { return d.Seal != nil && d.Seal.Sum == d.Values.Sum }
 
-func (d Day) breaksSeal() bool { return d.Standing() == Broken || d.Standing() == Unfinished }
-
 // awaitsOrder reports that the day is as it was before one of the orders that end its seals.
 func (d Day) awaitsOrder() bool {
 	for order := d.Seal; order != nil && order.Kind != chain.Seal; order = order.Was {
@@ -54,67 +52,67 @@ func (d Day) awaitsOrder() bool {
 // hidesAnErasure reports that a plain seal after the head covers more erased rows than the last order left.
 func (d Day) hidesAnErasure() bool {
 	ordered := d.Seal
-	for ordered.Kind == chain.Seal && ordered.Sequence > d.trust.Pinned && ordered.Was != nil {
+	for ordered.Kind == chain.Seal && !d.trust.believes(ordered) && ordered.Was != nil {
 		ordered = ordered.Was
 	}
-	return d.trust.Pinned > 0 && ordered != d.Seal && d.Values.Marked > ordered.Erased
+	return ordered != d.Seal && d.Values.Marked > ordered.Erased
+}
+
+// IsChanged is the rule of the audit. A day fails if it breaks its seal, or if the view contradicts it and no believed
+// seal shows that the view is what has changed.
+func (d Day) IsChanged() bool {
+	standing := d.Standing()
+	return standing == Broken || standing == Unfinished || d.isContradicted() && !d.isAsBelieved()
+}
+
+// DiffersFromView reports that the day is intact, and that the view shows something else which nobody has accepted.
+func (d Day) DiffersFromView() bool {
+	isAccepted := func(seal *chain.Sealed) bool { return seal.Accepted && seal.Own == d.compared.Own }
+	return d.isContradicted() && !d.IsChanged() && d.Seal.Find(isAccepted) == nil
+}
+
+// ViewMovedSinceSeal reports that the seal does not yet record how the view differs. Until a new one does, a late row
+// would make that difference look like a forgery.
+func (d Day) ViewMovedSinceSeal() bool { return d.DiffersFromView() && d.compared.Own != d.Seal.Own }
+
+func (d Day) isContradicted() bool {
+	altered, unsourced := d.Contradictions()
+	return d.compared != nil && altered+unsourced > 0
+}
+
+// isAsBelieved reports that what the view contradicts is covered by a seal which needs no proof.
+func (d Day) isAsBelieved() bool {
+	return nil != d.Seal.Find(func(seal *chain.Sealed) bool {
+		sameValues := seal.Sum == d.Values.Sum || d.BeforeFix != nil && seal.Sum == d.Seal.Sum
+		sameDifferences := seal.Own == d.compared.Own || seal.Rows > 0 && seal.Digest == d.compared.Own
+		return d.trust.believes(seal) && (sameValues || sameDifferences)
+	})
 }
 
 // Contradictions counts the rows that the source has with other values, and those that it lacks: now if the day was
 // compared, and else when it was sealed.
 func (d Day) Contradictions() (altered, unsourced int64) {
-	if d.compared == nil {
-		if d.EqualsSeal() {
-			return d.Seal.Altered, d.Seal.Unsourced
-		}
+	switch {
+	case d.compared == nil && d.EqualsSeal():
+		return d.Seal.Altered, d.Seal.Unsourced
+	case d.compared == nil, d.holdsRestoredRows():
 		return 0, 0
-	}
-	if seal := d.sealOfUnsourcedRows(); seal != nil {
-		return seal.Altered, seal.Unsourced
+	case d.Date > d.trust.ErasedUntil: // no erasure was ordered, so the markers were written by hand
+		return max(d.compared.Altered, d.Values.Marked), d.compared.Unsourced
 	}
 	return d.compared.Altered, d.compared.Unsourced
 }
 
-// sealOfUnsourcedRows returns the trusted seal that covers just the rows which the source lacks, if there is one. The
-// source of another account lacks the restored rows, and a view may forget a day early.
-func (d Day) sealOfUnsourcedRows() *chain.Sealed {
-	trusted := max(d.trust.Pinned, d.trust.Restored)
-	if d.Seal != nil && d.Seal.Was == nil && !d.InSource() {
-		trusted = d.Seal.Sequence
-	}
-	for seal := d.Seal; seal != nil; seal = seal.Was {
-		if seal.Sequence <= trusted && seal.Rows > 0 && seal.Digest == d.compared.Own {
-			return seal
-		}
-	}
-	return nil
-}
-
-func (d Day) isContradicted() bool {
-	altered, unsourced := d.Contradictions()
-	return altered+unsourced > 0
-}
-
-// IsSuspect reports that the day's values are not as sealed, or that the source contradicts them.
-func (d Day) IsSuspect() bool { return d.breaksSeal() || d.retained && d.isContradicted() }
-
-// FailsAudit is IsSuspect, but for what the source already contradicted when the head was saved.
-func (d Day) FailsAudit() bool { return d.breaksSeal() || d.IsSuspect() && !d.wasSoUnderHead() }
-
-func (d Day) wasSoUnderHead() bool {
-	for seal := d.Seal; seal != nil; seal = seal.Was {
-		sameValues := seal.Sum == d.Values.Sum
-		sameDifferences := d.compared != nil && seal.Own == d.compared.Own
-		if seal.Sequence <= d.trust.Pinned && (sameValues || sameDifferences) {
-			return true
-		}
-	}
-	return false
+// holdsRestoredRows reports that the rows which the view lacks are just those that another account had sealed.
+func (d Day) holdsRestoredRows() bool {
+	return nil != d.Seal.Find(func(seal *chain.Sealed) bool {
+		return seal.Sequence <= d.trust.Restored && seal.Rows > 0 && seal.Digest == d.compared.Own
+	})
 }
 
 // replacedSeal returns the seal that verify --seal, or someone posing as it, has replaced since the head, if any.
 func (d Day) replacedSeal() *chain.Sealed {
-	if d.trust.Pinned == 0 {
+	if d.Seal == nil || d.trust.believes(d.Seal) {
 		return nil
 	}
 	return d.Seal.ReplacedSince(d.trust.Pinned)

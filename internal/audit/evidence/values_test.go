@@ -39,7 +39,10 @@ func unseal(d *Day) { d.Seal = nil }
 func rename(d *Day) { edit(d); d.compared.Uncompared = hash("other names") }
 func fill(d *Day)   { edit(d); d.compared.Values++ }
 func alter(d *Day)  { edit(d); d.compared.Altered, d.compared.Own = 1, hash("altered") }
-func byHand(d *Day) { edit(d); d.Values.Marked, d.compared.Own = 1, hash("marker") }
+func byHand(d *Day) {
+	edit(d)
+	d.Values.Marked, d.compared.ownOtherwise, d.compared.Own = 1, 1, hash("marker")
+}
 func revise(d *Day) { edit(d); d.mode, d.compared.Revisable = migration.Revise, hash("revised") }
 
 func grow(d *Day) {
@@ -57,7 +60,8 @@ func pin(d *Day) { d.trust.Pinned = d.Seal.Sequence }
 
 func order(kind chain.Kind, sum digest.Sum) event {
 	return func(d *Day) {
-		d.Seal, d.Expired = &chain.Sealed{DayRecord: chain.DayRecord{Sum: sum}, Sequence: 2, Kind: kind, Was: d.Seal}, kind == chain.Expire
+		d.Seal = &chain.Sealed{DayRecord: chain.DayRecord{Sum: sum}, Sequence: 2, Kind: kind, Was: d.Seal}
+		d.Expired = kind == chain.Expire
 	}
 }
 
@@ -66,59 +70,95 @@ func restore(d *Day) {
 	d.compared.Unsourced, d.compared.Own = 2, d.Seal.Digest
 }
 
+func rewrite(d *Day)     { d.compared.Altered, d.compared.Own = 1, hash("rewritten") }
+func dropHead(d *Day)    { d.trust.Pinned = 0 }
+func accept(d *Day)      { reseal(d); d.Seal.Accepted = true }
+func empty(d *Day)       { d.Values, d.Stored = digestsql.Tally{}, archive.StoredDay{} }
+func revisable(d *Day)   { d.mode = migration.Revise }
+func volatile(d *Day)    { d.volatile = true }
+func startFix(d *Day)    { d.BeforeFix = new(*d.compared) }
+func loseRow(d *Day)     { d.Values.Rows-- }
+func loseValue(d *Day)   { edit(d); d.compared.Values-- }
+func viewRevises(d *Day) { d.Source.Due = 1 }
+func viewHasRows(d *Day) { d.Source.Rows = 1 }
+func stale(d *Day)       { d.Source.Stale = 1 }
+func shareKey(d *Day)    { d.Source.Shared = 1 }
+func erase(d *Day)       { byHand(d); d.trust.ErasedUntil = d.Date }
+func sealOthers(d *Day)  { d.KeySeal = &ledger.Seal{Rows: 2, Digest: "2"} }
+
+// eraseStopped seals as an erasure does when the view cannot be asked.
+func eraseStopped(d *Day) {
+	erase(d)
+	d.Values.Digest = hash("erased")
+	record := chain.DayRecord{Sum: d.Values.Sum, Erased: 1}
+	d.Seal = &chain.Sealed{DayRecord: record, Sequence: 2, Kind: chain.Erase, Was: d.Seal}
+}
+
 func TestEachHistoryOfADayGetsItsVerdict(t *testing.T) {
-	type history = []event
-	empty := func(d *Day) { d.Values, d.Stored = digestsql.Tally{}, archive.StoredDay{} }
-	for name, c := range map[string]struct {
-		history
-		state   Standing
-		verdict Verdict
-		fails   bool
+	type h = []event
+	expire := order(chain.Expire, digest.Sum{})
+	for _, c := range []struct {
+		name     string
+		history  h
+		standing Standing
+		verdict  Verdict
+		fails    bool
 	}{
-		"untouched":                        {nil, Kept, MatchesSource, false},
-		"forgotten":                        {history{forget}, Kept, MatchesSeal, false},
-		"forgotten and never sealed":       {history{unseal, forget}, Unsealed, Unchecked, false},
-		"sealed after it was forgotten":    {history{unseal, forget, reseal}, Kept, Unchecked, false},
-		"edited when forgotten":            {history{forget, edit}, Broken, Changed, true},
-		"a late row":                       {history{grow}, Updated, MatchesSource, false},
-		"a late row, and then forgotten":   {history{grow, forget}, Broken, Changed, true},
-		"a filled column":                  {history{fill}, Updated, MatchesSource, false},
-		"a revision":                       {history{revise}, Updated, MatchesSource, false},
-		"a revision that the source lacks": {history{revise, func(d *Day) { d.Source.Due = 1 }}, Broken, Changed, true},
-		"a stale row":                      {history{func(d *Day) { d.Source.Stale = 1 }}, Kept, Differs, false},
-		"a shared key":                     {history{func(d *Day) { d.Source.Shared = 1 }}, Kept, Differs, false},
-		"an altered value":                 {history{alter}, Broken, Changed, true},
-		"altered beside a late row":        {history{grow, alter}, Broken, Changed, true},
-		"an invented row":                  {history{invent}, Broken, Changed, true},
-		"a name that is not compared":      {history{rename}, Broken, Changed, true},
-		"that name beside a filled column": {history{rename, fill}, Broken, Changed, true},
-		"that name in a revised archive":   {history{rename, func(d *Day) { d.mode = migration.Revise }}, Broken, Changed, true},
-		"that name beside a revision":      {history{rename, revise}, Broken, Changed, true},
-		"a volatile value, revised":        {history{rename, revise, func(d *Day) { d.volatile = true }}, Updated, MatchesSource, false},
-		"erased by hand, and resealed so":  {history{byHand, reseal}, Broken, Changed, true},
-		"that, under a later head":         {history{byHand, reseal, pin}, Kept, MatchesSource, false},
-		"a name filled by --fix":           {history{func(d *Day) { d.BeforeFix = new(*d.compared) }, rename, fill}, Updated, MatchesSource, false},
-		"a value set to NULL":              {history{edit, func(d *Day) { d.compared.Values-- }}, Broken, Changed, true},
-		"a row that the source lost too":   {history{fill, func(d *Day) { d.Values.Rows-- }}, Broken, Changed, true},
-		"erased by hand":                   {history{byHand}, Broken, Changed, true},
-		"erased by hand before any seal":   {history{unseal, byHand}, Unsealed, MatchesSource, false},
-		"altered before any seal":          {history{unseal, alter}, Unsealed, Changed, true},
-		"altered, and sealed after a head": {history{alter, reseal}, Kept, Changed, true},
-		"altered, and sealed under a head": {history{unseal, alter, reseal, pin}, Kept, Changed, false},
-		"an erasure not carried out":       {history{order(chain.Erase, digest.Sum{Rows: 2})}, Unfinished, Changed, true},
-		"an expiry not carried out":        {history{forget, order(chain.Expire, digest.Sum{})}, Unfinished, Changed, true},
-		"expired":                          {history{forget, order(chain.Expire, digest.Sum{}), empty}, Kept, Expired, false},
-		"a row on an expired day":          {history{forget, order(chain.Expire, digest.Sum{}), edit}, Broken, Changed, true},
-		"restored in another account":      {history{restore}, Kept, MatchesSeal, false},
-		"restored beside that one's rows":  {history{restore, grow, func(d *Day) { d.Source.Rows = 1 }}, Updated, MatchesSource, false},
-		"a broken seal over keys":          {history{func(d *Day) { d.KeySeal = &ledger.Seal{Rows: 2, Digest: "2"} }}, Kept, Differs, false},
+		{"untouched", nil, Kept, MatchesSource, false},
+		{"forgotten", h{forget}, Kept, MatchesSeal, false},
+		{"forgotten and never sealed", h{unseal, forget}, Unsealed, Unchecked, false},
+		{"sealed after it was forgotten", h{unseal, forget, reseal}, Kept, Unchecked, false},
+		{"edited when forgotten", h{forget, edit}, Broken, Changed, true},
+		{"a late row", h{grow}, Updated, MatchesSource, false},
+		{"a late row, and then forgotten", h{grow, forget}, Broken, Differs, true},
+		{"a filled column", h{fill}, Updated, MatchesSource, false},
+		{"a revision", h{revise}, Updated, MatchesSource, false},
+		{"a revision that the source lacks", h{revise, viewRevises}, Broken, Changed, true},
+		{"a stale row", h{stale}, Kept, Differs, false},
+		{"a shared key", h{shareKey}, Kept, Differs, false},
+		{"an altered value", h{alter}, Broken, Changed, true},
+		{"that, with no head", h{alter, dropHead}, Broken, Changed, true},
+		{"altered beside a late row", h{grow, alter}, Broken, Differs, true},
+		{"an invented row", h{invent}, Broken, Differs, true},
+		{"a name that is not compared", h{rename}, Broken, Changed, true},
+		{"that name beside a filled column", h{rename, fill}, Broken, Changed, true},
+		{"that name in a revised archive", h{rename, revisable}, Broken, Changed, true},
+		{"that name beside a revision", h{rename, revise}, Broken, Changed, true},
+		{"a volatile value, revised", h{rename, revise, volatile}, Updated, MatchesSource, false},
+		{"a name filled by --fix", h{startFix, rename, fill}, Updated, MatchesSource, false},
+		{"a value set to NULL", h{loseValue}, Broken, Changed, true},
+		{"a row that the source lost too", h{fill, loseRow}, Broken, Differs, true},
+		{"erased by hand", h{byHand}, Broken, Changed, true},
+		{"erased by hand, and resealed so", h{byHand, reseal}, Broken, Changed, true},
+		{"that, under a later head", h{byHand, reseal, pin}, Kept, MatchesSeal, false},
+		{"erased by hand before any seal", h{unseal, byHand}, Unsealed, Changed, true},
+		{"erased on order before any seal", h{unseal, erase}, Unsealed, MatchesSource, false},
+		{"erased while stopped, then a late row", h{eraseStopped, grow}, Updated, MatchesSource, false},
+		{"that, and an altered value", h{eraseStopped, grow, alter}, Broken, Differs, true},
+		{"altered before any seal", h{unseal, alter, dropHead}, Unsealed, Changed, true},
+		{"altered, and sealed after a head", h{alter, reseal}, Kept, Changed, true},
+		{"altered, and accepted after a head", h{alter, accept}, Kept, MatchesSeal, false},
+		{"rewritten in the view", h{rewrite}, Kept, MatchesSeal, false},
+		{"rewritten, and that noted", h{rewrite, reseal}, Kept, MatchesSeal, false},
+		{"that, and then a late row", h{rewrite, reseal, pin, grow}, Updated, MatchesSeal, false},
+		{"rewritten, and a row from --fix", h{rewrite, startFix, grow}, Updated, MatchesSeal, false},
+		{"rewritten, under a seal after the head", h{grow, reseal, rewrite}, Kept, Changed, true},
+		{"that, with no head", h{grow, reseal, rewrite, dropHead}, Kept, MatchesSeal, false},
+		{"an erasure not carried out", h{order(chain.Erase, digest.Sum{Rows: 2})}, Unfinished, Changed, true},
+		{"an expiry not carried out", h{forget, expire}, Unfinished, Changed, true},
+		{"expired", h{forget, expire, empty}, Kept, Expired, false},
+		{"a row on an expired day", h{forget, expire, edit}, Broken, Differs, true},
+		{"restored in another account", h{restore}, Kept, MatchesSeal, false},
+		{"restored beside that one's rows", h{restore, grow, viewHasRows}, Updated, MatchesSource, false},
+		{"a broken seal of the first release", h{unseal, sealOthers}, Unsealed, Differs, false},
 	} {
 		d := sealedDay()
 		for _, happen := range c.history {
 			happen(&d)
 		}
-		if d.Standing() != c.state || d.Verdict() != c.verdict || d.FailsAudit() != c.fails {
-			t.Errorf("%s: seal %s, verdict %s, fails the audit %v; want %s, %s, %v", name, d.Standing(), d.Verdict(), d.FailsAudit(), c.state, c.verdict, c.fails)
+		if d.Standing() != c.standing || d.Verdict() != c.verdict || d.IsChanged() != c.fails {
+			t.Errorf("%s: got %s, %s, %v; want %s, %s, %v",
+				c.name, d.Standing(), d.Verdict(), d.IsChanged(), c.standing, c.verdict, c.fails)
 		}
 	}
 }
@@ -151,11 +191,11 @@ func TestEachChangeToASealedDayHasItsName(t *testing.T) {
 		lateRows:       {grow},
 		filledValues:   {fill},
 		revisedValues:  {revise},
-		mendedByRun:    {func(d *Day) { d.BeforeFix = new(*d.compared) }, rename, fill},
+		mendedByRun:    {startFix, rename, fill},
 		besideRestored: {restore, grow},
 		notCompared:    {grow, forget},
 		behindSource:   {grow, func(d *Day) { d.Source.Missing = 1 }},
-		lostRows:       {fill, func(d *Day) { d.Values.Rows-- }},
+		lostRows:       {fill, loseRow},
 		foreignValues:  {grow, alter},
 		changedNames:   {rename, fill},
 		unexplained:    {edit},

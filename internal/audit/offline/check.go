@@ -95,10 +95,12 @@ func (r *Result) judgeChain(c chain.Chain) chain.Archives {
 		})
 		return c.Seals()
 	}
-	for _, link := range c[r.Audited.Sequence:] {
-		if link.Kind == chain.Erase || link.Kind == chain.Expire {
-			r.orders = append(r.orders, link.Entry)
-		}
+	isOutOfScope := func(order chain.Link) bool { return !r.Scope.hasArchive(order.Archive) }
+	if unapproved, ok := errors.AsType[chain.UnapprovedError](c.Audit(*r.Audited, isOutOfScope)); ok {
+		r.Faults.Add(manifest.Fault{
+			Cause:  unapproved.Cause(),
+			Advice: "Ask the keeper of the head for the one that they saved when they approved it",
+		})
 	}
 	return c.SealsUnder(*r.Audited)
 }

@@ -22,9 +22,6 @@ type Result struct {
 	Archives []*Checked  `json:"archives"`
 	manifest.Leftovers
 	Faults manifest.Faults `json:"faults"`
-
-	// orders are the erasures and expiries after the audited head. Only people can tell whether they were right.
-	orders []chain.Entry
 }
 
 // Checked is the sealed days of an archive that have rows, and how many of them the files match.
@@ -48,11 +45,6 @@ func (r *Result) Failure() error {
 // Warnings returns what a person should look into, though it is no fault.
 func (r *Result) Warnings() []string {
 	warnings := r.Leftovers.Warnings()
-	for _, e := range r.orders {
-		warnings = append(warnings, fmt.Sprintf(
-			"entry %d, after the head, is an %s of %s in %s, by role %s: %s\nCheck that it was ordered",
-			e.Sequence, e.Kind, terminal.Plural(e.Rows, "row"), e.Archive, e.Role, terminal.Inline(e.Reason)))
-	}
 	for _, archive := range r.Archives {
 		if len(archive.Resealed) > 0 {
 			warnings = append(warnings, manifest.ResealedWarning(archive.Name, archive.Resealed))

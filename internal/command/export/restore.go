@@ -2,6 +2,7 @@ package export
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -75,6 +76,9 @@ func (t *transfer) audit(r *run.Runner, whole chain.Chain, head *chain.Head) (ch
 	if err := audited.Extends(*head); err != nil {
 		return nil, problemf("the export in %s does not pass the head: %w\n"+
 			"If the head is only newer than the export, give the one that was kept with it", t.stage, err)
+	}
+	if err := t.staged.Chain.Audit(*head, nil); errors.As(err, new(chain.UnapprovedError)) {
+		return nil, problemf("the export in %s does not pass the head: %w", t.stage, err)
 	}
 	seals := audited.SealsUnder(*head)
 	for _, name := range slices.Sorted(maps.Keys(seals)) {

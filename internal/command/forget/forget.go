@@ -202,7 +202,7 @@ func (j *job) write(ctx context.Context, r *run.Runner) error {
 	toChange := slices.DeleteFunc(slices.Clone(j.parts), func(p *part) bool { return p.statement == "" })
 	return run.Each(ctx, r, toChange, func(r *run.Runner, p *part) (err error) {
 		p.changed, err = r.ExecCount(ctx, run.Statement{
-			SQL:     p.statement,
+			SQL:     p.statement + "\n  AND " + r.Ledger().ChainHas(longer.Head().Hash),
 			Failure: "cannot change " + p.Table.String(),
 			Advice: "The chain has recorded the order, so the audit fails until it is carried out. " +
 				"Run the same command again",

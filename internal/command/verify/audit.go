@@ -3,7 +3,6 @@ package verify
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"time"
 
 	"histmig/internal/account/ledger"
@@ -13,8 +12,8 @@ import (
 	"histmig/internal/snowflake/sqltext"
 )
 
-// Audit is the outcome of a check against a head that was kept elsewhere.
-type Audit struct {
+// AuditResult is the outcome of a check against a head that was kept elsewhere.
+type AuditResult struct {
 	Passed bool       `json:"passed"`
 	Head   chain.Head `json:"head"`
 	// Fault is what is wrong with the chain, if anything.
@@ -33,6 +32,8 @@ type Order struct {
 	Rows     int64         `json:"rows"`
 	Before   days.Date     `json:"before,omitzero"`
 	Reason   string        `json:"reason,omitempty"`
+	// Approved is false for an order that fails the audit.
+	Approved bool `json:"approved"`
 }
 
 // custody is the chain, and how far it can be relied on.
@@ -40,68 +41,59 @@ type custody struct {
 	chain.Chain
 	seals chain.Archives
 	trust evidence.Trust
+	// stored is how many entries there were before this run.
+	stored int64
 	// fault is why nothing may be added to it, if there is a reason.
 	fault error
-	// sealedHere is set if an earlier verify --seal ran in this schema, and not only in one that it was restored from.
-	sealedHere bool
 }
 
 func judgeChain(stored ledger.StoredChain, head *chain.Head) custody {
-	c := custody{Chain: stored.Chain}
+	c := custody{Chain: stored.Chain, stored: int64(len(stored.Chain))}
 	if stored.Broken != nil {
 		c.fault = fmt.Errorf("the chain is broken: %w", stored.Broken)
 	}
-	believed := c.Head()
+	believed, pinned := c.Head(), int64(0)
 	if head != nil {
 		err := c.Extends(*head)
 		c.fault = cmp.Or(c.fault, err)
 		if err == nil {
-			believed = *head
-			c.trust.Pinned = head.Sequence
+			believed, pinned = *head, head.Sequence
 		}
 	}
 	c.seals = c.SealsUnder(believed)
-	for _, link := range c.Chain {
-		switch link.Kind {
-		case chain.Restore:
-			c.trust.Restored = link.Sequence
-			c.sealedHere = false
-		case chain.Seal:
-			c.sealedHere = true
-		}
-	}
+	c.trust = evidence.TrustIn(c.Chain, pinned)
 	return c
 }
 
-func (c custody) audit(head chain.Head, r *Result) *Audit {
-	a := &Audit{Head: head, Since: []Order{}}
-	if c.fault != nil {
-		a.Fault = c.fault.Error()
-		return a
+// audit holds a result against the head. The orders that need no approval are this run's own, and those about archives
+// that it does not check.
+func (j *job) audit(head chain.Head, r *Result) {
+	r.Audit = &AuditResult{Head: head, Since: []Order{}}
+	if j.custody.fault != nil {
+		r.Audit.Fault = j.custody.fault.Error()
+		return
 	}
-	a.Passed = r.DaysChecked > 0 && !slices.ContainsFunc(r.Archives, ArchiveResult.failsAudit)
-	for _, link := range c.Chain[head.Sequence:] {
-		isRoutine := link.Kind == chain.Export || link.Kind == chain.Seal && link.Reason == ""
-		if !isRoutine {
-			a.Since = append(a.Since, orderOf(link))
+	isApproved := func(link chain.Link) bool {
+		return r.Added(link) || j.request.Approves != nil && j.request.Approves(link)
+	}
+	r.unapproved = j.custody.Audit(head, func(link chain.Link) bool {
+		return isApproved(link) || !j.request.covers(link.Archive)
+	})
+	r.Audit.Passed = r.Intact && r.unapproved == nil && r.DaysChecked > 0
+	for _, link := range j.custody.Chain[head.Sequence:] {
+		if link.Kind != chain.Restore && (!link.IsOrder() || !j.request.covers(link.Archive)) {
+			continue
 		}
-	}
-	return a
-}
-
-func (a ArchiveResult) failsAudit() bool {
-	return a.Error != "" || slices.ContainsFunc(a.Changed, func(c Change) bool { return !c.Known })
-}
-
-func orderOf(link chain.Link) Order {
-	return Order{
-		Sequence: link.Sequence,
-		Kind:     link.Kind,
-		At:       link.At,
-		Role:     link.Role,
-		Archive:  link.Archive,
-		Rows:     link.Rows,
-		Before:   link.Before,
-		Reason:   link.Reason,
+		r.Audit.Since = append(r.Audit.Since, Order{
+			Sequence: link.Sequence,
+			Kind:     link.Kind,
+			At:       link.At,
+			Role:     link.Role,
+			Archive:  link.Archive,
+			Rows:     link.Rows,
+			Before:   link.Before,
+			Reason:   link.Reason,
+			Approved: !link.IsOrder() || isApproved(link),
+		})
 	}
 }

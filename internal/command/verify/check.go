@@ -2,7 +2,6 @@ package verify
 
 import (
 	"context"
-	"math"
 	"time"
 
 	"histmig/internal/audit/chain"
@@ -18,14 +17,15 @@ type check struct {
 	*evidence.Subject
 	request Request
 	// unsettled is the first day that may still be filling.
-	unsettled    days.Date
-	maySeal      bool
-	chainIsWhole bool
-	lacking      evidence.Lacking
-	beforeFix    evidence.Comparisons
+	unsettled   days.Date
+	maySeal     bool
+	lacking     evidence.Lacking
+	beforeFix   evidence.Comparisons
+	previewsFix bool
 
 	found          ArchiveResult
 	due            dueSeals
+	updated        int // days that late rows or revisions have changed
 	resealedUnseen int
 	unprovedNames  []days.Date
 	err            error
@@ -34,11 +34,10 @@ type check struct {
 func (j *job) newCheck(subject *evidence.Subject, copiedAt time.Time) *check {
 	subject.Trust = j.custody.trust
 	return &check{
-		Subject:      subject,
-		request:      j.request,
-		unsettled:    days.DateOf(copiedAt.Add(-subject.Settling())),
-		chainIsWhole: j.custody.fault == nil,
-		found:        newArchiveResult(subject),
+		Subject:   subject,
+		request:   j.request,
+		unsettled: days.DateOf(copiedAt.Add(-subject.Settling())),
+		found:     newArchiveResult(subject),
 	}
 }
 
@@ -73,34 +72,61 @@ func (c *check) judge(ctx context.Context, s snowflake.Reader) error {
 		return nil
 	}
 	reading := evidence.Reading{Ranges: []days.Range{asked}, ToSeal: c.request.Seal && c.maySeal}
-	err := c.Read(ctx, s, reading, c.take)
+	if err := c.Read(ctx, s, reading, c.take); err != nil {
+		return err
+	}
+	return c.findCauses(ctx, s, asked)
+}
+
+// findCauses names the columns of the changed days, and the keys that rows share.
+func (c *check) findCauses(ctx context.Context, s snowflake.Reader, asked days.Range) error {
+	var dates []days.Date
+	for _, change := range c.found.Changed {
+		dates = append(dates, change.Day)
+	}
+	columns, err := c.DifferingColumns(ctx, s, dates)
+	for i, date := range dates {
+		c.found.Changed[i].Columns = columns[date]
+	}
 	if err == nil && c.found.Shared > 0 {
 		c.found.SharedKeys, err = c.SharedKeys(ctx, s, asked)
 	}
 	return err
 }
 
-// take notes the seals that a day is due, and adds it to the result.
+// take notes the seal that a day is due, and adds the day to the result as this run leaves it.
 func (c *check) take(d evidence.Day) {
+	if c.previewsFix && d.IsMendable() {
+		return // only a run can tell what the day will hold
+	}
 	d.BeforeFix = c.beforeFix[d.Date]
 	if d.HasUnprovedNames() {
 		c.unprovedNames = append(c.unprovedNames, d.Date)
 	}
-	reported := c.isReported(d)
-	if c.maySeal {
-		due := c.sealsDue(d, reported)
-		c.due.add(d, due, reported)
-		// A day for which the source cannot speak is reported as this run leaves it.
-		sourceIsSilent := d.Standing() == evidence.Broken || c.Mode == migration.Snapshot
-		if due.values && c.chainIsWhole && sourceIsSilent {
-			d.Seal = &chain.Sealed{DayRecord: d.Record(), Sequence: math.MaxInt64, Kind: chain.Seal, Was: d.Seal}
-		}
-	}
-	if reported {
-		c.found.add(d)
-	}
 	if d.IsResealedUnseen() {
 		c.resealedUnseen++
+	}
+	if d.Standing() == evidence.Updated {
+		c.updated++
+	}
+	accepted := c.maySeal && c.accepts(d)
+	due := c.maySeal && c.isDueSeal(d)
+	switch {
+	case accepted:
+		c.due.accepted = append(c.due.accepted, d.Record())
+	case due:
+		c.due.add(d.Record())
+	}
+	if accepted || due && c.Mode == migration.Snapshot { // no view speaks for these, so their new seal does
+		d.Seal = &chain.Sealed{DayRecord: d.Record(), Kind: chain.Seal, Accepted: accepted, Was: d.Seal}
+		d.KeySeal = nil
+	}
+	if !c.isReported(d) {
+		return
+	}
+	c.found.add(d)
+	if accepted || due {
+		c.due.count++
 	}
 }
 

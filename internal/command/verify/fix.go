@@ -14,7 +14,10 @@ import (
 // so doubled rows stay. The archives are judged afterwards, whether this run or a task has copied the rows.
 func (j *job) fix(ctx context.Context, r *run.Runner) error {
 	asked := j.request.daysBefore(days.DateOf(j.state.Now) + 1)
-	err := j.read(ctx, r, func(s snowflake.Reader, c *check) error { return c.findLacking(ctx, s, asked, r.SliceRows) })
+	err := j.read(ctx, r, func(s snowflake.Reader, c *check) error {
+		c.previewsFix = r.DryRun
+		return c.findLacking(ctx, s, asked, r.SliceRows)
+	})
 	if err != nil {
 		return err
 	}
@@ -36,7 +39,7 @@ func (c *check) findLacking(ctx context.Context, s snowflake.Reader, asked days.
 	if err != nil {
 		return err
 	}
-	c.beforeFix, err = c.BeforeFix(ctx, s, lacking.ValuesOn)
+	c.beforeFix, err = c.BeforeFix(ctx, s, lacking.Days)
 	if err != nil {
 		return err
 	}

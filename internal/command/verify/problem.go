@@ -1,59 +1,72 @@
 package verify
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"histmig/internal/account/ledger"
+	"histmig/internal/audit/chain"
 	"histmig/internal/audit/evidence"
 	"histmig/internal/snowflake/sqltext"
 	"histmig/internal/terminal"
 )
 
-// FailsAudit reports that there was an audit, and that it did not pass.
-func (r *Result) FailsAudit() bool { return r.Audit != nil && !r.Audit.Passed }
-
-// AuditProblem says why an audit did not pass. It is nil if the only cause is an archive that could not be read.
-func (r *Result) AuditProblem() error {
-	if !r.FailsAudit() {
-		return nil
-	}
+// Tampering says why the schema is not intact, or does not pass its audit. No head may be saved then. It is nil if the
+// only cause is an archive that could not be read.
+func (r *Result) Tampering() error {
 	var causes []string
 	var advice terminal.Lines
-	if r.Audit.Fault != "" {
-		causes = append(causes, r.Audit.Fault)
+	if r.chainFault != nil {
+		causes = append(causes, r.chainFault.Error())
+		advice.Add(fmt.Sprintf("Nothing is sealed until %s is put back as it was", ledger.ChainTable))
+	}
+	if unapproved, ok := errors.AsType[chain.UnapprovedError](r.unapproved); ok {
+		causes = append(causes, unapproved.Cause())
+		advice.Add("If you keep the head, and all that is listed since it was rightly ordered, approve it: " +
+			r.scope.Suggest("verify --head FILE --write-head FILE --accept TEXT"))
 	}
 	for _, a := range r.Archives {
-		failing := slices.DeleteFunc(slices.Clone(a.Changed), func(c Change) bool { return c.Known })
-		if len(failing) > 0 {
+		if failing := a.failing(); len(failing) > 0 {
 			causes = append(causes, describe(a.Name, failing))
+			r.adviseOn(&advice, a, failing)
 		}
-		for _, c := range failing {
-			if c.Seal == evidence.Unfinished {
-				advice.Add("An erase or an expire was stopped before its end: run the same command again")
-			}
-			if c.Seal == evidence.Broken && a.SealsAlone && c.Rows > c.SealedRows {
-				advice.Add("Without the source, late rows look like forged ones: have the deploy role run " +
-					r.scope.Suggest("verify --seal") + ", which seals only those")
-			}
-		}
-		if a.Missing+a.Unfilled+a.Stale > 0 {
-			advice.Add("To copy the missing rows and values, run: " + r.scope.Suggest("verify --fix"))
-		}
+	}
+	what := "is not intact"
+	if r.Audit != nil {
+		what = "fails the audit"
 	}
 	switch {
 	case len(causes) > 0:
 		advice.Add("Keep the head file. The archived QUERY_HISTORY shows who wrote to the schema, " +
 			"and Time Travel or an export has what was there: see docs/audit.md")
-		return fmt.Errorf("%s fails the audit: %s\n%s", r.Schema, strings.Join(causes, "; "), advice)
-	case r.DaysChecked == 0:
+		return fmt.Errorf("%s %s: %s\n%s", r.Schema, what, strings.Join(causes, "; "), advice)
+	case r.Audit != nil && r.DaysChecked == 0:
 		return fmt.Errorf("%s was not audited, since no day was checked\nCheck --from and --to", r.Schema)
 	}
 	return nil
 }
 
-// CompletenessProblem is nil for a complete schema, and else has a line of advice for each kind of fault.
-func (r *Result) CompletenessProblem() error {
+func (r *Result) adviseOn(advice *terminal.Lines, a ArchiveResult, failing []Change) {
+	for _, c := range failing {
+		switch {
+		case c.Seal == evidence.Unfinished:
+			advice.Add("An erase or an expire is under way, or was stopped before its end: run the same command again")
+		case c.mendable:
+			advice.Add("To copy the missing rows and values, run: " + r.scope.Suggest("verify --fix"))
+		case c.Seal == evidence.Broken && a.SealsAlone && c.Rows > c.SealedRows:
+			advice.Add("Without the source, late rows look like forged ones: have the deploy role run " +
+				r.scope.Suggest("verify --seal") + ", which seals only those")
+		default:
+			advice.Add("If a change was intended, or is Snowflake's own, accept it: " +
+				r.scope.Suggest("verify ARCHIVE --seal --from DAY --to DAY --accept TEXT --write-head FILE"))
+		}
+	}
+}
+
+// Incompleteness is nil for a complete schema, and else has a line of advice for each kind of fault.
+func (r *Result) Incompleteness() error {
 	if r.Complete {
 		return nil
 	}
@@ -95,18 +108,30 @@ func (a ArchiveResult) advise(advice *terminal.Lines, fix string) {
 
 // describe puts an archive's changed days in one line.
 func describe(archive sqltext.Ident, changed []Change) string {
-	const most = 3
-	var named []string
-	for _, c := range changed[:min(len(changed), most)] {
-		named = append(named, c.Day.String())
-	}
-	if len(changed) > most {
-		named = append(named, fmt.Sprintf("and %s more", terminal.Count(int64(len(changed)-most))))
-	}
 	against := "the source has"
 	breaksSeal := func(c Change) bool { return c.Seal == evidence.Broken || c.Seal == evidence.Unfinished }
 	if slices.ContainsFunc(changed, breaksSeal) {
 		against = "were sealed"
 	}
-	return fmt.Sprintf("%s has other values than %s on %s", archive, against, strings.Join(named, ", "))
+	return fmt.Sprintf("%s has other values than %s %s", archive, against, where(changed))
+}
+
+// where names the first few days, and the columns that are known to differ.
+func where(changed []Change) string {
+	const most = 3
+	var dates []string
+	var columns []sqltext.Ident
+	for _, c := range changed {
+		dates = append(dates, c.Day.String())
+		columns = append(columns, c.Columns...)
+	}
+	if len(dates) > most {
+		dates = append(dates[:most], fmt.Sprintf("and %s more", terminal.Count(int64(len(changed)-most))))
+	}
+	text := "on " + strings.Join(dates, ", ")
+	if len(columns) > 0 {
+		slices.Sort(columns)
+		text += " (in " + sqltext.JoinIdents(slices.Compact(columns), ", ") + ")"
+	}
+	return text
 }

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"slices"
 	"time"
 
 	"histmig/internal/account/archive"
@@ -21,16 +22,28 @@ type Result struct {
 	CheckedAt   time.Time `json:"checked_at"`
 	Binary      string    `json:"binary"`
 	DaysChecked int       `json:"days_checked"` // of all archives together
+	// Only names the archives that were asked for, if the check was not of all.
+	Only []sqltext.Ident `json:"only,omitempty"`
 	// Head is the chain's end, after any new seals. It is nil if there is no chain, or a broken one.
 	Head      *chain.Head     `json:"head"`
-	Audit     *Audit          `json:"audit,omitempty"`
+	Audit     *AuditResult    `json:"audit,omitempty"`
 	DryRun    bool            `json:"dry_run"`
 	Archives  []ArchiveResult `json:"archives"`
 	Witnesses []Witness       `json:"witnesses"`
 	SQL       string          `json:"sql,omitempty"`
 
 	Chain chain.Chain `json:"-"`
-	scope inspect.Scope
+
+	scope      inspect.Scope
+	stored     int64 // how many entries the chain had before this run
+	chainFault error
+	unapproved error
+	warnings   []string
+}
+
+// Added reports whether this run put an entry in the chain.
+func (r *Result) Added(link chain.Link) bool {
+	return link.Sequence > r.stored && link.Sequence <= int64(len(r.Chain)) && r.Chain[link.Sequence-1].Hash == link.Hash
 }
 
 // ArchiveResult is what was found of one archive. From and To are empty if there was no settled day to check.
@@ -61,8 +74,6 @@ type ArchiveResult struct {
 	Error      string              `json:"error,omitempty"`
 
 	checked int
-	// justRestored is set from a restore until the next seal. A new account's views stay empty for hours.
-	justRestored bool
 }
 
 // Span is a run of days with one verdict.
@@ -95,8 +106,12 @@ type Change struct {
 	Rows       int64             `json:"rows"`
 	Seal       evidence.Standing `json:"seal"`
 	SealedRows int64             `json:"sealed_rows"`
-	// Known is set if the day was already so under the head.
+	// Columns are those in which the view has other values. The seal alone cannot name any.
+	Columns []sqltext.Ident `json:"columns,omitempty"`
+	// Known is set if the day is as it was sealed, and only the view differs. Such a day is intact.
 	Known bool `json:"known"`
+
+	mendable bool
 }
 
 func newArchiveResult(subject *evidence.Subject) ArchiveResult {
@@ -110,15 +125,11 @@ func newArchiveResult(subject *evidence.Subject) ArchiveResult {
 }
 
 func (a ArchiveResult) isComplete() bool {
-	switch {
-	case len(a.Damaged) > 0:
-		return false
-	case a.Present == nil:
-		return true
-	case a.Present.Hidden():
-		return a.justRestored
-	}
-	return !a.Present.Emptied()
+	return len(a.Damaged) == 0 && (a.Present == nil || !a.Present.Emptied() && !a.Present.Hidden())
+}
+
+func (a ArchiveResult) failing() []Change {
+	return slices.DeleteFunc(slices.Clone(a.Changed), func(c Change) bool { return c.Known })
 }
 
 // add counts a day. Days come in order.
@@ -144,7 +155,7 @@ func (a *ArchiveResult) add(d evidence.Day) {
 	if verdict == evidence.Differs {
 		a.Damaged = append(a.Damaged, damageOf(d))
 	}
-	if d.IsSuspect() {
+	if d.IsChanged() || d.DiffersFromView() {
 		a.Changed = append(a.Changed, changeOf(d))
 	}
 }
@@ -162,28 +173,26 @@ func (a *ArchiveResult) addToSpans(date days.Date, verdict evidence.Verdict) {
 }
 
 func damageOf(d evidence.Day) Damage {
-	damage := Damage{
-		Day:      d.Date.String(),
-		Missing:  d.Source.Missing,
-		Doubled:  d.Stored.Doubled,
-		Unfilled: d.Source.Unfilled,
-		Stale:    d.Source.Stale,
-		Shared:   d.Source.Shared,
-		Rows:     d.Stored.Rows,
+	return Damage{
+		Day:        d.Date.String(),
+		Missing:    d.Source.Missing,
+		Doubled:    d.Stored.Doubled,
+		Unfilled:   d.Source.Unfilled,
+		Stale:      d.Source.Stale,
+		Shared:     d.Source.Shared,
+		Rows:       d.Stored.Rows,
+		SealedRows: d.SealedRows(),
 	}
-	if d.BreaksKeySeal() {
-		damage.SealedRows = &d.KeySeal.Rows
-	}
-	return damage
 }
 
 func changeOf(d evidence.Day) Change {
 	change := Change{
-		Day:    d.Date,
-		Erased: d.Values.Marked,
-		Rows:   d.Values.Rows,
-		Seal:   d.Standing(),
-		Known:  !d.FailsAudit(),
+		Day:      d.Date,
+		Erased:   d.Values.Marked,
+		Rows:     d.Values.Rows,
+		Seal:     d.Standing(),
+		Known:    !d.IsChanged(),
+		mendable: d.IsMendable(),
 	}
 	change.Altered, change.Unsourced = d.Contradictions()
 	if d.Seal != nil {

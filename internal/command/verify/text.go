@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"histmig/internal/audit/evidence"
+	"histmig/internal/snowflake/sqltext"
 	"histmig/internal/terminal"
 )
 
@@ -39,8 +40,8 @@ func (r *Result) Text() string {
 		">MISSING", ">DOUBLED", ">UNFILLED", ">STALE", ">ALTERED", ">UNSOURCED", ">ERASED")
 	table(spans, "ARCHIVE", "FROM", "TO", ">DAYS", "VERDICT")
 	table(damage, "ARCHIVE", "DAY", ">MISSING", ">DOUBLED", ">UNFILLED", ">STALE", ">SHARED KEY", "SEAL")
-	table(changes, "ARCHIVE", "DAY", ">ALTERED", ">UNSOURCED", ">ERASED", "VALUES")
-	table(ordersSince(r.Audit), "SINCE THE HEAD", "AT (UTC)", "ROLE", "ARCHIVE", ">ROWS", "REASON")
+	table(changes, "ARCHIVE", "DAY", ">ALTERED", ">UNSOURCED", ">ERASED", "VALUES", "COLUMNS")
+	table(ordersSince(r.Audit), "SINCE THE HEAD", "AT (UTC)", "ROLE", "ARCHIVE", ">ROWS", "APPROVED", "REASON")
 	return strings.Join(append(parts, terminal.Printable(notes+conclusion(r))), "\n")
 }
 
@@ -93,7 +94,8 @@ func (a ArchiveResult) damageRows() (rows [][]string) {
 
 func (a ArchiveResult) changeRows() (rows [][]string) {
 	for _, c := range a.Changed {
-		rows = append(rows, append(a.row(c.Day.String(), c.Altered, c.Unsourced, c.Erased), changeText(c)))
+		counts := a.row(c.Day.String(), c.Altered, c.Unsourced, c.Erased)
+		rows = append(rows, append(counts, changeText(c), sqltext.JoinIdents(c.Columns, ", ")))
 	}
 	return rows
 }
@@ -104,6 +106,8 @@ func rowsText(sealed, now int64) string {
 
 func changeText(c Change) string {
 	switch {
+	case c.Known:
+		return "as sealed; the view differs"
 	case c.Seal == evidence.Unfinished:
 		return "not yet erased or expired, though the chain says so"
 	case c.Seal == evidence.Broken && c.Rows == c.SealedRows:
@@ -113,10 +117,10 @@ func changeText(c Change) string {
 	case c.Seal == evidence.Unsealed:
 		return "not as in the source"
 	}
-	return "not as in the source, and sealed so"
+	return "not as in the source, and sealed after the head"
 }
 
-func ordersSince(audit *Audit) (rows [][]string) {
+func ordersSince(audit *AuditResult) (rows [][]string) {
 	if audit == nil {
 		return nil
 	}
@@ -129,7 +133,11 @@ func ordersSince(audit *Audit) (rows [][]string) {
 			archive = o.Archive.String()
 		}
 		at := o.At.UTC().Format(time.DateTime)
-		rows = append(rows, []string{kind, at, o.Role.String(), archive, terminal.Count(o.Rows), o.Reason})
+		approved := "no"
+		if o.Approved {
+			approved = "yes"
+		}
+		rows = append(rows, []string{kind, at, o.Role.String(), archive, terminal.Count(o.Rows), approved, o.Reason})
 	}
 	return rows
 }
@@ -148,6 +156,9 @@ func conclusion(r *Result) string {
 	}
 	text := "Days within 3 days of a task's last successful run, or after it, " +
 		"may still be filling and are left out.\n"
+	if len(r.Only) > 0 {
+		text += "Only these archives were checked: " + sqltext.JoinIdents(r.Only, ", ") + ".\n"
+	}
 	switch {
 	case r.Complete && !r.Intact:
 		text += "No row is known to be missing, but the archive is not intact.\n"

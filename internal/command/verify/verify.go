@@ -24,13 +24,23 @@ import (
 
 // Request says what to check, and what to do about it.
 type Request struct {
-	From, To time.Time // UTC days, both included; zero for no bound
+	Archives []sqltext.Ident // none means all
+	From, To time.Time       // UTC days, both included; zero for no bound
 	LoadsOf  []sqltext.Object
 	Fix      bool
 	Seal     bool
 	// Accept, with Seal, is the reason for sealing days again whose changes the source does not account for.
 	Accept string
 	Head   *chain.Head
+	// Approves, if set, picks the orders after the head that its keeper stands by.
+	Approves func(chain.Link) bool
+}
+
+// IsWhole reports whether the request leaves out no archive and no day.
+func (q Request) IsWhole() bool { return len(q.Archives) == 0 && q.From.IsZero() && q.To.IsZero() }
+
+func (q Request) covers(archive sqltext.Ident) bool {
+	return len(q.Archives) == 0 || slices.Contains(q.Archives, archive)
 }
 
 // Writes reports whether the request may change anything.
@@ -54,7 +64,11 @@ func Run(ctx context.Context, r *run.Runner, request Request) (*Result, error) {
 		r.Progress.Warnf("%v", err)
 	}
 	if !request.Writes() {
-		return verify(ctx, r, state, request)
+		result, err := verifyUnlocked(ctx, r, state, request)
+		if result != nil {
+			r.Progress.WarnAll(result.warnings)
+		}
+		return result, err
 	}
 	if err := state.OwnHistory(); err != nil {
 		return nil, err
@@ -70,8 +84,42 @@ func Run(ctx context.Context, r *run.Runner, request Request) (*Result, error) {
 	})
 	if result != nil {
 		result.SQL = script
+		r.Progress.WarnAll(result.warnings)
 	}
 	return result, err
+}
+
+// Audit checks all of the schema after a command's own work, and leaves the warnings to a later verify. head may be nil.
+func Audit(ctx context.Context, r *run.Runner, head *chain.Head, approves func(chain.Link) bool) (*Result, error) {
+	r.WantSources()
+	state, err := r.LookAgain(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return verifyUnlocked(ctx, r, state, Request{Head: head, Approves: approves})
+}
+
+// verifyUnlocked reads again if the chain moved while it read: rows that an erase has just changed would look forged.
+func verifyUnlocked(ctx context.Context, r *run.Runner, state *inspect.State, request Request) (*Result, error) {
+	const readings = 3
+	for range readings {
+		result, err := verify(ctx, r, state, request)
+		if err != nil || result.Intact {
+			return result, err
+		}
+		r.Refresh()
+		state, err = r.LookAgain(ctx)
+		if err != nil {
+			return nil, err
+		}
+		stored, err := r.ReadChain(ctx, state, false)
+		if err != nil || stored.Head() == result.Chain.Head() {
+			return result, err
+		}
+		r.Progress.Printf("The chain has moved during the check, which starts again")
+	}
+	return nil, fmt.Errorf("the chain of %s keeps moving, so there is no verdict\n"+
+		"Run this again when no other histmig is at work there", r.Schema)
 }
 
 // hasArchives fails unless the migrations at hand describe the schema, and have made an archive.
@@ -123,7 +171,7 @@ func verify(ctx context.Context, r *run.Runner, state *inspect.State, request Re
 	}
 	err = errors.Join(errs...)
 	result := j.conclude(r, witnesses, err)
-	j.warn(r.Progress, result)
+	result.warnings = j.warnings(result)
 	return result, err
 }
 
@@ -135,7 +183,6 @@ func prepare(ctx context.Context, r *run.Runner, state *inspect.State, request R
 			return nil, err
 		}
 		installed = nil
-		r.Progress.Warnf("only the seals over values are checked, since %v", err)
 	}
 	chosen, err := state.Settings()
 	if err != nil {
@@ -154,6 +201,12 @@ func prepare(ctx context.Context, r *run.Runner, state *inspect.State, request R
 	for _, name := range slices.Sorted(maps.Keys(sealedOnly)) {
 		j.checks = append(j.checks, j.newCheck(evidence.SealedOnly(state, name, sealedOnly[name]), state.Now))
 	}
+	for _, name := range request.Archives {
+		if !slices.ContainsFunc(j.checks, func(c *check) bool { return c.Name == name }) {
+			return nil, fmt.Errorf("%s has no archive %s\nSee which it has: %s", r.Schema, name, r.Suggest("status"))
+		}
+	}
+	j.checks = slices.DeleteFunc(j.checks, func(c *check) bool { return !request.covers(c.Name) })
 	return j, nil
 }
 
@@ -166,7 +219,7 @@ func (j *job) checkOf(a migration.Archive) *check {
 	}
 	c := j.newCheck(evidence.NewSubject(j.state, a, j.chosen, j.custody.seals), copiedAt)
 	c.err = j.unusable(c)
-	c.maySeal = c.err == nil && c.HasKeys()
+	c.maySeal = c.err == nil && c.HasKeys() && j.request.Writes() && j.custody.fault == nil
 	return c
 }
 

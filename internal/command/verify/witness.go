@@ -83,7 +83,8 @@ func (j *job) witnesses(ctx context.Context, r *run.Runner) ([]Witness, error) {
 	for _, table := range j.request.LoadsOf {
 		loads, ok := j.withSource("COPY_HISTORY")
 		if !ok {
-			return witnesses, fmt.Errorf("--loads-of needs the archive COPY_HISTORY\nInstall it: %s", r.Suggest("up"))
+			return witnesses, fmt.Errorf("--loads-of needs the archive COPY_HISTORY\n"+
+				"Name it too if you name archives, or install it: %s", r.Suggest("up"))
 		}
 		witness := Witness{Archive: loads.Name, Table: table.String()}
 		if err := witness.ask(ctx, r, loadWitnessSQL(loads, table)); err != nil {

@@ -53,7 +53,6 @@ func auditCostAt(b *testing.B, times int) (figures []figure) {
 				}
 			})
 			a.Rows("DELETE FROM ARCHIVE_%d.HISTMIG_CHAIN WHERE SEQUENCE_NUMBER > %d", i, entries)
-			a.Rows("DELETE FROM ARCHIVE_%d.HISTMIG_SEALS WHERE UTC_DAY >= '%s'", i, month)
 		}
 	}
 	figures = append(figures, within(fmt.Sprintf("Sealing a month at %d years", ages[1])+size, sealing[1], "at 1 year", sealing[0], 1.3))

@@ -105,6 +105,9 @@ def read_chain(texts: list[str], head: Head) -> list[Entry]:
             raise FaultError(f"entry {i + 1} does not follow the one before it")
     if head["sequence"] > len(entries) or hashes[head["sequence"]] != head["hash"]:
         raise FaultError("the chain does not extend the head")
+    for entry in entries[head["sequence"] :]:
+        if entry["kind"] in {"erase", "expire"} or (entry["kind"] == "seal" and entry.get("reason")):
+            raise FaultError(f"entry {entry['sequence']} is an order that the head does not approve")
     return entries
 
 
@@ -113,12 +116,8 @@ def sum_of(day: Day) -> tuple[int, str]:
 
 
 def may_replace(entry: Entry, latest: datetime, old: Day, new: Day) -> bool:
-    if entry["kind"] == "erase":
-        return new["rows"] == old["rows"] and new.get("erased", 0) >= max(old.get("erased", 0), 1)
-    if entry["kind"] == "expire":
-        return new["rows"] < old["rows"] or sum_of(new) == sum_of(old)
     recent = latest - datetime.fromisoformat(new["day"] + "T00:00Z") <= timedelta(days=365)
-    return "reason" not in entry and new["rows"] >= old["rows"] and recent
+    return entry["dated_by"] != "HISTMIG_SEEN_AT" and new["rows"] >= old["rows"] and recent
 
 
 def seals_of(entries: list[Entry], head: Head) -> dict[str, Archive]:
