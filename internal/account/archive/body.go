@@ -14,6 +14,7 @@ import (
 func (c Copy) TaskBody() string {
 	b := c.block(variable("from_sql"), variable("to_sql"))
 	b.Frequent = c.isFrequent()
+	b.inTask = true
 	return b.render("task")
 }
 

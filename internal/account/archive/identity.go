@@ -29,8 +29,16 @@ func hashedText(a migration.Archive, name sqltext.Ident) string {
 	return fmt.Sprintf("TO_VARCHAR(%s)", name)
 }
 
-// SameKey returns the condition that two rows are one. It is NULL-safe, or every run would copy a row with no key.
-func (c Copy) SameKey(left, right string) string {
+// SameKey returns the condition that a row of the archive and one of the view are one.
+func (c Copy) SameKey(archived, fresh string) string {
+	if c.KeyMayChange() {
+		return c.sameOrBlanked(archived, fresh)
+	}
+	return c.EqualKeys(archived, fresh)
+}
+
+// EqualKeys is NULL-safe, or every run would copy a row with no key.
+func (c Copy) EqualKeys(left, right string) string {
 	return join(c.Key, "\n  AND ", func(key sqltext.Ident) string {
 		return fmt.Sprintf("(%s IS NOT DISTINCT FROM %s)", qualify(left, key), qualify(right, key))
 	})

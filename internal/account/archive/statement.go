@@ -44,7 +44,8 @@ type statement struct {
 	From, To string
 	Reach    string // where the task's next whole read starts
 	Undated  string // if set, the condition that picks the view's rows in place of the range
-	Frequent bool   // the task runs several times a day
+	inTask   bool
+	Frequent bool // the task runs several times a day
 }
 
 func (c Copy) over(r days.Range) statement {
@@ -163,6 +164,14 @@ func (s statement) Revised(name sqltext.Ident) string {
 	return fmt.Sprintf("COALESCE(fresh.%s, IFF(%s IS NULL, archived.%[1]s, NULL))", name, rescued)
 }
 
-func (statement) Filled(name sqltext.Ident) string {
-	return fmt.Sprintf("COALESCE(archived.%s, fresh.%[1]s)", name)
+func (s statement) Filled(name sqltext.Ident) string {
+	return fmt.Sprintf("COALESCE(archived.%s, %s)", name, s.Fresh(name))
+}
+
+// Fresh returns the value that is taken from the view's row.
+func (s statement) Fresh(name sqltext.Ident) string {
+	if s.inTask {
+		return qualify("fresh", name)
+	}
+	return s.asOthersSee(name)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"histmig/internal/audit/digest"
 	"histmig/internal/days"
 	"histmig/internal/snowflake/sqltext"
 )
@@ -124,8 +125,8 @@ func (s *Seals) allows(link *Link, at time.Time, was *Sealed, day DayRecord) boo
 	case link.Kind == Expire:
 		return day.Rows < was.Rows || day.Sum == was.Sum
 	}
-	sourceHadIt := s.DatedBy != snapshotTime && at.Sub(day.Date.Time()) <= sourceYear
-	return sourceHadIt && day.Rows >= was.Rows
+	sourceHadIt := day.Date == digest.Undated || at.Sub(day.Date.Time()) <= sourceYear
+	return s.DatedBy != snapshotTime && sourceHadIt && day.Rows >= was.Rows
 }
 
 // Day returns a day's seal, or nil if it has none. An expired day has one: with no row, unless it keeps some.

@@ -94,8 +94,8 @@ func (p pairing) Differs(name sqltext.Ident) string {
 
 func (p pairing) distinct(name sqltext.Ident) string {
 	condition := fmt.Sprintf("(archived.%s IS DISTINCT FROM fresh.%[1]s)", name)
-	if redacted := p.IsRedacted(name, "archived", "fresh"); redacted != "" {
-		condition += " AND NOT " + redacted
+	if rewritten := p.IsRewritten(name); rewritten != "" {
+		condition += " AND NOT " + rewritten
 	}
 	return condition
 }

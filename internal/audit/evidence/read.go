@@ -7,6 +7,7 @@ import (
 
 	"histmig/internal/account/archive"
 	"histmig/internal/account/ledger"
+	"histmig/internal/audit/digest"
 	"histmig/internal/audit/digestsql"
 	"histmig/internal/days"
 	"histmig/internal/snowflake"
@@ -198,9 +199,19 @@ func (d Day) needsDigests(toSeal bool) bool {
 	return d.isContradicted() || d.compared.drifted > 0 && d.replacedSeal() != nil
 }
 
+// needsProof is asked of the day of the undated rows. Nobody knows how long the view keeps those, so it speaks only for
+// a change since a believed seal.
+func (d Day) needsProof() bool {
+	return d.Seal != nil && (!d.EqualsSeal() || !d.trust.believes(d.Seal))
+}
+
 // retainedDays returns the wanted days of a reading that have rows, and that the source still has.
 func (b *Subject) retainedDays(r Reading, values valuesRead, wanted func(Day) bool) []days.Range {
 	var dates []days.Date
+	undated := b.day(digest.Undated, values)
+	if b.isDatedBySource() && undated.Values.Rows > 0 && undated.needsProof() && (r.Closely || wanted(undated)) {
+		dates = append(dates, digest.Undated)
+	}
 	for _, part := range r.Ranges {
 		for date := max(days.DateOf(part.From), b.firstRetained()); date < days.DateOf(part.To); date++ {
 			d := b.day(date, values)

@@ -106,8 +106,10 @@ func (b *Subject) firstRetained() days.Date {
 	return days.DateOf(b.now.Add(2*days.Day - archive.Retention - 1))
 }
 
+func (b *Subject) isDatedBySource() bool { return b.HasSource() && b.Mode != migration.Snapshot }
+
 func (b *Subject) isRetained(date days.Date) bool {
-	return b.HasSource() && b.Mode != migration.Snapshot && date >= b.firstRetained()
+	return b.isDatedBySource() && date >= b.firstRetained()
 }
 
 // hasExpired does not take the chain's word for a day that Snowflake still has.

@@ -121,7 +121,7 @@ func (d Day) replacedSeal() *chain.Sealed {
 // IsResealedUnseen reports that the day was sealed again after the head, for a change that can no longer be looked
 // into.
 func (d Day) IsResealedUnseen() bool {
-	return d.Standing() == Kept && !d.retained && d.replacedSeal() != nil
+	return d.Standing() == Kept && !d.retained && d.compared == nil && d.replacedSeal() != nil
 }
 
 // HasUnprovedNames reports that the day has changed in a way that the source accounts for, and that this hides whether

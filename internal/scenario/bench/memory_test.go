@@ -83,7 +83,7 @@ func (a oldAccount) handMade(schema string, years int) {
 // sealThePast adds the seals that the years before the views' would have left. verify fails if they are wrong.
 func (a oldAccount) sealThePast(schema string) {
 	a.Rows(`CREATE TABLE IF NOT EXISTS %s.HISTMIG_SEALS (ARCHIVE VARCHAR, UTC_DAY DATE, ROW_COUNT NUMBER,
-		OWN_ROWS NUMBER, DIGEST VARCHAR, SEALED_AT TIMESTAMP_LTZ) COMMENT = 'histmig ledger format 1'`, schema)
+		OWN_ROWS NUMBER, DIGEST VARCHAR, SEALED_AT TIMESTAMP_LTZ) COMMENT = 'histmig ledger, format 1'`, schema)
 	for _, view := range rig.Archives() {
 		key := map[string]string{
 			"LOGIN_HISTORY": "HEX_ENCODE(TO_VARCHAR(EVENT_ID)) || ':' || HEX_ENCODE(TO_VARCHAR(DATE_PART(EPOCH_MICROSECOND, EVENT_TIMESTAMP)))",

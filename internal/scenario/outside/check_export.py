@@ -116,7 +116,7 @@ def sum_of(day: Day) -> tuple[int, str]:
 
 
 def may_replace(entry: Entry, latest: datetime, old: Day, new: Day) -> bool:
-    recent = latest - datetime.fromisoformat(new["day"] + "T00:00Z") <= timedelta(days=365)
+    recent = new["day"] == UNDATED or latest - datetime.fromisoformat(new["day"] + "T00:00Z") <= timedelta(days=365)
     return entry["dated_by"] != "HISTMIG_SEEN_AT" and new["rows"] >= old["rows"] and recent
 
 
