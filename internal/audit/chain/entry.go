@@ -75,8 +75,10 @@ type DayRecord struct {
 	Date days.Date `json:"day"`
 	digest.Sum
 	// Complete is set if the day was found to have every row that the source had.
-	Complete bool  `json:"complete,omitempty"`
-	Erased   int64 `json:"erased,omitempty"`
+	Complete bool `json:"complete,omitempty"`
+	// Lost is set if Snowflake forgot the day, or a part of it, before it was copied.
+	Lost   bool  `json:"lost,omitempty"`
+	Erased int64 `json:"erased,omitempty"`
 	Comparison
 }
 

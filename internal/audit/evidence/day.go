@@ -18,6 +18,7 @@ const (
 	MatchesSeal   Verdict = "matches_seal"
 	Differs       Verdict = "differs" // it is not complete
 	Changed       Verdict = "changed" // it has other values than were sealed, or than the source has
+	Lost          Verdict = "lost"    // Snowflake forgot it before it was copied
 	Expired       Verdict = "expired"
 	Unchecked     Verdict = "cannot_be_checked"
 )
@@ -35,11 +36,12 @@ type Day struct {
 	// BeforeFix is set if the day had its sealed values just before this run filled or revised its rows.
 	BeforeFix *Comparison
 
-	mode     migration.Mode
-	retained bool // the source can be read, and still has all of the day
-	volatile bool // a revision also rewrites columns that are not compared
-	compared *Comparison
-	trust    Trust
+	mode       migration.Mode
+	retained   bool // the source can be read, and still has all of the day
+	volatile   bool // a revision also rewrites columns that are not compared
+	compared   *Comparison
+	trust      Trust
+	stoodStill bool
 }
 
 // Verdict sums the day up.
@@ -51,6 +53,8 @@ func (d Day) Verdict() Verdict {
 		return Changed
 	case d.Expired:
 		return Expired
+	case d.IsLost():
+		return Lost
 	case d.InSource() && !d.isContradicted():
 		return MatchesSource
 	case d.matchesKeySeal():
@@ -100,7 +104,7 @@ func (d Day) IsBlank() bool {
 			return false
 		}
 	}
-	return d.Source.Rows+d.Stored.Rows+d.Values.Rows == 0 && d.KeySeal == nil
+	return d.Source.Rows+d.Stored.Rows+d.Values.Rows == 0 && d.KeySeal == nil && !d.IsLost()
 }
 
 func (d Day) matchesKeySeal() bool {

@@ -123,15 +123,16 @@ func (b *Subject) BeforeFix(ctx context.Context, s snowflake.Reader, dates []day
 
 func (b *Subject) day(date days.Date, values valuesRead) Day {
 	return Day{
-		Date:     date,
-		Values:   values.tallies[date],
-		Seal:     b.Seals.Day(date),
-		Expired:  b.hasExpired(date),
-		mode:     b.Mode,
-		retained: b.isRetained(date),
-		volatile: len(b.Volatile) > 0,
-		compared: values.comparisons[date],
-		trust:    b.Trust,
+		Date:       date,
+		Values:     values.tallies[date],
+		Seal:       b.Seals.Day(date),
+		Expired:    b.hasExpired(date),
+		mode:       b.Mode,
+		retained:   b.isRetained(date),
+		volatile:   len(b.Volatile) > 0,
+		compared:   values.comparisons[date],
+		trust:      b.Trust,
+		stoodStill: b.stoodStill(date, values.tallies[date].Rows),
 	}
 }
 

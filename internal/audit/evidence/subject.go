@@ -27,6 +27,8 @@ type Subject struct {
 	Values digestsql.Table
 	Seals  *chain.Seals
 	Trust  Trust
+	// Standstills are the times that left the view before the task had copied them.
+	Standstills []days.Range
 
 	now         time.Time
 	view        sqltext.Columns // nil unless the days can be compared with the source

@@ -142,7 +142,7 @@ func (d Day) HasUnprovedNames() bool {
 
 // Record returns the day as a new seal would hold it.
 func (d Day) Record() chain.DayRecord {
-	record := chain.DayRecord{Date: d.Date, Sum: d.Values.Sum, Erased: d.Values.Marked}
+	record := chain.DayRecord{Date: d.Date, Sum: d.Values.Sum, Lost: d.IsLost(), Erased: d.Values.Marked}
 	wasComplete := d.Seal != nil && d.Seal.Complete && d.Standing() != Broken
 	record.Complete = d.InSource() || d.matchesKeySeal() || wasComplete
 	switch {

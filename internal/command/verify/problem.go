@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -74,12 +75,29 @@ func (r *Result) Incompleteness() error {
 	var advice terminal.Lines
 	for _, a := range r.Archives {
 		a.advise(&advice, fix)
+		if a.DaysLost > 0 {
+			first, last := a.lostSpan()
+			advice.Add(fmt.Sprintf("%s stood still for longer than Snowflake remembers, and has lost %s for good. "+
+				"To put that on record, run: %s", a.Name, terminal.Plural(a.DaysLost, "day"),
+				r.scope.Suggest("verify %s --seal --from %s --to %s --accept TEXT --write-head FILE",
+					a.Name, first, last)))
+		}
 	}
 	if slices.ContainsFunc(r.Witnesses, func(w Witness) bool { return w.Unseen > 0 }) {
 		advice.Add("The view may hide objects that the role has no privilege on: " +
 			"grant the deploy role one on them, then run: " + fix)
 	}
 	return fmt.Errorf("%s is not complete\n%s", r.Schema, advice)
+}
+
+func (a ArchiveResult) lostSpan() (first, last string) {
+	for _, span := range a.Spans {
+		if span.Verdict == evidence.Lost {
+			first = cmp.Or(first, span.From)
+			last = span.To
+		}
+	}
+	return first, last
 }
 
 func (a ArchiveResult) advise(advice *terminal.Lines, fix string) {

@@ -62,7 +62,9 @@ type ArchiveResult struct {
 	Unsourced  int64         `json:"unsourced"`
 	Erased     int64         `json:"erased"`
 	// DaysIntact counts the days that have their sealed values.
-	DaysIntact int                 `json:"days_intact"`
+	DaysIntact int `json:"days_intact"`
+	// DaysLost counts the lost days that nobody has accepted yet.
+	DaysLost   int                 `json:"days_lost"`
 	Spans      []Span              `json:"spans"`
 	Damaged    []Damage            `json:"damaged"`
 	Changed    []Change            `json:"changed"`
@@ -125,7 +127,7 @@ func newArchiveResult(subject *evidence.Subject) ArchiveResult {
 }
 
 func (a ArchiveResult) isComplete() bool {
-	return len(a.Damaged) == 0 && (a.Present == nil || !a.Present.Emptied() && !a.Present.Hidden())
+	return len(a.Damaged)+a.DaysLost == 0 && (a.Present == nil || !a.Present.Emptied() && !a.Present.Hidden())
 }
 
 func (a ArchiveResult) failing() []Change {
@@ -148,6 +150,9 @@ func (a *ArchiveResult) add(d evidence.Day) {
 	a.Erased += d.Values.Marked
 	if d.Standing() == evidence.Kept && !d.Expired {
 		a.DaysIntact++
+	}
+	if d.IsLostUnaccepted() {
+		a.DaysLost++
 	}
 	if d.EqualsSeal() || verdict != evidence.Unchecked {
 		a.checked++

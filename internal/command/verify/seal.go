@@ -26,7 +26,7 @@ func (c *check) accepts(d evidence.Day) bool {
 	if c.request.Accept == "" || !d.IsComplete() || d.Expired || d.Standing() == evidence.Unfinished {
 		return false
 	}
-	return d.IsChanged() || d.BreaksKeySeal() || d.DiffersFromView()
+	return d.IsChanged() || d.BreaksKeySeal() || d.DiffersFromView() || d.IsLostUnaccepted()
 }
 
 // dueSeals is what is to be sealed in one archive.

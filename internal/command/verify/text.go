@@ -70,6 +70,7 @@ var verdictText = map[evidence.Verdict]string{
 	evidence.MatchesSeal:   "matches its seal",
 	evidence.Differs:       "differs",
 	evidence.Changed:       "has other values",
+	evidence.Lost:          "lost",
 	evidence.Expired:       "expired",
 	evidence.Unchecked:     "cannot be checked",
 }
@@ -142,16 +143,20 @@ func ordersSince(audit *AuditResult) (rows [][]string) {
 	return rows
 }
 
-func conclusion(r *Result) string {
-	unchecked, intact := 0, 0
-	for _, a := range r.Archives {
-		days := 0
-		for _, s := range a.Spans {
-			if s.Verdict == evidence.Unchecked {
-				days += s.Days
-			}
+func (a ArchiveResult) daysWith(verdict evidence.Verdict) (days int) {
+	for _, s := range a.Spans {
+		if s.Verdict == verdict {
+			days += s.Days
 		}
-		unchecked = max(unchecked, days)
+	}
+	return days
+}
+
+func conclusion(r *Result) string {
+	var unchecked, lost, intact int
+	for _, a := range r.Archives {
+		unchecked = max(unchecked, a.daysWith(evidence.Unchecked))
+		lost = max(lost, a.daysWith(evidence.Lost))
 		intact += a.DaysIntact
 	}
 	text := "Days within 3 days of a task's last successful run, or after it, " +
@@ -162,6 +167,8 @@ func conclusion(r *Result) string {
 	switch {
 	case r.Complete && !r.Intact:
 		text += "No row is known to be missing, but the archive is not intact.\n"
+	case r.Complete && lost > 0:
+		text += "No day differs, but up to " + terminal.Plural(lost, "day") + " of an archive are lost.\n"
 	case r.Complete && unchecked > 0:
 		text += "No day differs, but up to " + terminal.Plural(unchecked, "day") + " of an archive cannot be checked.\n"
 	case r.Complete && r.DaysChecked == 0:

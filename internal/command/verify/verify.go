@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -15,8 +14,7 @@ import (
 	"histmig/internal/account/ledger"
 	"histmig/internal/account/run"
 	"histmig/internal/audit/chain"
-	"histmig/internal/audit/evidence"
-	"histmig/internal/migration"
+	"histmig/internal/days"
 	"histmig/internal/settings"
 	"histmig/internal/snowflake"
 	"histmig/internal/snowflake/sqltext"
@@ -39,8 +37,8 @@ type Request struct {
 // IsWhole reports whether the request leaves out no archive and no day.
 func (q Request) IsWhole() bool { return len(q.Archives) == 0 && q.From.IsZero() && q.To.IsZero() }
 
-func (q Request) covers(archive sqltext.Ident) bool {
-	return len(q.Archives) == 0 || slices.Contains(q.Archives, archive)
+func (q Request) covers(name sqltext.Ident) bool {
+	return len(q.Archives) == 0 || slices.Contains(q.Archives, name)
 }
 
 // Writes reports whether the request may change anything.
@@ -140,6 +138,8 @@ type job struct {
 	chosen  settings.Settings
 	custody custody
 	checks  []*check
+
+	standstills map[sqltext.Ident][]days.Range
 }
 
 // verify mends the archives if asked to, judges every day, and records the seals that are due. An archive that fails
@@ -173,70 +173,6 @@ func verify(ctx context.Context, r *run.Runner, state *inspect.State, request Re
 	result := j.conclude(r, witnesses, err)
 	result.warnings = j.warnings(result)
 	return result, err
-}
-
-// prepare reads the chain, and makes a check for each archive that is installed or has a seal.
-func prepare(ctx context.Context, r *run.Runner, state *inspect.State, request Request) (*job, error) {
-	installed := state.Installed().Archives
-	if err := hasArchives(state); err != nil {
-		if !request.onlyAudits() {
-			return nil, err
-		}
-		installed = nil
-	}
-	chosen, err := state.Settings()
-	if err != nil {
-		return nil, err
-	}
-	stored, err := r.ReadChain(ctx, state, false)
-	if err != nil {
-		return nil, err
-	}
-	j := &job{request: request, state: state, chosen: chosen, custody: judgeChain(stored, request.Head)}
-	sealedOnly := maps.Clone(j.custody.seals)
-	for _, a := range installed {
-		j.checks = append(j.checks, j.checkOf(a))
-		delete(sealedOnly, a.Name)
-	}
-	for _, name := range slices.Sorted(maps.Keys(sealedOnly)) {
-		j.checks = append(j.checks, j.newCheck(evidence.SealedOnly(state, name, sealedOnly[name]), state.Now))
-	}
-	for _, name := range request.Archives {
-		if !slices.ContainsFunc(j.checks, func(c *check) bool { return c.Name == name }) {
-			return nil, fmt.Errorf("%s has no archive %s\nSee which it has: %s", r.Schema, name, r.Suggest("status"))
-		}
-	}
-	j.checks = slices.DeleteFunc(j.checks, func(c *check) bool { return !request.covers(c.Name) })
-	return j, nil
-}
-
-// checkOf goes by the task's last success and not by the archive's newest row, so that an emptied archive fails.
-func (j *job) checkOf(a migration.Archive) *check {
-	copiedAt := j.state.Now
-	last := j.state.Archives[a.Name].History.LastSuccess
-	if last != nil && a.Mode != migration.Snapshot { // no later run adds to a snapshot's past
-		copiedAt = last.Scheduled
-	}
-	c := j.newCheck(evidence.NewSubject(j.state, a, j.chosen, j.custody.seals), copiedAt)
-	c.err = j.unusable(c)
-	c.maySeal = c.err == nil && c.HasKeys() && j.request.Writes() && j.custody.fault == nil
-	return c
-}
-
-// unusable says why an archive cannot be compared with its view, if it should be.
-func (j *job) unusable(c *check) error {
-	viewIsHidden := j.state.Archives[c.Name].ViewErr != nil
-	_, isOthers := j.state.OtherOwner()
-	switch {
-	case slices.Contains(j.chosen.Without, c.Name), viewIsHidden && j.request.onlyAudits():
-		return nil
-	case j.state.RestoredFrom() != "": // it goes by its seals
-		return nil
-	case viewIsHidden && isOthers:
-		return fmt.Errorf("role %s cannot read %s\n%s\nOr go by the seals alone: %s",
-			j.state.Role, c.Source, j.state.UseDeployRole(), j.state.Suggest("verify --head FILE"))
-	}
-	return j.state.Usable(c.Copy)
 }
 
 func (j *job) judge(ctx context.Context, r *run.Runner) error {

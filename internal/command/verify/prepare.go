@@ -1,0 +1,90 @@
+package verify
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"histmig/internal/account/archive"
+	"histmig/internal/account/inspect"
+	"histmig/internal/account/ledger"
+	"histmig/internal/account/run"
+	"histmig/internal/audit/evidence"
+	"histmig/internal/migration"
+	"histmig/internal/snowflake"
+)
+
+// prepare reads the chain, and makes a check for each archive that is installed or has a seal.
+func prepare(ctx context.Context, r *run.Runner, state *inspect.State, request Request) (*job, error) {
+	installed := state.Installed().Archives
+	if err := hasArchives(state); err != nil {
+		if !request.onlyAudits() {
+			return nil, err
+		}
+		installed = nil
+	}
+	chosen, err := state.Settings()
+	if err != nil {
+		return nil, err
+	}
+	stored, err := r.ReadChain(ctx, state, false)
+	if err != nil {
+		return nil, err
+	}
+	j := &job{request: request, state: state, chosen: chosen, custody: judgeChain(stored, request.Head)}
+	err = r.Read(ctx, func(s snowflake.Reader) (err error) {
+		j.standstills, err = ledger.ReadStandstills(ctx, s, r.Schema, state.Relations, archive.Retention)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	sealedOnly := maps.Clone(j.custody.seals)
+	for _, a := range installed {
+		j.checks = append(j.checks, j.checkOf(a))
+		delete(sealedOnly, a.Name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(sealedOnly)) {
+		j.checks = append(j.checks, j.newCheck(evidence.SealedOnly(state, name, sealedOnly[name]), state.Now))
+	}
+	for _, name := range request.Archives {
+		if !slices.ContainsFunc(j.checks, func(c *check) bool { return c.Name == name }) {
+			return nil, fmt.Errorf("%s has no archive %s\nSee which it has: %s", r.Schema, name, r.Suggest("status"))
+		}
+	}
+	j.checks = slices.DeleteFunc(j.checks, func(c *check) bool { return !request.covers(c.Name) })
+	return j, nil
+}
+
+// checkOf goes by the task's last success and not by the archive's newest row, so that an emptied archive fails.
+func (j *job) checkOf(a migration.Archive) *check {
+	copiedAt := j.state.Now
+	last := j.state.Archives[a.Name].History.LastSuccess
+	if last != nil && a.Mode != migration.Snapshot { // no later run adds to a snapshot's past
+		copiedAt = last.Scheduled
+	}
+	c := j.newCheck(evidence.NewSubject(j.state, a, j.chosen, j.custody.seals), copiedAt)
+	if a.Mode != migration.Snapshot && !slices.Contains(j.chosen.Without, a.Name) {
+		c.Standstills = j.standstills[a.Name]
+	}
+	c.err = j.unusable(c)
+	c.maySeal = c.err == nil && c.HasKeys() && j.request.Writes() && j.custody.fault == nil
+	return c
+}
+
+// unusable says why an archive cannot be compared with its view, if it should be.
+func (j *job) unusable(c *check) error {
+	viewIsHidden := j.state.Archives[c.Name].ViewErr != nil
+	_, isOthers := j.state.OtherOwner()
+	switch {
+	case slices.Contains(j.chosen.Without, c.Name), viewIsHidden && j.request.onlyAudits():
+		return nil
+	case j.state.RestoredFrom() != "": // it goes by its seals
+		return nil
+	case viewIsHidden && isOthers:
+		return fmt.Errorf("role %s cannot read %s\n%s\nOr go by the seals alone: %s",
+			j.state.Role, c.Source, j.state.UseDeployRole(), j.state.Suggest("verify --head FILE"))
+	}
+	return j.state.Usable(c.Copy)
+}
