@@ -65,8 +65,10 @@ func (c Copy) IsRewritten(name sqltext.Ident) string {
 	column, _ := c.Column(name)
 	hidden := fmt.Sprintf("%s IN (archived.%s, fresh.%[2]s)", redactedText, name)
 	switch {
+	case c.KeyMayChange() && name == c.Key[0]:
+		return "TRUE"
 	case c.mayBeBlanked(name):
-		return fmt.Sprintf("(fresh.%s IS NULL)", name)
+		return fmt.Sprintf("(archived.%s IS NULL OR fresh.%[1]s IS NULL)", name)
 	case column.From == "ERROR_MESSAGE":
 		hidden += fmt.Sprintf(" OR CONTAINS(archived.%s, %s) OR CONTAINS(fresh.%[1]s, %[2]s)", name, redactedError)
 	case column.From != "QUERY_TEXT":
