@@ -31,10 +31,8 @@ func (x *execution) executeImmediate(s *dialect.ExecuteImmediate) (*result.Resul
 	if x.depth >= maxDepth {
 		return nil, compileError(2, "0A000", "EXECUTE IMMEDIATE is nested too deeply.")
 	}
-	var sql string
-	if literal, ok := s.SQL.(*dialect.Literal); ok {
-		sql = literal.Text
-	} else {
+	sql, isPlain := x.plainText(s.SQL)
+	if !isPlain {
 		values, err := x.evaluate(x.scriptEnv(), s.SQL)
 		if err != nil {
 			return nil, err
@@ -154,6 +152,10 @@ func rowCountOf(answer *result.Result) translate.Constant {
 func (x *execution) set(name string, t dialect.Type, value dialect.Expr) error {
 	if value == nil {
 		x.variables[name] = translate.Constant{Type: t, Value: result.Null()}
+		return nil
+	}
+	if known, ok := x.plainAssignment(value, t); ok {
+		x.variables[name] = known
 		return nil
 	}
 	if !t.IsNull() {
