@@ -109,12 +109,12 @@ func (l *look) listings() []snowflake.Job {
 			l.Views, err = s.ViewTexts(ctx, l.Schema)
 			return err
 		},
-		func(ctx context.Context, s *snowflake.Session) (err error) {
-			l.tables, err = s.SchemaColumns(ctx, l.Schema)
-			return err
-		},
 	}
 }
+
+// mostInOneList is how many tables and views have their columns listed at once: those of both tracks. A longer list
+// would come in chunks, from a host that a firewall may block, so each archive is then asked for its own.
+const mostInOneList = 25
 
 // details returns the reads of what the listings found.
 func (l *look) details() []snowflake.Job {
@@ -128,6 +128,12 @@ func (l *look) details() []snowflake.Job {
 	maps.DeleteFunc(marked, func(_ sqltext.Ident, live *task.Task) bool { return !migration.IsMarked(live.Comment) })
 	add(len(marked) > 0, func(ctx context.Context, s *snowflake.Session) (err error) {
 		l.histories, err = marked.Histories(ctx, s)
+		return err
+	})
+	fitsOneList := len(l.Relations) > 0 && len(l.Relations) <= mostInOneList
+	add(fitsOneList, func(ctx context.Context, s *snowflake.Session) error {
+		tables, err := s.SchemaColumns(ctx, l.Schema)
+		l.tables = tables
 		return err
 	})
 	add(l.Relations.Has(ledger.LogTable), func(ctx context.Context, s *snowflake.Session) (err error) {
