@@ -27,7 +27,8 @@ func TestACatchUpTenTimesTooLargeFinishesOverLaterRuns(t *testing.T) {
 			r.Histmig("up", "1", "--task-timeout", "5m")
 			r.PaceTasks(time.Second)
 			r.Rows(`INSERT INTO SNOWSIM.PENDING.LOGIN_HISTORY (EVENT_ID, EVENT_TIMESTAMP)
-				SELECT SEQ4(), DATEADD(SECOND, %d + SEQ4() * %d, CURRENT_TIMESTAMP()) FROM TABLE(GENERATOR(ROWCOUNT => %d))`,
+				SELECT SEQ4(), DATEADD(SECOND, %d + SEQ4() * %d, CURRENT_TIMESTAMP())
+				FROM TABLE(GENERATOR(ROWCOUNT => %d))`,
 				c.emptyDays*86400, c.busyDays*86400/rows, rows)
 			r.Rows("DROP WAREHOUSE " + snowsim.Warehouse)
 			r.Pass(time.Duration(c.emptyDays+c.busyDays) * days.Day)

@@ -114,12 +114,7 @@ func TestWhatTheFirstReleaseStoredOpensWhole(t *testing.T) {
 	if before.Version[migration.Local] != 1 || !slices.Contains(before.Settings, overlap) {
 		t.Errorf("status reads version %v, and the settings %v", before.Version, before.Settings)
 	}
-	deployed := rig.Result[deploy.Result](r, 0, "up")
-	for _, a := range deployed.Archives {
-		if len(before.Pending) == 0 && (len(a.Changes) > 0 || a.Executed) {
-			t.Errorf("up changed or ran the task of %s: %v", a.Name, a.Changes)
-		}
-	}
+	deployed := upgrade(t, r)
 	r.Histmig("status", "--check")
 	comments := r.Show("SHOW TABLES LIKE 'HISTMIG_SETTINGS'", "comment")
 	if len(deployed.Settings) > 0 || comments[0] != "histmig ledger, format 1" {
@@ -139,6 +134,22 @@ func TestWhatTheFirstReleaseStoredOpensWhole(t *testing.T) {
 	if n := r.Count("SELECT COUNT(*) FROM NOTES"); n != 1 {
 		t.Errorf("the rollback left %d rows", n)
 	}
+}
+
+// upgrade runs up twice, and fails unless each task that runs is redefined just once.
+func upgrade(t *testing.T, r *rig.Rig) deploy.Result {
+	t.Helper()
+	since := len(r.Requests())
+	deployed := rig.Result[deploy.Result](r, 0, "up")
+	r.Histmig("up")
+	sent := strings.Join(r.Statements(since), "\n")
+	for _, a := range deployed.Archives {
+		definitions := strings.Count(sent, "CREATE OR ALTER TASK AUDIT.HISTORY."+a.Task.String()+"\n")
+		if a.TaskState == "started" && definitions != 1 {
+			t.Errorf("the task of %s was defined %d times", a.Name, definitions)
+		}
+	}
+	return deployed
 }
 
 // archivedRows returns a query of each archive's present columns, and what it gives.
@@ -171,7 +182,9 @@ func TestWhatTheSecondReleaseStoredOpensWhole(t *testing.T) {
 	rows := archivedRows(r)
 	r.Histmig("verify", "--head", "head.json")
 
-	r.Histmig("up")
+	r.BlockChunks(true)
+	upgrade(t, r)
+	r.BlockChunks(false)
 	requireRowsKept(t, r, rows)
 	after := rig.Result[status.Status](r, 0, "status", "--check")
 	if len(after.Archives) != 18 || after.Alert == nil {

@@ -2,7 +2,7 @@ package archive
 
 import (
 	"fmt"
-	"strings"
+	"slices"
 	"testing"
 	"time"
 
@@ -38,17 +38,24 @@ func embedded(t *testing.T) []migration.Archive {
 // small has a key, a time, a value, and a sibling of that value.
 func small(mode migration.Mode, value sqltext.Type) migration.Archive {
 	text, instant := sqltext.ParseType("VARCHAR", nil), sqltext.ParseType("TIMESTAMP_LTZ", nil)
-	return migration.Archive{Name: "A", Source: schema.Object("V"), Mode: mode, Time: "AT", Key: []sqltext.Ident{"ID"}, Columns: []migration.Column{
-		{Name: "ID", From: "ID", Type: text}, {Name: "AT", From: "AT", Type: instant}, {Name: "X", From: "X", Type: value}, {Name: "X2", From: "X", Type: value},
-	}}
+	return migration.Archive{
+		Name: "A", Source: schema.Object("V"), Mode: mode, Time: "AT", Key: []sqltext.Ident{"ID"},
+		Columns: []migration.Column{
+			{Name: "ID", From: "ID", Type: text},
+			{Name: "AT", From: "AT", Type: instant},
+			{Name: "X", From: "X", Type: value},
+			{Name: "X2", From: "X", Type: value},
+		},
+	}
 }
 
 func TestEachBodyWritesTheColumnsThatAreNotExcluded(t *testing.T) {
 	for _, a := range embedded(t) {
 		c := NewCopy(a, schema, nil, chosen(t))
-		written := fmt.Sprint(WrittenBy(c.TaskBody()), " ")
+		written := WrittenBy(c.TaskBody())
 		for _, column := range a.Columns {
-			if has := strings.Contains(strings.NewReplacer("[", " ", "]", " ").Replace(written), " "+column.Name.String()+" "); has == c.Excludes(column.Name) {
+			has := slices.Contains(written, column.Name)
+			if has == c.Excludes(column.Name) {
 				t.Errorf("%s.%s is written: %v", a.Name, column.Name, has)
 			}
 		}
@@ -62,7 +69,8 @@ func TestExcludingAColumnOfTheViewExcludesItsSibling(t *testing.T) {
 		for excluded, want := range map[string]string{"a.x": "[X X2]", "a.x2": "[X2]", "a.id,a.at": "[]", "b.x": "[]"} {
 			c := NewCopy(a, schema, nil, chosen(t, settings.Setting{Name: "exclude", Value: excluded}))
 			if got := fmt.Sprint(c.Leaked(everything)); got != want || len(c.Leaked(c.TaskBody())) > 0 {
-				t.Errorf("%s without %s: the old body leaks %s, and the new one %v", mode, excluded, got, c.Leaked(c.TaskBody()))
+				t.Errorf("%s without %s: the old body leaks %s, and the new one %v",
+					mode, excluded, got, c.Leaked(c.TaskBody()))
 			}
 		}
 	}
@@ -121,10 +129,12 @@ func TestOnlyATypeThatMayNotFitNeedsAColumnOfItsOwn(t *testing.T) {
 }
 
 func TestOnlyAVeryLateViewWidensTheOverlap(t *testing.T) {
-	for latency, want := range map[time.Duration]time.Duration{0: time.Hour, 48 * time.Hour: time.Hour, 171 * time.Hour: 195 * time.Hour} {
+	const hour = time.Hour
+	oneHour := chosen(t, settings.Setting{Name: "overlap", Value: "1h"})
+	for latency, want := range map[time.Duration]time.Duration{0: hour, 48 * hour: hour, 171 * hour: 195 * hour} {
 		a := small(migration.Append, sqltext.Type{})
 		a.Latency = latency
-		if got := NewCopy(a, schema, nil, chosen(t, settings.Setting{Name: "overlap", Value: "1h"})).Overlap; got != want {
+		if got := NewCopy(a, schema, nil, oneHour).Overlap; got != want {
 			t.Errorf("a latency of %s gives %s", latency, got)
 		}
 	}

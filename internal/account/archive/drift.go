@@ -16,8 +16,8 @@ func (c Copy) Check() error {
 		}
 		if _, ok := c.view.Find(column.From); !ok {
 			return fmt.Errorf("%s has no column %s, and %s identifies or dates its rows by it\n"+
-				"No row can be copied safely: look for a later histmig, or correct the migration that declares the archive",
-				c.Source, column.From, c.Name)
+				"No row can be copied safely: look for a later histmig, "+
+				"or correct the migration that declares the archive", c.Source, column.From, c.Name)
 		}
 	}
 	return nil

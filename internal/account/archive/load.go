@@ -57,8 +57,8 @@ func (c Copy) Slices(ctx context.Context, s snowflake.Reader, r days.Range, size
 	return slices, nil
 }
 
-// FirstBacklog is Backlog for a task that has yet to run. The archive's rows may have come from a restore, so its newest
-// says nothing of what lies before it.
+// FirstBacklog is Backlog for a task that has yet to run. The archive's rows may have come from a restore, so its
+// newest says nothing of what lies before it.
 func (c Copy) FirstBacklog(ctx context.Context, s snowflake.Reader, now time.Time, size int64) ([]Slice, error) {
 	if c.Mode == migration.Snapshot {
 		return c.Backlog(ctx, s, size)

@@ -66,7 +66,8 @@ func (v *view) tally(archived []string) Tally {
 		}
 		t.Doubled += len(found) - 1
 		if !slices.ContainsFunc(r.acceptable, func(want values) bool { return v.holds(found[0], want) }) {
-			t.Wrong = append(t.Wrong, fmt.Sprintf("row %d holds %q, and the view showed %q", r.number, found[0], r.acceptable))
+			wrong := fmt.Sprintf("row %d holds %q, and the view showed %q", r.number, found[0], r.acceptable)
+			t.Wrong = append(t.Wrong, wrong)
 		}
 	}
 	return t

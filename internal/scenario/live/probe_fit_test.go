@@ -60,7 +60,8 @@ func fitting(s *scratch) finding {
 			return failure
 		}
 		got := strings.Join(s.column(`SELECT CONCAT_WS(' ', ID, COALESCE(AMOUNT::VARCHAR, '-'),
-			COALESCE(HISTMIG_EXTRA:AMOUNT::VARCHAR, '-'), LEFT(HISTMIG_EXTRA:SEEN::VARCHAR, 19)) FROM %s`, c.Table), "; ")
+			COALESCE(HISTMIG_EXTRA:AMOUNT::VARCHAR, '-'), LEFT(HISTMIG_EXTRA:SEEN::VARCHAR, 19))
+			FROM %s`, c.Table), "; ")
 		if got != round.want {
 			return refuted.because("with the amount %s the archive has [%s], want [%s]", round.amount, got, round.want)
 		}
