@@ -5,6 +5,7 @@ package scenario_test
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -149,12 +150,19 @@ func TestARestoredSchemaFollowsItsExportAndKeepsItsOwnErasures(t *testing.T) {
 	}
 
 	// A late row, an erasure and an expiry in the source all arrive, and its newest head passes.
+	earlier := filepath.Join(t.TempDir(), "earlier.json")
+	check(t, os.Rename(source.head(), earlier))
 	source.logsIn(4, 20, "CY", "192.0.2.1")
 	source.Pass(15 * days.Day)
 	central.Pass(15 * days.Day)
 	destroy(source, "erase", "--user", "BOB")
 	destroy(source, "expire", "--keep", "370d")
 	source.sealAndExport()
+	central.requireSays(central.Exits(3, "restore", "--stage", vault, "--head", earlier), "not approved")
+	central.Histmig("up", "--no-start", "--hold", "case 7")
+	central.requireSays(central.Exits(1, "restore", "--stage", vault), "legal hold")
+	central.requireRows(names, "OLDEST", "OLDER", "ANN", "BOB")
+	central.Histmig("up", "--no-start", "--hold", "none")
 	central.restoreQuietly("--head", source.head())
 	central.requireRows(names, "OLDER", "ANN", "[erased]", "CY")
 	central.Histmig("verify", "--head", source.head(), "--strict")

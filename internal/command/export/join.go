@@ -89,8 +89,8 @@ func (t *transfer) canMakeWay(own []chain.Link) bool {
 	exportEnd := t.staged.Chain.Head().At
 	for _, link := range own {
 		isYoung := !link.At.Before(exportEnd) && t.state.Now.Sub(link.At) <= newChainAge
-		isPlainSeal := link.Kind == chain.Seal && link.Reason == ""
-		if link.Kind != chain.Restore && (!isPlainSeal || !isYoung) {
+		isYoungSeal := link.Kind == chain.Seal && !link.IsOrder() && isYoung
+		if link.Kind != chain.Restore && !isYoungSeal {
 			return false
 		}
 	}
@@ -134,13 +134,10 @@ func isSameEvent(a, b chain.Link) bool {
 	return a.Kind == b.Kind && a.At.Equal(b.At) && a.Archive == b.Archive && a.Rows == b.Rows && a.Reason == b.Reason
 }
 
-// checkHold refuses to follow an export's erasures and expiries under a legal hold.
+// checkHold refuses to follow an export's erasures, expiries and accepted changes under a legal hold.
 func (t *transfer) checkHold(brought []chain.Link) error {
 	chosen, _ := t.state.Settings() // a hold cannot be damaged
-	destroys := slices.ContainsFunc(brought, func(link chain.Link) bool {
-		return link.Kind == chain.Erase || link.Kind == chain.Expire
-	})
-	if chosen.Hold != "" && destroys {
+	if chosen.Hold != "" && slices.ContainsFunc(brought, chain.Link.IsOrder) {
 		return t.state.HeldError(chosen.Hold)
 	}
 	return nil

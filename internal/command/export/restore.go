@@ -11,6 +11,7 @@ import (
 	"histmig/internal/account/run"
 	"histmig/internal/audit/chain"
 	"histmig/internal/audit/manifest"
+	"histmig/internal/terminal"
 )
 
 // Restore brings an export into a schema. With a head, the export's chain must extend it.
@@ -64,32 +65,52 @@ func (t *transfer) restore(ctx context.Context, r *run.Runner, head *chain.Head)
 	return t.restoreRows(ctx, r, whole)
 }
 
-// audit holds the chain against the head, if there is one, and returns the seals that count.
+// audit holds what the export brings against the head, if there is one, and returns the seals that count.
 func (t *transfer) audit(r *run.Runner, whole chain.Chain, head *chain.Head) (chain.Archives, error) {
 	if head == nil {
 		return whole.Seals(), nil
 	}
-	audited := whole
-	if t.staged.Chain.Extends(*head) == nil {
-		audited = t.staged.Chain // a graft has other hashes, and this schema's own erasures
+	audited := t.staged.Chain
+	err := audited.Audit(*head, nil)
+	if audited.Extends(*head) != nil {
+		// It may have been saved in this schema, whose own orders are for verify to judge.
+		audited = whole
+		err = whole.Audit(*head, t.isMadeHere)
 	}
-	if err := audited.Extends(*head); err != nil {
+	if errors.As(err, new(chain.UnapprovedError)) {
+		return nil, problemf("the export in %s does not pass the head: %w", t.stage, err)
+	}
+	if err != nil {
 		return nil, problemf("the export in %s does not pass the head: %w\n"+
 			"If the head is only newer than the export, give the one that was kept with it", t.stage, err)
 	}
-	if err := t.staged.Chain.Audit(*head, nil); errors.As(err, new(chain.UnapprovedError)) {
-		return nil, problemf("the export in %s does not pass the head: %w", t.stage, err)
-	}
-	seals := audited.SealsUnder(*head)
-	for _, name := range slices.Sorted(maps.Keys(seals)) {
-		if dates := seals[name].Resealed(*head); len(dates) > 0 {
+	accepted := audited.SealsUnder(*head)
+	for _, name := range slices.Sorted(maps.Keys(accepted)) {
+		if dates := accepted[name].Resealed(*head); len(dates) > 0 {
 			r.Progress.Warnf("%s", manifest.ResealedWarning(name, dates))
 		}
 	}
-	if whole.Extends(*head) != nil {
-		return whole.Seals(), nil
+	if t.isOtherAccount() {
+		return whole.Seals(), t.checkAllAccepted(audited, accepted)
 	}
 	return whole.SealsUnder(*head), nil
+}
+
+// checkAllAccepted fails if the head rules out one of a chain's seals. In another account's history it would replace
+// the day's rows.
+func (t *transfer) checkAllAccepted(c chain.Chain, accepted chain.Archives) error {
+	claimed := c.Seals()
+	for _, link := range c {
+		for _, day := range link.Days {
+			seal := accepted.Of(link.Archive).Day(day.Date)
+			if seal != nil && seal.Sum != claimed.Of(link.Archive).Day(day.Date).Sum {
+				return problemf("the export in %s does not pass the head: it seals %s of %s again, "+
+					"as histmig would not have\nKeep the head, and audit account %s with it",
+					t.stage, day.Date, link.Archive, terminal.Inline(t.account))
+			}
+		}
+	}
+	return nil
 }
 
 func (t *transfer) restoreRows(ctx context.Context, r *run.Runner, whole chain.Chain) error {
