@@ -65,6 +65,9 @@ func (p *parser) statement() Statement {
 
 // use reads USE. Without a keyword, a name of one part is a database and one of two a schema.
 func (p *parser) use() Statement {
+	if p.accept("SECONDARY", "ROLES", "NONE") {
+		return &UseNoSecondaryRoles{}
+	}
 	if kind := p.acceptKind(RoleKind, WarehouseKind, DatabaseKind, SchemaKind); kind != "" {
 		return &Use{Object: Object{kind, p.nameOf(kind)}}
 	}
@@ -200,7 +203,7 @@ func (p *parser) atBeginTransaction() bool {
 func (p *parser) block() Statement {
 	b := &Block{}
 	if p.accept("DECLARE") {
-		b.Steps = p.steps(p.declaration, "BEGIN")
+		b.Steps = p.steps(p.blockDeclaration, "BEGIN")
 	} else {
 		p.expect("BEGIN")
 	}
@@ -233,6 +236,30 @@ func (p *parser) while() Statement {
 	return loop
 }
 
+// ifThen reads an IF with no ELSE.
+func (p *parser) ifThen() Statement {
+	defer p.nest()()
+	p.expect("(")
+	branch := &If{Condition: p.expr()}
+	p.expect(")", "THEN")
+	branch.Body = &Block{Steps: p.steps(p.blockStatement, "END")}
+	p.expect("IF")
+	return branch
+}
+
+func (p *parser) blockDeclaration() Statement {
+	if !p.ahead(1).is("EXCEPTION") {
+		return p.declaration()
+	}
+	exception := &Exception{Name: p.columnName()}
+	p.expect("EXCEPTION", "(", "-")
+	exception.Code = -p.integer()
+	p.expect(",")
+	exception.Message = p.stringLiteral()
+	p.expect(")")
+	return exception
+}
+
 func (p *parser) declaration() Statement {
 	s := &Let{Name: p.columnName()}
 	if !p.at("DEFAULT") && !p.at(":=") {
@@ -254,6 +281,10 @@ func (p *parser) blockStatement() Statement {
 		return p.declaration()
 	case p.accept("WHILE"):
 		return p.while()
+	case p.accept("IF"):
+		return p.ifThen()
+	case p.accept("RAISE"):
+		return &Raise{Name: p.columnName()}
 	case p.accept("RETURN"):
 		return &Return{Value: p.expr()}
 	}

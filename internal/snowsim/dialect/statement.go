@@ -121,6 +121,9 @@ type Use struct {
 	Object
 }
 
+// UseNoSecondaryRoles is USE SECONDARY ROLES NONE.
+type UseNoSecondaryRoles struct{ statement }
+
 // Show is SHOW. What is the plural, such as TABLES; In is zero without an IN clause.
 type Show struct {
 	statement
@@ -208,6 +211,27 @@ type While struct {
 	statement
 	Condition Expr
 	Body      *Block
+}
+
+// If is IF ... THEN ... END IF.
+type If struct {
+	statement
+	Condition Expr
+	Body      *Block
+}
+
+// Exception declares an exception of the block's own.
+type Exception struct {
+	statement
+	Name    string
+	Code    int
+	Message string
+}
+
+// Raise is RAISE of a declared exception.
+type Raise struct {
+	statement
+	Name string
 }
 
 // Return is RETURN.

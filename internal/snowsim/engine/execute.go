@@ -25,6 +25,8 @@ type execution struct {
 	settings params.Stack
 	// variables are those of the enclosing scripting block.
 	variables map[string]translate.Constant
+	// exceptions are those that the enclosing blocks declare.
+	exceptions map[string]*dialect.Exception
 	// depth counts the views and the EXECUTE IMMEDIATEs that enclose this.
 	depth int
 	// checking is set while a view's query is bound only to be checked: it must have no effect.
@@ -67,6 +69,8 @@ func (x *execution) execute(statement dialect.Statement) (*result.Result, error)
 		return x.executeImmediate(s)
 	case *dialect.Use:
 		return x.use(s.Object)
+	case *dialect.UseNoSecondaryRoles: // no session here has any
+		return done(nil)
 	case *dialect.Show:
 		return x.show(s)
 	case *dialect.ShowGrants:

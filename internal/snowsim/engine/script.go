@@ -17,6 +17,7 @@ import (
 func (x *execution) nested(variables map[string]translate.Constant) *execution {
 	inner := x.session.newExecution(x.ctx, x.queryID)
 	inner.variables, inner.depth = variables, x.depth
+	inner.exceptions = x.exceptions
 	return inner
 }
 
@@ -44,11 +45,15 @@ func (x *execution) executeImmediate(s *dialect.ExecuteImmediate) (*result.Resul
 		return nil, err
 	}
 	inner := x.nested(nil)
+	inner.exceptions = nil
 	inner.depth++
 	return inner.execute(statement)
 }
 
 func (x *execution) block(b *dialect.Block) (*result.Result, error) {
+	if x.exceptions == nil {
+		x.exceptions = map[string]*dialect.Exception{}
+	}
 	returned, err := x.steps(b, map[string]translate.Constant{rowCountVariable: rowCountOf(nil)})
 	if err != nil {
 		return nil, err
@@ -86,6 +91,12 @@ func (x *execution) step(step dialect.Step) (returned *translate.Constant, err e
 		return x.steps(s, x.variables)
 	case *dialect.While:
 		return x.while(s, step.Pos)
+	case *dialect.If:
+		return x.ifThen(s, step.Pos)
+	case *dialect.Exception:
+		err = x.declareException(s)
+	case *dialect.Raise:
+		return nil, x.raise(s.Name, step.Pos)
 	case *dialect.Let:
 		err = x.set(s.Name, s.Type, s.Value)
 	case *dialect.Assign:
@@ -110,23 +121,49 @@ func uncaught(exception string, pos dialect.Pos, err error) error {
 		exception, pos.Line, pos.Column, cause.Message)
 }
 
-// while takes a NULL condition for FALSE.
+// isTrue takes a NULL condition for FALSE.
+func (x *execution) isTrue(condition dialect.Expr, pos dialect.Pos) (bool, error) {
+	values, err := x.evaluate(x.scriptEnv(), &dialect.Cast{X: condition, Type: dialect.TypeOf(result.Boolean)})
+	if err != nil {
+		return false, uncaught("EXPRESSION_ERROR", pos, err)
+	}
+	return values[0].Value.Bool, nil
+}
+
 func (x *execution) while(loop *dialect.While, pos dialect.Pos) (*translate.Constant, error) {
-	condition := &dialect.Cast{X: loop.Condition, Type: dialect.TypeOf(result.Boolean)}
 	for {
 		turn := x.nested(x.variables)
-		values, err := turn.evaluate(turn.scriptEnv(), condition)
-		if err != nil {
-			return nil, uncaught("EXPRESSION_ERROR", pos, err)
-		}
-		if !values[0].Value.Bool {
-			return nil, nil
+		if holds, err := turn.isTrue(loop.Condition, pos); !holds {
+			return nil, err
 		}
 		returned, err := turn.steps(loop.Body, x.variables)
 		if returned != nil || err != nil {
 			return returned, err
 		}
 	}
+}
+
+func (x *execution) ifThen(branch *dialect.If, pos dialect.Pos) (*translate.Constant, error) {
+	if holds, err := x.isTrue(branch.Condition, pos); !holds {
+		return nil, err
+	}
+	return x.steps(branch.Body, x.variables)
+}
+
+func (x *execution) declareException(e *dialect.Exception) error {
+	if e.Code < -20999 || e.Code > -20000 {
+		return unsupported("an exception's number outside -20999 to -20000")
+	}
+	x.exceptions[e.Name] = e
+	return nil
+}
+
+func (x *execution) raise(name string, pos dialect.Pos) error {
+	e := x.exceptions[name]
+	if e == nil {
+		return (&dialect.ColumnRef{Column: name, Pos: pos}).Invalid()
+	}
+	return uncaught(name, pos, result.Errorf(e.Code, "P0001", "%s", e.Message))
 }
 
 const rowCountVariable = "SQLROWCOUNT"

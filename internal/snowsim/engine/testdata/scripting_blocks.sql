@@ -76,3 +76,19 @@ DECLARE
 SHOW COLUMNS IN TABLE t
 SELECT column_name FROM TABLE(RESULT_SCAN(LAST_QUERY_ID()))
 => error: 000904
+
+-- IF runs its statements only for TRUE, and RAISE ends the block with a declared exception.
+DECLARE
+    too_many EXCEPTION (-20002, 'Over one.');
+    n NUMBER DEFAULT 1;
+  BEGIN
+    IF (NULL) THEN RAISE too_many; END IF;
+    IF (n = 1) THEN n := 2; END IF;
+    IF (n > 1) THEN RAISE too_many; END IF;
+    RETURN n;
+  END
+=> error: -20002 Uncaught exception of type 'TOO_MANY' on line 7 at position 20 : Over one.
+BEGIN
+    RAISE undeclared;
+  END
+=> error: 000904
