@@ -14,7 +14,7 @@ func downCommand() command {
 	return command{
 		name: "down", group: groupDeploy, arguments: "[N]",
 		summary: "roll migrations back, keeping what was copied",
-		description: `histmig down                             the last embedded migration
+		description: `histmig down                             the migration that was applied last
 histmig down --local                     the last local one
 histmig down --to 4                      back to version 4; safe to run again
 histmig down --all                       drop the tasks and keep the tables
@@ -47,6 +47,7 @@ func runDown(in *invocation, r *run.Runner) (output, error) {
 		request.To = new(0)
 	case request.To == nil:
 		request.Count = max(request.Count, 1)
+		request.AnyTrack = !in.has("track") && !in.on("local")
 	}
 	if request.Yes && request.To == nil {
 		in.failf("--yes needs --to or --all, because a retried job would roll back further each time\n" +

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -58,50 +57,36 @@ func (in *invocation) readFile() error {
 	case err != nil:
 		return fmt.Errorf("cannot read the settings file %s: %w\n"+
 			"Name it with --settings. --env chooses one of its [env.NAME] tables", path, err)
-	case strings.TrimSpace(text) == "" && in.command != "settings":
-		in.progress.Warnf("%s is empty, and so asks for the default of every setting\n"+
-			"Remove it to keep the stored ones", path)
 	}
 	file, err := settings.ParseFile(path, text, fileKeys())
 	if err != nil {
 		return err
 	}
-	chosen, err := in.chooseEnvironment(file, path, env)
-	if err != nil {
+	in.filePath = path
+	in.file = file.In(env)
+	in.envs = file.Environments()
+	if err := in.checkEnvironment(env); err != nil {
 		return err
 	}
-	in.filePath = path
-	in.file = [][]settings.Entry{notReplaced(file.Top, chosen), chosen}
 	in.warnOfOverruledKeys()
 	return nil
 }
 
-// chooseEnvironment returns the entries of [env.NAME]. It has none if env is empty.
-func (in *invocation) chooseEnvironment(file *settings.File, path, env string) ([]settings.Entry, error) {
-	chosen, known := file.Envs[env]
-	envs := strings.Join(slices.Sorted(maps.Keys(file.Envs)), ", ")
-	if env != "" && !known {
-		return nil, fmt.Errorf("%s has no [env.%s]\nIts environments are: %s", path, env, cmp.Or(envs, "none"))
+// checkEnvironment lets no command deploy the top of a file alone, if the file has environments.
+func (l *line) checkEnvironment(env string) error {
+	envs := strings.Join(l.envs, ", ")
+	takesSettings := slices.ContainsFunc(l.options, func(o option) bool { return o.group == groupSettings })
+	switch {
+	case env != "" && !slices.Contains(l.envs, env):
+		return fmt.Errorf("%s has no [env.%s]\nIts environments are: %s", l.filePath, env, cmp.Or(envs, "none"))
+	case l.lacksEnvironment() && takesSettings:
+		return fmt.Errorf("%s has environments, and none is chosen\nGive --env or HISTMIG_ENV: %s\n"+
+			"For an account that goes by the top of the file alone, add an empty [env.NAME] table", l.filePath, envs)
 	}
-	takesSettings := slices.ContainsFunc(in.options, func(o option) bool { return o.group == groupSettings })
-	if env == "" && envs != "" && takesSettings {
-		in.progress.Warnf("no environment is chosen, so only the top of %s applies\n"+
-			"To choose one, give --env or HISTMIG_ENV: %s", path, envs)
-	}
-	return chosen, nil
+	return nil
 }
 
-// notReplaced returns the top's entries that an environment leaves in force. Exclusions add up.
-func notReplaced(top, env []settings.Entry) []settings.Entry {
-	var kept []settings.Entry
-	for _, entry := range top {
-		sameKey := func(other settings.Entry) bool { return other.Name == entry.Name && other.Archive == entry.Archive }
-		if entry.Name == settings.Exclude || !slices.ContainsFunc(env, sameKey) {
-			kept = append(kept, entry)
-		}
-	}
-	return kept
-}
+func (l *line) lacksEnvironment() bool { return len(l.envs) > 0 && l.text("env") == "" }
 
 // warnOfOverruledKeys names each key of the connection that a variable with another value beats.
 func (in *invocation) warnOfOverruledKeys() {

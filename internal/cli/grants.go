@@ -1,17 +1,13 @@
 package cli
 
 import (
-	"errors"
 	"slices"
-	"unicode/utf8"
 
 	"histmig/internal/account/grant"
 	"histmig/internal/account/run"
 	"histmig/internal/command/export"
-	"histmig/internal/migration"
 	"histmig/internal/snowflake/rsakey"
 	"histmig/internal/snowflake/sqltext"
-	"histmig/internal/terminal"
 	"histmig/internal/userfile"
 )
 
@@ -23,7 +19,7 @@ func grantsCommand() command {
 histmig grants --oidc-subject repo:OWNER@ID/REPO@ID:environment:prod --oidc-audience https://ORG-ACCOUNT.snowflakecomputing.com
 histmig grants --with security,cost --auditor-role OUTSIDE_AUDIT
 
-It makes a role that deploys, a read-only role for previews and checks, and a service user.
+It makes a role that deploys, a read-only role for previews and checks, a service user, and any missing warehouse.
 It grants what up needs with the same --with, --without, --dir, --notify and task settings.
 
 To find GitHub's two ids, run: gh api repos/OWNER/REPO --jq '.owner.id, .id'
@@ -39,7 +35,7 @@ A repository that was last created, renamed or moved before 2026-07-15 sends rep
 			{
 				name:  "auditor-role",
 				value: "NAME",
-				usage: "also make a role, NAME, that reads the archives and nothing in SNOWFLAKE",
+				usage: "also make a role, NAME, that reads the archives and sees no task",
 			},
 			stageOption("let the role that deploys export to the STAGE, named as DB.SCHEMA.STAGE"),
 			{name: "service-user", value: "NAME", usage: "the NAME of the user for CI", fallback: "HISTMIG_CI"},
@@ -62,11 +58,6 @@ A repository that was last created, renamed or moved before 2026-07-15 sends rep
 	}
 }
 
-// script is the result of a command that only prints one.
-type script struct {
-	SQL string `json:"sql"`
-}
-
 func runGrants(in *invocation, r *run.Runner) (output, error) {
 	setup := grant.Setup{
 		Install:      grant.Install{Schema: r.Schema, Warehouse: in.warehouse()},
@@ -77,41 +68,23 @@ func runGrants(in *invocation, r *run.Runner) (output, error) {
 		User:         parsed(&in.line, "service-user", sqltext.ParseIdent),
 		PublicKey:    parsed(&in.line, "public-key-file", in.readPublicKey),
 		OIDCIssuer:   in.text("oidc-issuer"),
-		OIDCSubject:  parsed(&in.line, "oidc-subject", parseSubject),
+		OIDCSubject:  parsed(&in.line, "oidc-subject", grant.ParseSubject),
 		OIDCAudience: in.connection.Audience,
 	}
 	if setup.OIDCSubject == "" && in.has("oidc-issuer") {
 		in.progress.Warnf("--oidc-issuer has no effect without --oidc-subject")
 	}
-	if setup.Deployer == setup.Reader {
-		in.failf("--deploy-role and --reader-role are one role, so the reader could write\nGive two names")
-	}
-	if setup.Auditor != "" && (setup.Auditor == setup.Deployer || setup.Auditor == setup.Reader) {
-		in.failf("--auditor-role names the role that deploys or previews, which can read SNOWFLAKE\n" +
-			"Give it a name of its own")
+	if err := setup.CheckRoles(); err != nil {
+		in.failf("%w", err)
 	}
 	if err := in.settle(); err != nil {
 		return output{}, err
 	}
-	chosen, err := in.asked.Resolve(nil, setup.Warehouse)
-	if err != nil {
-		return output{}, err
+	result, err := setup.Script(r.Migrations, in.asked)
+	if err == nil {
+		in.progress.WarnAll(result.Warnings)
 	}
-	setup.Settings = chosen
-	set, err := r.Migrations.Using(r.Tracks...)
-	if err != nil {
-		return output{}, err
-	}
-	setup.Archives = slices.DeleteFunc(set.Catalog(set.Latest()).Archives, func(a migration.Archive) bool {
-		return slices.Contains(setup.Settings.Without, a.Name)
-	})
-	for _, a := range setup.Archives {
-		if _, known := grant.Source(a); !known || a.Source.Schema.Database != sqltext.AccountUsage().Database {
-			in.progress.Warnf("the script does not open %s: let both roles read it", a.Source)
-		}
-	}
-	text, err := setup.Script()
-	return present(&script{SQL: text}, err, func(s *script) string { return terminal.Printable(s.SQL) })
+	return present(result, err, (*grant.Script).Text)
 }
 
 func (in *invocation) readPublicKey(path string) (string, error) {
@@ -120,13 +93,4 @@ func (in *invocation) readPublicKey(path string) (string, error) {
 		return "", err
 	}
 	return rsakey.Public(content)
-}
-
-// parseSubject keeps to Snowflake's limit, so that the script does not fail halfway.
-func parseSubject(text string) (string, error) {
-	if utf8.RuneCountInString(text) > 255 {
-		return "", errors.New("it is longer than Snowflake's limit of 255 characters\n" +
-			"Give the token's claim sub, not the token")
-	}
-	return text, nil
 }

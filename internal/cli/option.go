@@ -67,6 +67,7 @@ type line struct {
 
 	filePath string
 	file     [][]settings.Entry // the top, then the chosen environment; nil with no file
+	envs     []string           // those that the file has
 }
 
 // given returns the values of a flag, else of its variable, else of its key in the file, and where they came from.

@@ -33,7 +33,7 @@ func settingOptions() []option {
 // overrides reads the settings that the file, the variables and the flags give, and checks them as far as that needs
 // no account. A command with no flags for settings gets the file's alone.
 func (l *line) overrides(set *migration.Set) settings.Overrides {
-	o := settings.Overrides{Whole: l.file != nil}
+	o := settings.Overrides{HasFile: l.file != nil, Environment: l.text("env")}
 	for _, entries := range l.file {
 		layer := l.layer(set, entries)
 		layer.InFile = true
@@ -76,68 +76,16 @@ func (l *line) refuseServerlessWithWarehouse() {
 func fromFlag(source string) bool { return strings.HasPrefix(source, "--") }
 
 func (l *line) layer(set *migration.Set, entries []settings.Entry) settings.Layer {
-	var layer settings.Layer
-	for _, entry := range entries {
-		if err := addToLayer(&layer, entry, set); err != nil {
-			l.failf("%s: %w", entry.Where, err)
-		}
-	}
-	if err := layer.Contradiction(); err != nil {
+	layer, err := settings.NewLayer(entries, set)
+	if err != nil {
 		l.failf("%w", err)
 	}
 	return layer
 }
 
-// addToLayer checks an entry and adds it. It passes over a key of the file that is no setting.
-func addToLayer(layer *settings.Layer, e settings.Entry, set *migration.Set) (err error) {
-	setting := settings.Setting{Name: e.Name, Value: strings.Join(e.Values, ",")}
-	switch {
-	case e.Archive != "":
-		if e.Name != "" { // else the archive's table is empty
-			setting.Name = settings.Own(e.Archive, e.Name)
-			layer.Set = append(layer.Set, setting)
-		}
-		err = set.CheckArchive(e.Archive)
-	case e.Name == settings.Exclude:
-		layer.Exclude, err = settings.ParseColumns(setting.Value, set, true)
-	case e.Name == settings.Include:
-		layer.Include, err = settings.ParseColumns(setting.Value, set, false)
-	case e.Name == settings.With:
-		layer.With, err = settings.ParseChoices(setting.Value, set)
-	case e.Name == settings.Without:
-		layer.Without, err = settings.ParseChoices(setting.Value, set)
-	case hasKey(settings.Keys(), e.Name):
-		layer.Set = append(layer.Set, setting)
-		if err := setting.Check(); err != nil {
-			return err
-		}
-		err = setting.CheckPin(set)
-	}
-	return err
-}
-
-// warnOfPassingFlags names the settings that the next deploy would undo, because the file lacks what a flag gave them.
 func (in *invocation) warnOfPassingFlags() {
-	if !in.asked.Whole {
-		return
-	}
-	now, err := in.asked.Resolve(nil, "")
-	if err != nil {
-		return
-	}
-	bare := in.asked
-	bare.Layers = bare.Layers[:len(bare.Layers)-1] // the flags come last
-	next, err := bare.Resolve(now.List(), "")
-	if err != nil {
-		return
-	}
-	var names []string
-	for _, change := range next.Changes(now.List()) {
-		names = append(names, change.Name)
-	}
-	if len(names) > 0 {
+	if names := in.asked.Passing(); len(names) > 0 {
 		in.progress.Warnf("the next up without these flags goes back to what %s says for: %s\n"+
-			"To keep a setting, put it in that file",
-			in.filePath, strings.Join(names, ", "))
+			"To keep a setting, put it in that file", in.filePath, strings.Join(names, ", "))
 	}
 }

@@ -66,6 +66,8 @@ func (in *invocation) newRunner(set *migration.Set) (*run.Runner, error) {
 		in.progress.Warnf("--dir: %s", warning)
 	}
 	scope := inspect.Scope{Migrations: set, Flags: in.scopeFlags(), HasDir: in.has("dir")}
+	scope.Environment = in.text("env")
+	scope.FormerEnvironment = in.text("from-env")
 	options := run.Options{
 		Actor:       ledger.Actor{Holder: in.process.holder(), Binary: in.process.Version},
 		LockTimeout: in.duration("lock-timeout", 0, 7*days.Day),

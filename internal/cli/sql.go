@@ -13,7 +13,7 @@ func sqlCommand() command {
 		summary: "print the SQL of a first install, without connecting",
 		description: `histmig sql --database AUDIT --schema HISTORY --warehouse ARCHIVE_WH > install.sql
 
-It takes the account's views to have every declared column. Where one lacks some, use up --dry-run, which looks.
+The script stops by itself over a deployed schema. There, use up --dry-run, which looks.
 After the script has run, histmig up checks the tasks and finds nothing else to do.`,
 		options: slices.Concat([]option{
 			{name: "to", value: "V", usage: "stop at version V"},

@@ -1,8 +1,11 @@
 package cli
 
 import (
+	"strings"
+
 	"histmig/internal/account/run"
 	"histmig/internal/command/status"
+	"histmig/internal/settings"
 )
 
 func statusCommand() command {
@@ -23,10 +26,16 @@ It writes nothing and takes no lock.`,
 
 func runStatus(in *invocation, r *run.Runner) (output, error) {
 	check := in.on("check") || in.context.Bool("strict")
+	file := in.asked
+	if in.lacksEnvironment() {
+		file = settings.Overrides{}
+		in.progress.Warnf("no environment is chosen, so %s is not compared with the account\n"+
+			"Give --env or HISTMIG_ENV: %s", in.filePath, strings.Join(in.envs, ", "))
+	}
 	if err := in.logIn(r); err != nil {
 		return output{}, err
 	}
-	result, err := status.Read(in.ctx, r, in.asked, check)
+	result, err := status.Read(in.ctx, r, file, check)
 	if err != nil {
 		return output{}, err
 	}

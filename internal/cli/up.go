@@ -21,8 +21,11 @@ histmig up --schedule '0 3 * * *'   change a setting, which is then stored in th
 Each setting is also a key of histmig.toml, and a variable such as HISTMIG_TASK_TIMEOUT.
 
 It succeeds only when each task is started and its latest run has succeeded.`,
-		options: slices.Concat([]option{{name: "to", value: "V", usage: "stop at version V"}, noStartOption()},
-			trackOptions(), writingOptions(), settingOptions(), accountOptions()),
+		options: slices.Concat([]option{
+			{name: "to", value: "V", usage: "stop at version V"},
+			noStartOption(),
+			{name: "from-env", value: "NAME", usage: "move an account that was deployed as [env.NAME] to --env"},
+		}, trackOptions(), writingOptions(), settingOptions(), accountOptions()),
 		shows: []string{groupSettings},
 		run:   inSchema(runUp),
 	}
@@ -42,6 +45,9 @@ func runUp(in *invocation, r *run.Runner) (output, error) {
 	if request.Track != migration.Embedded && request.To == nil {
 		in.failf("up applies every track that is on, so --local or --track only goes with --to\n" +
 			"To turn a track on, give: --with NAME")
+	}
+	if in.has("from-env") && !in.has("env") {
+		in.failf("--from-env moves the account to another environment\nName that one with --env")
 	}
 	in.warnOfPassingFlags()
 	if err := in.logIn(r); err != nil {

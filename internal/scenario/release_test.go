@@ -117,7 +117,7 @@ func TestWhatTheFirstReleaseStoredOpensWhole(t *testing.T) {
 	deployed := upgrade(t, r)
 	r.Histmig("status", "--check")
 	comments := r.Show("SHOW TABLES LIKE 'HISTMIG_SETTINGS'", "comment")
-	if len(deployed.Settings) > 0 || comments[0] != "histmig ledger, format 1" {
+	if len(deployed.Settings) > 0 || comments[0] != "histmig ledger, format 3" {
 		t.Errorf("up changed the settings %v, and left %v", deployed.Settings, comments)
 	}
 	for _, a := range rig.Result[verify.Result](r, 0, "verify").Archives {

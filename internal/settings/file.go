@@ -39,6 +39,18 @@ type File struct {
 	Envs map[string][]Entry
 }
 
+// Environments names the file's [env.NAME] tables.
+func (f *File) Environments() []string { return slices.Sorted(maps.Keys(f.Envs)) }
+
+// In returns the top's entries that an environment leaves in force, and then the environment's. Exclusions add up.
+func (f *File) In(env string) [][]Entry {
+	replaced := func(entry Entry) bool {
+		sameKey := func(other Entry) bool { return other.Name == entry.Name && other.Archive == entry.Archive }
+		return entry.Name != Exclude && slices.ContainsFunc(f.Envs[env], sameKey)
+	}
+	return [][]Entry{slices.DeleteFunc(slices.Clone(f.Top), replaced), f.Envs[env]}
+}
+
 type table = map[string]toml.Primitive
 
 type fileReader struct {

@@ -39,31 +39,6 @@ func TestAFaultInTheFileNamesTheKeyAndWhatIsAllowed(t *testing.T) {
 	}
 }
 
-func TestLeavingOutReturnsToTheDefaultButNeverLosesOrLeaks(t *testing.T) {
-	stored := []Setting{
-		{"overlap", "7d"},
-		{Exclude, "a.b"},
-		{With, "cost"},
-		{Hold, "a case"},
-		{Version, "3"},
-		{Notify, "OPS"},
-		{Own("A", Schedule), "0 * * * *"},
-		{Own("A", PausedReason), "a move"},
-	}
-	chosen, err := Overrides{Whole: true}.Resolve(stored, "WH")
-	var changed []string
-	for _, change := range chosen.Changes(stored) {
-		if change.Old != "" {
-			changed = append(changed, change.String())
-		}
-	}
-	const want = "[overlap: 7d -> 14d version: 3 -> (none) notify: OPS -> (none) archive.a.schedule: 0 * * * * " +
-		"-> (none)]"
-	if got := fmt.Sprint(changed); err != nil || got != want {
-		t.Errorf("got %s (%v)", got, err)
-	}
-}
-
 func TestNamingATrackRestartsItsArchivesOnlyIfAllWereStopped(t *testing.T) {
 	track := Overrides{Layers: []Layer{{With: []Choice{{Track: "cost", Archives: []sqltext.Ident{"A", "B"}}}}}}
 	for without, want := range map[string]string{"a": "[A]", "a,b": "[]", "a,b,c": "[C]"} {

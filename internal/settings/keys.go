@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"histmig/internal/days"
+	"histmig/internal/migration"
 	"histmig/internal/snowflake/sqltext"
 )
 
@@ -21,8 +22,10 @@ const (
 	Without       = "without"
 	Notify        = "notify"
 	Hold          = "hold"
+	Timezone      = "timezone"
 	Version       = "version"
-	LocalVersion  = "local-version"
+	Environment   = "environment"
+	FromFile      = "from-file"
 	PausedUntil   = "paused-until"
 	PausedBy      = "paused-by"
 	PausedReason  = "paused-reason"
@@ -47,12 +50,12 @@ type Key struct {
 	Type       Type // Unfiled if it cannot stand in the file
 	PerArchive bool
 
-	always  bool // stored also when it is empty
-	sticky  bool // the stored value holds when a file leaves it out
-	tried   bool // see Change.NeedsTrial
-	format2 bool // see Change.NeedsFormat2
-	set     func(*Settings, string) error
-	get     func(Settings) string
+	always bool // stored also when it is empty
+	sticky bool // the stored value holds even when the file that set it leaves it out
+	tried  bool // see Change.NeedsTrial
+	pins   migration.Track
+	set    func(*Settings, string) error
+	get    func(Settings) string
 }
 
 // Keys returns every setting, in the order in which they are shown.
@@ -88,10 +91,10 @@ var keys = []Key{
 		},
 	},
 	{
-		Name:    "timezone",
+		Name:    Timezone,
 		Value:   "ZONE",
 		Usage:   "the ZONE of the schedule, and of the report's months",
-		Default: "Asia/Tokyo",
+		Default: "UTC",
 		Type:    Text,
 		tried:   true,
 		set: func(s *Settings, v string) (err error) {
@@ -145,6 +148,7 @@ var keys = []Key{
 		Usage:   "the NAME of the cloud queue's integration for failed runs",
 		Default: none,
 		Type:    Text,
+		sticky:  true,
 		tried:   true,
 		set: func(s *Settings, v string) (err error) {
 			s.ErrorIntegration, err = parseIntegration(v)
@@ -187,12 +191,11 @@ var keys = []Key{
 		Type:  List,
 	},
 	{
-		Name:    With,
-		Value:   "NAME",
-		Usage:   "add the track NAME (security or cost), or start a stopped archive again",
-		Type:    List,
-		sticky:  true,
-		format2: true,
+		Name:   With,
+		Value:  "NAME",
+		Usage:  "add the track NAME (security or cost), or start a stopped archive again",
+		Type:   List,
+		sticky: true,
 		set: func(s *Settings, v string) error {
 			s.With = words(v)
 			return nil
@@ -200,11 +203,11 @@ var keys = []Key{
 		get: func(s Settings) string { return strings.Join(s.With, ",") },
 	},
 	{
-		Name:    Without,
-		Value:   "NAME",
-		Usage:   "stop the archive or track NAME, and keep its rows",
-		Type:    List,
-		format2: true,
+		Name:   Without,
+		Value:  "NAME",
+		Usage:  "stop the archive or track NAME, and keep its rows",
+		Type:   List,
+		sticky: true,
 		set: func(s *Settings, v string) (err error) {
 			s.Without, err = ParseNames(v)
 			return err
@@ -212,11 +215,12 @@ var keys = []Key{
 		get: func(s Settings) string { return joined(s.Without, lower) },
 	},
 	{
-		Name:  Notify,
-		Value: "NAME",
-		Usage: "the NAME of the email or webhook integration to tell of a failed or missed run, or none",
-		Type:  Text,
-		tried: true,
+		Name:   Notify,
+		Value:  "NAME",
+		Usage:  "the NAME of the email or webhook integration to tell of a failed or missed run, or none",
+		Type:   Text,
+		sticky: true,
+		tried:  true,
 		set: func(s *Settings, v string) (err error) {
 			s.Notify, err = parseIntegration(v)
 			return err
@@ -224,42 +228,37 @@ var keys = []Key{
 		get: func(s Settings) string { return integrationText(s.Notify) },
 	},
 	{
-		Name:    Hold,
-		Value:   "TEXT",
-		Usage:   "place a legal hold, with TEXT as its reason; none lifts it",
-		Type:    Text,
-		sticky:  true,
-		format2: true,
+		Name:   Hold,
+		Value:  "TEXT",
+		Usage:  "place a legal hold, with TEXT as its reason; none lifts it",
+		Type:   Text,
+		sticky: true,
 		set: func(s *Settings, v string) (err error) {
 			s.Hold, err = parseHold(v)
 			return err
 		},
 		get: func(s Settings) string { return s.Hold },
 	},
+	pinKey(migration.Embedded),
+	pinKey("cost"),
+	pinKey("security"),
+	pinKey(migration.Local),
 	{
-		Name:    Version,
-		Type:    Number,
-		format2: true,
-		set: func(s *Settings, v string) (err error) {
-			s.Version, err = parsePin(v)
-			return err
+		Name: Environment,
+		set: func(s *Settings, v string) error {
+			s.Environment = v
+			return nil
 		},
-		get: func(s Settings) string { return pinText(s.Version) },
+		get: func(s Settings) string { return s.Environment },
 	},
 	{
-		Name:    LocalVersion,
-		Type:    Number,
-		format2: true,
-		set: func(s *Settings, v string) (err error) {
-			s.LocalVersion, err = parsePin(v)
-			return err
-		},
-		get: func(s Settings) string { return pinText(s.LocalVersion) },
+		Name:  FromFile,
+		tried: true,
+		get:   func(s Settings) string { return strings.Join(s.fromFile, ",") },
 	},
 	{
 		Name:       PausedUntil,
 		PerArchive: true,
-		sticky:     true,
 		set: func(s *Settings, v string) (err error) {
 			s.Pause.Until, err = time.Parse(time.RFC3339, v)
 			return err
@@ -268,7 +267,6 @@ var keys = []Key{
 	{
 		Name:       PausedBy,
 		PerArchive: true,
-		sticky:     true,
 		set: func(s *Settings, v string) error {
 			s.Pause.By = v
 			return nil
@@ -277,12 +275,42 @@ var keys = []Key{
 	{
 		Name:       PausedReason,
 		PerArchive: true,
-		sticky:     true,
 		set: func(s *Settings, v string) error {
 			s.Pause.Reason = v
 			return nil
 		},
 	},
+}
+
+func pinKey(track migration.Track) Key {
+	return Key{
+		Name: pinName(track),
+		Type: Number,
+		pins: track,
+		set: func(s *Settings, v string) error {
+			version, err := parsePin(v)
+			s.Pins = s.Pins.With(track, version)
+			return err
+		},
+		get: func(s Settings) string {
+			if version, pinned := s.Pins[track]; pinned {
+				return strconv.Itoa(version)
+			}
+			return ""
+		},
+	}
+}
+
+func pinName(track migration.Track) string {
+	if track == migration.Embedded {
+		return Version
+	}
+	return string(track) + "-" + Version
+}
+
+// PinLine returns the line of the settings file that pins a track at a version.
+func PinLine(track migration.Track, version int) string {
+	return fileKey(pinName(track)) + " = " + strconv.Itoa(version)
 }
 
 func keyNamed(name string) Key {

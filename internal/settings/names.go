@@ -79,12 +79,12 @@ func (c Choice) name() string {
 	return c.Archives[0].String()
 }
 
-// CheckPin refuses a pin that lies beyond the end of its track.
-func (s Setting) CheckPin(set *migration.Set) error {
-	track, isPin := map[string]migration.Track{Version: migration.Embedded, LocalVersion: migration.Local}[s.Name]
+// checkPin refuses a pin that lies beyond the end of its track.
+func (s Setting) checkPin(set *migration.Set) error {
+	track := s.key().pins
 	pin, _ := strconv.Atoi(s.Value) // Check refuses what is no number
-	if isPin && pin > set.Latest()[track] {
-		return fmt.Errorf("the %s migrations end at version %d\nGive that or less", track, set.Latest()[track])
+	if last := len(set.Track(track)); track != "" && pin > last {
+		return fmt.Errorf("the %s migrations end at version %d\nGive that or less", track, last)
 	}
 	return nil
 }
@@ -99,23 +99,8 @@ func (s Settings) Within(set *migration.Set) Settings {
 	s.Exclude = slices.DeleteFunc(slices.Clone(s.Exclude), undeclared)
 	s.Without = slices.DeleteFunc(slices.Clone(s.Without), gone)
 	s.own = slices.DeleteFunc(slices.Clone(s.own), func(own Setting) bool { return gone(own.Archive()) })
-	if s.LocalVersion != nil {
-		s.LocalVersion = new(min(*s.LocalVersion, set.Latest()[migration.Local]))
+	if pin, pinned := s.Pins[migration.Local]; pinned {
+		s.Pins = s.Pins.With(migration.Local, min(pin, set.Latest()[migration.Local]))
 	}
 	return s
-}
-
-// Contradiction fails if the layer asks for a thing and its opposite.
-func (l Layer) Contradiction() error {
-	for _, column := range l.Exclude {
-		if slices.Contains(l.Include, column) {
-			return fmt.Errorf("%s is both excluded and included\nGive one of --exclude and --include", column)
-		}
-	}
-	for _, c := range l.Without {
-		if slices.ContainsFunc(l.With, c.equal) {
-			return fmt.Errorf("%s is given both to --with and to --without\nGive it to one of them", c.name())
-		}
-	}
-	return nil
 }

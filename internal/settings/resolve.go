@@ -10,30 +10,12 @@ import (
 	"histmig/internal/snowflake/sqltext"
 )
 
-// Layer is what one source asks for: a table of the file, the variables, or the flags.
-type Layer struct {
-	InFile           bool
-	Set              []Setting // an empty value removes a setting
-	Exclude, Include []ColumnName
-	With, Without    []Choice
-}
-
-// Choice is an optional track with its archives, or one archive.
-type Choice struct {
-	Track    string
-	Archives []sqltext.Ident
-}
-
 // Overrides is all that a command asks for. A later layer beats an earlier one.
 type Overrides struct {
-	// Whole is set if there is a file. What no layer names then returns to its default.
-	Whole  bool
-	Layers []Layer
-}
-
-// IsEmpty reports whether the layer asks for nothing.
-func (l Layer) IsEmpty() bool {
-	return len(l.Set)+len(l.Exclude)+len(l.Include)+len(l.With)+len(l.Without) == 0
+	// HasFile is set if there is a file. What a file had set, and no layer names now, then returns to its default.
+	HasFile     bool
+	Environment string // the file's [env.NAME]; empty for none
+	Layers      []Layer
 }
 
 // Tracks returns the optional tracks that are asked for.
@@ -64,6 +46,8 @@ func (o Overrides) Resolve(stored []Setting, warehouse sqltext.Ident) (Settings,
 		s.Exclude = append(less(s.Exclude, layer.Include...), layer.Exclude...)
 		s.choose(layer)
 	}
+	s.Environment = cmp.Or(o.Environment, s.Environment)
+	s.fromFile = o.setByFile(stored)
 	s.Exclude = sorted(s.Exclude, ColumnName.String)
 	s.With = sorted(s.With, strings.ToLower)
 	s.Without = sorted(s.Without, lower)
@@ -78,18 +62,12 @@ func (o Overrides) weakestFirst(stored []Setting) []Setting {
 		list = append(list, Setting{key.Name, key.Default})
 	}
 	for _, setting := range stored {
-		if setting.key().sticky || !o.Whole {
+		if !o.HasFile || !setting.isFromFile(stored) || setting.key().sticky {
 			list = append(list, setting)
 		}
 	}
 	for _, layer := range o.Layers {
-		if _, named := find(layer.Set, TaskWarehouse); named { // naming a warehouse ends serverless running
-			list = append(list, Setting{Serverless, "false"})
-		}
-		if schedule, named := find(layer.Set, Schedule); named {
-			list = append(list, Setting{snapshotSchedule, schedule})
-		}
-		list = append(list, layer.Set...)
+		list = append(list, layer.withImplied()...)
 	}
 	return list
 }

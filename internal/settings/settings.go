@@ -23,17 +23,18 @@ type Settings struct {
 	ErrorIntegration sqltext.Ident // empty for none
 	Overlap          time.Duration
 	Exclude          []ColumnName
-	Notify           sqltext.Ident   // empty for none
-	Hold             string          // the text of a legal hold; empty for none
-	With             []string        // the optional tracks that are on
-	Without          []sqltext.Ident // the archives that are stopped
-	Version          *int            // the pin of the embedded track
-	LocalVersion     *int
+	Notify           sqltext.Ident      // empty for none
+	Hold             string             // the text of a legal hold; empty for none
+	With             []string           // the optional tracks that are on
+	Without          []sqltext.Ident    // the archives that are stopped
+	Pins             migration.Versions // has only the tracks that are pinned
+	Environment      string             // the file's [env.NAME] that was deployed; empty for none
 	// Pause is zero but in the settings that For returns.
 	Pause Pause
 
 	own           []Setting // those of single archives
 	scheduleGiven bool
+	fromFile      []string // see Overrides.setByFile
 }
 
 // Pause is a stop of one archive that ends by itself.
@@ -119,8 +120,14 @@ func (s Setting) Archive() sqltext.Ident {
 	return archive
 }
 
-// Check reports whether the value is one that the setting takes.
-func (s Setting) Check() error { return s.key().read(new(Settings), s.Value) }
+// Check reports whether the value is one that the setting may be given.
+func (s Setting) Check() error {
+	var alone Settings
+	if err := s.key().read(&alone, s.Value); err != nil {
+		return err
+	}
+	return CheckNotify(alone.Notify)
+}
 
 // List returns the settings as they are stored.
 func (s Settings) List() []Setting {
@@ -156,9 +163,6 @@ func (c Change) NeedsTrial() bool { return c.key().tried }
 // IsDefault reports whether the new value is the default.
 func (c Change) IsDefault() bool { return c.New == c.key().Default }
 
-// NeedsFormat2 reports that the first release would undo or ignore the new value, and so must refuse the schema.
-func (c Change) NeedsFormat2() bool { return c.New != "" && (c.key().format2 || c.Archive() != "") }
-
 // Changes returns the settings that differ from the stored ones. One that is no longer set is stored as empty.
 func (s Settings) Changes(stored []Setting) []Change {
 	changes := []Change{}
@@ -179,6 +183,23 @@ func (s Settings) Changes(stored []Setting) []Change {
 	return changes
 }
 
+// Differences names the settings in which the stored ones differ, whoever set them.
+func (s Settings) Differences(stored []Setting) []string {
+	var names []string
+	for _, change := range s.Changes(stored) {
+		if change.Name != FromFile {
+			names = append(names, change.Name)
+		}
+	}
+	return names
+}
+
+// Value returns the stored value of a setting, or "".
+func Value(stored []Setting, name string) string {
+	value, _ := find(stored, name)
+	return value
+}
+
 // find returns the last value of that name.
 func find(list []Setting, name string) (string, bool) {
 	for _, setting := range slices.Backward(list) {
@@ -196,7 +217,4 @@ func Deployed(stored []Setting) bool {
 }
 
 // Tracks returns the optional tracks that are stored as on.
-func Tracks(stored []Setting) []string {
-	value, _ := find(stored, With)
-	return words(value)
-}
+func Tracks(stored []Setting) []string { return words(Value(stored, With)) }

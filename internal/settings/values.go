@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -98,6 +99,17 @@ func parseIntegration(text string) (sqltext.Ident, error) {
 	return sqltext.ParseIdent(text)
 }
 
+// CheckNotify refuses the integration that Snowflake puts in every account. It cannot be given default recipients,
+// and the alert names none.
+func CheckNotify(integration sqltext.Ident) error {
+	if integration != "SNOWFLAKE$DEFAULT_EMAIL" {
+		return nil
+	}
+	return errors.New("the integration SNOWFLAKE$DEFAULT_EMAIL takes no DEFAULT_RECIPIENTS, so no message would arrive\n" +
+		"Ask an administrator to run this, and then give --notify OPS_EMAIL:\n" +
+		"  CREATE NOTIFICATION INTEGRATION OPS_EMAIL TYPE = EMAIL ENABLED = TRUE DEFAULT_RECIPIENTS = ('ADDRESS');")
+}
+
 func integrationText(name sqltext.Ident) string {
 	switch name {
 	case "":
@@ -108,19 +120,12 @@ func integrationText(name sqltext.Ident) string {
 	return name.String()
 }
 
-func parsePin(text string) (*int, error) {
+func parsePin(text string) (int, error) {
 	n, err := strconv.Atoi(text)
 	if err != nil || n < 0 {
-		return nil, fmt.Errorf("%q is not a version: give a whole number from 0", text)
+		return 0, fmt.Errorf("%q is not a version: give a whole number from 0", text)
 	}
-	return &n, nil
-}
-
-func pinText(pin *int) string {
-	if pin == nil {
-		return ""
-	}
-	return strconv.Itoa(*pin)
+	return n, nil
 }
 
 func parseHold(text string) (string, error) {

@@ -95,7 +95,7 @@ func (l Login) credentialAdvice(token string) string {
 	case MethodBrowser:
 		return "Finish signing in as this user in a browser on this machine, or use a key pair."
 	default:
-		return "Check the user and the password. Where Snowflake no longer accepts a password alone, " +
-			"use a key pair (--private-key-file) or --authenticator externalbrowser."
+		return "Check the user and the password. Only trial and reader accounts still take a password alone: " +
+			"elsewhere, use a key pair (--private-key-file) or --authenticator externalbrowser."
 	}
 }

@@ -164,13 +164,33 @@ func (s *Sim) Env() []string {
 // Exec runs one statement in process, unseen by Intercept and Requests. Each call has a session of its own: the
 // administrator's, in Database and Schema, in UTC, with AUTOCOMMIT on.
 func (s *Sim) Exec(ctx context.Context, sql string) (*result.Result, error) {
-	opened, err := s.account.Connect(engine.Login{
-		User: User, Role: Role, Warehouse: Warehouse, Database: Database, Schema: Schema,
-		Parameters: []params.Setting{{Name: params.Timezone, Value: "UTC"}, {Name: params.Autocommit, Value: "true"}},
-	})
+	opened, err := s.connectAdmin()
 	if err != nil {
 		return nil, err
 	}
 	defer opened.Close()
 	return opened.Execute(ctx, uuid.NewString(), sql)
+}
+
+// ExecPastErrors runs statements in one such session, as a client does that goes on after an error.
+func (s *Sim) ExecPastErrors(ctx context.Context, statements []string) []error {
+	opened, err := s.connectAdmin()
+	if err != nil {
+		return []error{err}
+	}
+	defer opened.Close()
+	var errs []error
+	for _, sql := range statements {
+		if _, err := opened.Execute(ctx, uuid.NewString(), sql); err != nil {
+			errs = append(errs, err)
+		}
+	}
+	return errs
+}
+
+func (s *Sim) connectAdmin() (*engine.Session, error) {
+	return s.account.Connect(engine.Login{
+		User: User, Role: Role, Warehouse: Warehouse, Database: Database, Schema: Schema,
+		Parameters: []params.Setting{{Name: params.Timezone, Value: "UTC"}, {Name: params.Autocommit, Value: "true"}},
+	})
 }

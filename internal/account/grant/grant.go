@@ -38,7 +38,11 @@ func Source(a migration.Archive) (Privilege, bool) {
 	if a.Source.Schema.Database != sqltext.AccountUsage().Database {
 		return Privilege{"SELECT", "VIEW", a.Source.String()}, true
 	}
-	return Privilege{"USAGE", databaseRole, "SNOWFLAKE." + a.Role.String()}, a.Role != ""
+	return viewer(a.Role), a.Role != ""
+}
+
+func viewer(role sqltext.Ident) Privilege {
+	return Privilege{"USAGE", databaseRole, "SNOWFLAKE." + role.String()}
 }
 
 // HandOver returns the advice for a role that may not write to archives which another role deployed. suspend holds
@@ -73,11 +77,11 @@ func (in Install) ToQuery() []Privilege {
 	return needs
 }
 
-// ToRead returns what it takes to look at the schema and compare it with Snowflake's views.
-func (in Install) ToRead() []Privilege {
-	needs := in.ToQuery()
-	for _, archive := range in.Archives {
-		// A view of the user's own may be a table, or granted in ways that cannot be seen from here.
+// viewers returns the roles of SNOWFLAKE that open the archives' views. A view of the user's own may be a table, or
+// granted in ways that cannot be seen from here.
+func viewers(archives []migration.Archive) []Privilege {
+	var needs []Privilege
+	for _, archive := range archives {
 		if p, known := Source(archive); known && p.OpensViews() && !slices.Contains(needs, p) {
 			needs = append(needs, p)
 		}
@@ -87,7 +91,7 @@ func (in Install) ToRead() []Privilege {
 
 // ToDeploy returns what it takes to run the tasks, and to create those kinds of object: TABLE, VIEW or TASK.
 func (in Install) ToDeploy(creates ...string) []Privilege {
-	needs := in.ToRead()
+	needs := append(in.ToQuery(), viewers(in.Archives)...)
 	for _, kind := range creates {
 		needs = append(needs, Privilege{"CREATE " + kind, "SCHEMA", in.Schema.String()})
 	}

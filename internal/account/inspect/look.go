@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 
 	"histmig/internal/account/grant"
 	"histmig/internal/account/ledger"
@@ -69,6 +70,9 @@ func (site Site) LookAgain(ctx context.Context) (*State, error) {
 	} else if err != nil {
 		return l.State, err
 	}
+	if err := l.checkEnvironment(); err != nil {
+		return l.State, err
+	}
 	if err := l.UseTracks(); err != nil {
 		return l.State, err
 	}
@@ -128,7 +132,10 @@ func (l *look) details() []snowflake.Job {
 	maps.DeleteFunc(marked, func(_ sqltext.Ident, live *task.Task) bool { return !migration.IsMarked(live.Comment) })
 	add(len(marked) > 0, func(ctx context.Context, s *snowflake.Session) (err error) {
 		l.histories, err = marked.Histories(ctx, s)
-		return err
+		if err != nil {
+			return err
+		}
+		return l.addOlderRuns(ctx, s)
 	})
 	fitsOneList := len(l.Relations) > 0 && len(l.Relations) <= mostInOneList
 	add(fitsOneList, func(ctx context.Context, s *snowflake.Session) error {
@@ -161,6 +168,22 @@ func (l *look) details() []snowflake.Job {
 		})
 	}
 	return jobs
+}
+
+// addOlderRuns gives a role that cannot read Snowflake's view of the runs what the tasks have recorded of them.
+func (l *look) addOlderRuns(ctx context.Context, s *snowflake.Session) error {
+	isCutShort := func(h task.History) bool { return h.CutShort }
+	if !slices.ContainsFunc(slices.Collect(maps.Values(l.histories)), isCutShort) {
+		return nil
+	}
+	caughtUp, err := ledger.ReadCaughtUp(ctx, s, l.Schema, l.Relations)
+	for archive, at := range caughtUp {
+		name := migration.Archive{Name: archive}.Task()
+		if l.histories[name].CutShort {
+			l.histories[name] = l.histories[name].WithSuccessAt(at)
+		}
+	}
+	return unlessHidden(err)
 }
 
 // checkIntegration finds an alert that could not send. Its runs show that only once it has something to say.

@@ -27,6 +27,8 @@ type Scope struct {
 	Flags          string
 	HasDir         bool
 	AskedWarehouse sqltext.Ident // the one that the connection names, if any
+	// Environment is the settings file's, if one is chosen. FormerEnvironment is one to move the account from.
+	Environment, FormerEnvironment string
 
 	sources map[sqltext.Object]sqltext.Columns // nil until WantSources
 }
@@ -75,14 +77,6 @@ func (s *State) Clone() *State {
 	return &c
 }
 
-// Settings returns the stored settings, with defaults for those not stored.
-func (s *State) Settings() (settings.Settings, error) {
-	return settings.Overrides{}.Resolve(s.Stored, s.Warehouse)
-}
-
-// Deployed reports whether a deploy has stored its settings.
-func (s *State) Deployed() bool { return settings.Deployed(s.Stored) }
-
 // Installed returns what the applied migrations declare.
 func (s *State) Installed() migration.Catalog { return s.Migrations.Catalog(s.Log.Applied()) }
 
@@ -93,18 +87,31 @@ func (s *State) Declared() migration.Catalog { return s.Migrations.Catalog(s.Mig
 func (s *State) Goal(chosen settings.Settings) migration.Versions {
 	goal := s.Migrations.Latest()
 	for track := range goal {
-		if pin := Pin(chosen, track); pin != nil {
-			goal[track] = min(goal[track], *pin)
-		} else if track.IsOptional() && !slices.Contains(chosen.With, string(track)) {
+		if pin, pinned := chosen.Pins[track]; pinned {
+			goal[track] = min(goal[track], pin)
+		}
+		if track.IsOptional() && !slices.Contains(chosen.With, string(track)) {
 			goal[track] = min(goal[track], s.Log.Touched()[track])
 		}
 	}
 	return goal
 }
 
-// Pin returns the version at which the settings hold a track, or nil.
-func Pin(chosen settings.Settings, track migration.Track) *int {
-	return map[migration.Track]*int{migration.Embedded: chosen.Version, migration.Local: chosen.LocalVersion}[track]
+// IsOwner reports whether the session's role deployed the schema, and so is the one that the tasks run as.
+func (s *State) IsOwner() bool { return s.Relations[ledger.LogTable].Owner == s.Role }
+
+// ForgetClosedViews clears ViewErr of each archive, and returns those that had one, unless the tasks run as this role.
+// That another role cannot read a view says nothing about the archive.
+func (s *State) ForgetClosedViews() []sqltext.Ident {
+	var closed []sqltext.Ident
+	for name, found := range s.Archives {
+		if snowflake.IsHidden(found.ViewErr) && !s.IsOwner() {
+			found.ViewErr = nil
+			s.Archives[name] = found
+			closed = append(closed, name)
+		}
+	}
+	return closed
 }
 
 // OtherOwner returns the role that deployed the schema, if there is one and it is not the session's.

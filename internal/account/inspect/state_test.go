@@ -33,7 +33,7 @@ func TestASchemaIsFitOnlyIfTheMigrationsDescribeIt(t *testing.T) {
 
 func TestUpLeadsToThePinAndLeavesOutATrackThatIsOff(t *testing.T) {
 	state := inspecttest.Empty("cost")
-	goal := state.Goal(settings.Settings{Version: new(3)})
+	goal := state.Goal(settings.Settings{Pins: migration.Versions{migration.Embedded: 3}})
 	if !goal.Equal(migration.Versions{migration.Embedded: 3}) {
 		t.Errorf("the goal is %s", goal)
 	}
@@ -41,10 +41,11 @@ func TestUpLeadsToThePinAndLeavesOutATrackThatIsOff(t *testing.T) {
 
 func TestAnAccountBeyondItsPinIsRefused(t *testing.T) {
 	state := inspecttest.Deployed(settings.Setting{Name: settings.Version, Value: "4"})
-	if err := state.BeyondPin(settings.Settings{Version: new(4)}); err != nil {
+	if err := state.BeyondPin(settings.Settings{Pins: migration.Versions{migration.Embedded: 4}}); err != nil {
 		t.Errorf("at the pin: %v", err)
 	}
-	if err := state.BeyondPin(settings.Settings{Version: new(3)}); !strings.Contains(fmt.Sprint(err), "down --to 3") {
+	err := state.BeyondPin(settings.Settings{Pins: migration.Versions{migration.Embedded: 3}})
+	if !strings.Contains(fmt.Sprint(err), "down --to 3") {
 		t.Errorf("beyond the pin: %v", err)
 	}
 }

@@ -43,10 +43,11 @@ func (s *State) Ahead() error {
 // BeyondPin fails if the account has migrations that the settings hold back.
 func (s *State) BeyondPin(chosen settings.Settings) error {
 	for _, track := range s.Migrations.Tracks() {
-		if pin, at := Pin(chosen, track), s.Log.Touched()[track]; pin != nil && at > *pin {
+		at := s.Log.Touched()[track]
+		if pin, pinned := chosen.Pins[track]; pinned && at > pin {
 			return fmt.Errorf("the %s track of %s is at version %d, beyond its pin of %d\n"+
 				"Raise the pin in histmig.toml, or roll back: %s",
-				track, s.Schema, at, *pin, s.Suggest("down --to %d%s", *pin, track.Flag()))
+				track, s.Schema, at, pin, s.Suggest("down --to %d%s", pin, track.Flag()))
 		}
 	}
 	return nil

@@ -23,8 +23,10 @@ const (
 const (
 	mark   = "histmig ledger, format "
 	format = "1"
-	// secondFormat has the same columns, and settings that the first release would undo.
-	secondFormat = "2"
+	// The format of HISTMIG_SETTINGS stands for the whole schema. Each has the same columns, and things that the
+	// release before it would undo.
+	secondFormat  = "2"
+	currentFormat = "3"
 )
 
 // Actor is who runs histmig.
@@ -38,12 +40,13 @@ func Check(schema sqltext.Schema, relations snowflake.Relations) error {
 	for _, name := range []sqltext.Ident{LockTable, LogTable, SettingsTable, SealsTable, FilesTable, ChainTable, SpansTable} {
 		table, exists := relations[name]
 		found, marked := strings.CutPrefix(table.Comment, mark)
+		raised := name == SettingsTable && (found == secondFormat || found == currentFormat)
 		switch {
 		case exists && !marked:
 			return fmt.Errorf("%s %s was not created by histmig, which needs the name\n"+
 				"Rename it, or choose another --schema", table.Kind, schema.Object(name))
 		case name == LogTable && RestoredFrom(relations) != "":
-		case exists && found != format && (name != SettingsTable || found != secondFormat):
+		case exists && found != format && !raised:
 			return fmt.Errorf("%s is in format %s, which this histmig does not read\nUpgrade histmig",
 				schema.Object(name), found)
 		}
@@ -70,8 +73,11 @@ func (st Statements) WhileLocked() string {
 
 // CreateTable returns the statement that makes a table of the ledger.
 func (st Statements) CreateTable(name sqltext.Ident, columns string) string {
-	return fmt.Sprintf("CREATE TABLE IF NOT EXISTS %s (%s\n) COMMENT = '%s%s'",
-		st.Schema.Object(name), columns, mark, format)
+	comment := mark + format
+	if name == SettingsTable {
+		comment = mark + currentFormat
+	}
+	return fmt.Sprintf("CREATE TABLE IF NOT EXISTS %s (%s\n) COMMENT = '%s'", st.Schema.Object(name), columns, comment)
 }
 
 // Create returns the statements that make the tables which a deploy needs and the schema lacks.

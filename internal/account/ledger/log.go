@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
@@ -64,9 +65,38 @@ func (l Log) Position(track migration.Track) Position {
 	return Position{}
 }
 
-// AppliedAt returns the sequence number of the entry that applied a track's present version, or 0.
-func (l Log) AppliedAt(track migration.Track) int {
-	return l.lastApplied(track)[l.Position(track).Low].Sequence
+// Before returns the versions from before the last count migrations that are still applied, whatever their tracks.
+// It holds only the tracks that those migrations are on.
+func (l Log) Before(count int) migration.Versions {
+	at := l.Touched()
+	before := migration.Versions{}
+	for range count {
+		tracks := at.Tracks()
+		if len(tracks) == 0 {
+			break
+		}
+		slices.Reverse(tracks) // of two that are equal, the later track is undone first
+		last := slices.MaxFunc(tracks, func(a, b migration.Track) int {
+			return cmp.Compare(l.appliedAt(a, at[a]), l.appliedAt(b, at[b]))
+		})
+		at[last]--
+		before[last] = at[last]
+	}
+	return before
+}
+
+// appliedAt returns the sequence number of the entry that last ran a version's up file, or else of the force that
+// recorded it. A migration that is unfinished comes after all others.
+func (l Log) appliedAt(track migration.Track, version int) int {
+	if at := l.Position(track); at.Dirty != nil && at.High == version {
+		return l[len(l)-1].Sequence + at.Dirty.Sequence
+	}
+	for _, e := range slices.Backward(l) {
+		if e.Track == track && e.To == version && e.Action == Up {
+			return e.Sequence
+		}
+	}
+	return l.lastApplied(track)[version].Sequence
 }
 
 // FileOf returns the name of the up file that a version was last applied or started from. It is empty if none was.

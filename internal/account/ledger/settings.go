@@ -37,14 +37,14 @@ func (st Statements) StoreSettings(changes []settings.Change) string {
 		"    "), st.WhileLocked())
 }
 
-// RaiseFormat returns the statement after which the first release refuses the schema. It is never undone.
+// RaiseFormat returns the statement after which earlier releases refuse the schema. It is never undone.
 func (st Statements) RaiseFormat() string {
-	return fmt.Sprintf("ALTER TABLE %s SET COMMENT = '%s%s'", st.Schema.Object(SettingsTable), mark, secondFormat)
+	return fmt.Sprintf("ALTER TABLE %s SET COMMENT = '%s%s'", st.Schema.Object(SettingsTable), mark, currentFormat)
 }
 
-// IsRaised reports whether the schema is in the second format.
-func IsRaised(relations snowflake.Relations) bool {
-	return relations[SettingsTable].Comment == mark+secondFormat
+// IsOutdated reports whether the schema is in the format of an earlier release.
+func IsOutdated(relations snowflake.Relations) bool {
+	return relations.Has(SettingsTable) && relations[SettingsTable].Comment != mark+currentFormat
 }
 
 // ReadSettings returns what the last deploy stored.
@@ -58,4 +58,23 @@ func ReadSettings(ctx context.Context, s snowflake.Reader, schema sqltext.Schema
 		return err
 	})
 	return chosen, err
+}
+
+const stopIfDeployedSQL = `EXECUTE IMMEDIATE $$
+DECLARE
+  records NUMBER;
+  already_deployed EXCEPTION (-20001, 'This schema is deployed, so nothing was changed. Use: histmig up --dry-run');
+BEGIN
+  SELECT (SELECT COUNT(*) FROM %s) + (SELECT COUNT(*) FROM %s) INTO :records;
+  IF (records > 0) THEN
+    USE SECONDARY ROLES NONE;
+    USE ROLE PUBLIC;
+    RAISE already_deployed;
+  END IF;
+END;
+$$`
+
+// StopIfDeployed returns the statement that fails if the ledger has a record.
+func (st Statements) StopIfDeployed() string {
+	return fmt.Sprintf(stopIfDeployedSQL, st.Schema.Object(LogTable), st.Schema.Object(SettingsTable))
 }

@@ -70,3 +70,28 @@ func ReadStandstills(
 	}
 	return found, nil
 }
+
+const caughtUpQuery = `SELECT ARCHIVE, MAX(RAN_AT)
+FROM %s
+WHERE AGE_DAYS = 0 AND SPAN_TO = RAN_AT AND RAN_AT <= CURRENT_TIMESTAMP()
+GROUP BY ARCHIVE`
+
+// ReadCaughtUp returns, by archive, the start of the last run that caught up since the archive's table was made.
+func ReadCaughtUp(
+	ctx context.Context, s snowflake.Reader, schema sqltext.Schema, relations snowflake.Relations,
+) (map[sqltext.Ident]time.Time, error) {
+	caughtUp := map[sqltext.Ident]time.Time{}
+	if !relations.Has(SpansTable) || relations[SpansTable].Empty {
+		return caughtUp, nil
+	}
+	err := s.Query(ctx, fmt.Sprintf(caughtUpQuery, schema.Object(SpansTable)), func(row snowflake.Row) error {
+		var archive sqltext.Ident
+		var at time.Time
+		err := row.Scan(&archive, &at)
+		if !at.Before(relations[archive].Created) {
+			caughtUp[archive] = at.UTC()
+		}
+		return err
+	})
+	return caughtUp, err
+}

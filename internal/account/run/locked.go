@@ -100,7 +100,23 @@ func (r *Runner) underLock(ctx context.Context, lease *ledger.Lease, change Chan
 	writer := *r
 	writer.lease = lease
 	writer.sends = true
+	if err := writer.raiseFormat(ctx, state); err != nil {
+		return err
+	}
 	return change.Work(ctx, &writer, state)
+}
+
+// raiseFormat comes before any other change: an earlier histmig would undo much of what this one stores.
+func (r *Runner) raiseFormat(ctx context.Context, state *inspect.State) error {
+	if !ledger.IsOutdated(state.Relations) {
+		return nil
+	}
+	r.Comment("From here on, an earlier histmig refuses the schema")
+	return r.Exec(ctx, Statement{
+		SQL:     r.Ledger().RaiseFormat(),
+		Failure: "cannot raise the ledger's format",
+		Advice:  state.UseDeployRole(),
+	})
 }
 
 // Ledger writes the SQL for guarded statements.

@@ -74,6 +74,9 @@ func (r *Runner) preview(ctx context.Context, state *inspect.State, change Chang
 	if err := printer.CreateTables(ctx, printer.Ledger().Create(state.Relations)...); err != nil {
 		return "", err
 	}
+	if err := printer.raiseFormat(ctx, state); err != nil {
+		return "", err
+	}
 	preamble := len(printer.script.parts)
 	err := change.Work(ctx, &printer, state)
 	if len(printer.script.parts) == preamble {

@@ -27,11 +27,15 @@ type Definition struct {
 	inherited []Property
 }
 
+const initialSize = "USER_TASK_MANAGED_INITIAL_WAREHOUSE_SIZE"
+
 // Wanted returns the definition of an archive's task. The task sets every parameter that its body depends on,
 // since a run takes the others from the account.
 func Wanted(chosen settings.Settings, body string) Definition {
 	d := Definition{Body: body}
-	if !chosen.Serverless {
+	if chosen.Serverless {
+		d.set(initialSize, "'XSMALL'") // else Medium, until Snowflake has seen a few runs
+	} else {
 		d.set("WAREHOUSE", chosen.TaskWarehouse.String())
 	}
 	d.set("SCHEDULE", sqltext.Literal(fmt.Sprintf("USING CRON %s %s", chosen.Schedule, chosen.Timezone)))

@@ -1,6 +1,7 @@
 package task
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"database/sql"
@@ -61,6 +62,8 @@ type History struct {
 	InFlight    *Run // it may be of an earlier task of the same name, which still writes to the table
 	Last        *Run // the latest that ended, skipped ones aside
 	LastSuccess *Run
+	// CutShort is set if no success was found, and the role may see only the last 7 days.
+	CutShort bool
 
 	lastManual *Run
 	lastRetry  *Run
@@ -115,6 +118,11 @@ func (tasks Tasks) Histories(ctx context.Context, s snowflake.Reader) (Histories
 	err = tasks.readRuns(ctx, s, fmt.Sprintf(olderRunsQuery, strings.Join(ids, ", ")), found)
 	if !snowflake.IsHidden(err) {
 		return found, err
+	}
+	for name := range tasks {
+		history := found[name]
+		history.CutShort = history.LastSuccess == nil
+		found[name] = history
 	}
 	return found, nil
 }
@@ -174,6 +182,13 @@ func scanRun(row snowflake.Row) (*Run, error) {
 	// the docs and accounts spell it differently
 	run.manual = strings.ReplaceAll(from.String, "_", " ") == "EXECUTE TASK"
 	return &run, nil
+}
+
+// WithSuccessAt returns the history with an older run of which only the time is known.
+func (h History) WithSuccessAt(at time.Time) History {
+	h.LastSuccess = &Run{State: "SUCCEEDED", Scheduled: at, Completed: at}
+	h.Last = cmp.Or(h.Last, h.LastSuccess)
+	return h
 }
 
 // SucceededSince reports whether a run that succeeded has ended at or after a time.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"histmig/internal/settings"
 	"histmig/internal/snowflake"
 	"histmig/internal/snowflake/sqltext"
 )
@@ -15,6 +16,9 @@ type UnsendableError struct{ error }
 // CheckIntegration fails with an UnsendableError for what can be seen without sending a message, which a healthy
 // archive must not do.
 func CheckIntegration(ctx context.Context, s snowflake.Reader, name, role sqltext.Ident) error {
+	if err := settings.CheckNotify(name); err != nil {
+		return UnsendableError{err}
+	}
 	var disabled, queue, unaddressed bool
 	err := s.Show(ctx, "DESCRIBE NOTIFICATION INTEGRATION "+name.String(), func(r snowflake.Record) error {
 		switch value := r.Text("property_value"); r.Text("property") {

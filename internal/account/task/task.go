@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 
+	"histmig/internal/settings"
 	"histmig/internal/snowflake"
 	"histmig/internal/snowflake/sqltext"
 )
@@ -118,6 +119,9 @@ func (t *Task) ReadParameters(ctx context.Context, s snowflake.Reader) error {
 		if r.Text("type") != "STRING" && bareValue.MatchString(r.Text("value")) {
 			p.Value = strings.ToUpper(r.Text("value"))
 		}
+		if p.Name == initialSize { // a size has several spellings, such as X-Small
+			p.Value = strings.ToUpper(strings.ReplaceAll(p.Value, "-", ""))
+		}
 		if r.Text("level") == "TASK" {
 			t.Definition.Properties = append(t.Definition.Properties, p)
 		} else {
@@ -125,6 +129,19 @@ func (t *Task) ReadParameters(ctx context.Context, s snowflake.Reader) error {
 		}
 		return nil
 	})
+}
+
+// Zone returns the time zone of the task's cron schedule. It is empty if it has none that histmig knows.
+func (t *Task) Zone() string {
+	words := strings.Fields(strings.Trim(valueOf(t.Definition.Properties, "SCHEDULE"), "'"))
+	if len(words) < 3 || !strings.EqualFold(words[1], "CRON") {
+		return ""
+	}
+	zone := settings.Setting{Name: settings.Timezone, Value: words[len(words)-1]}
+	if zone.Check() != nil {
+		return ""
+	}
+	return zone.Value
 }
 
 // State returns "started", "suspended" or, for a nil task, "missing".

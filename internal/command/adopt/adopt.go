@@ -63,7 +63,9 @@ type adoption struct {
 func Run(ctx context.Context, r *run.Runner, overrides settings.Overrides) (*Result, error) {
 	result := &Result{DryRun: r.DryRun, OldTasks: []sqltext.Ident{}, Archives: []Outcome{}, Grants: []string{}}
 	a := &adoption{request: deploy.Request{Command: "adopt", Overrides: overrides}, result: result}
-	r.WantSources()
+	if !r.DryRun { // the role that previews need not read the views
+		r.WantSources()
+	}
 	state, err := r.Look(ctx)
 	if err != nil {
 		return nil, err

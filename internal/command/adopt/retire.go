@@ -82,6 +82,9 @@ func (h *handMade) clearAway(ctx context.Context, r *run.Runner, chosen settings
 	if err := h.saveTasks(ctx, r); err != nil {
 		return err
 	}
+	if err := h.keepZone(ctx, r); err != nil {
+		return err
+	}
 	if err := h.dropTasks(ctx, r, chosen.TaskTimeout); err != nil {
 		return errors.Join(err, h.putTasksBack(ctx, r, err))
 	}
@@ -97,6 +100,17 @@ func (h *handMade) clearAway(ctx context.Context, r *run.Runner, chosen settings
 		}
 	}
 	return nil
+}
+
+// keepZone stores the old tasks' zone while they are there to tell it.
+func (h *handMade) keepZone(ctx context.Context, r *run.Runner) error {
+	zone := h.zoneToKeep()
+	if zone == "" {
+		return nil
+	}
+	sql := r.Ledger().StoreSettings([]settings.Change{{Name: settings.Timezone, New: zone}})
+	store := run.Statement{SQL: sql, Guarded: true, Failure: "cannot store the old tasks' time zone"}
+	return r.ExecAndNote(ctx, store, "The old tasks' time zone is %s, which holds unless you give another", zone)
 }
 
 // dropTasks drops none until the runs of all have ended: a run that went on would write to the new table.

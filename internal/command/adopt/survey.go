@@ -15,6 +15,7 @@ import (
 	"histmig/internal/account/run"
 	"histmig/internal/account/task"
 	"histmig/internal/migration"
+	"histmig/internal/settings"
 	"histmig/internal/snowflake"
 	"histmig/internal/snowflake/sqltext"
 )
@@ -172,5 +173,21 @@ func (h *handMade) cleared() *inspect.State {
 	for _, old := range h.tasks {
 		delete(state.Tasks, old.Name.Name)
 	}
+	if zone := h.zoneToKeep(); zone != "" {
+		state.Stored = append(slices.Clone(state.Stored), settings.Setting{Name: settings.Timezone, Value: zone})
+	}
 	return state
+}
+
+// zoneToKeep returns the zone of the first old task that has one. It is empty if the account has stored a zone.
+func (h *handMade) zoneToKeep() string {
+	if settings.Value(h.state.Stored, settings.Timezone) != "" {
+		return ""
+	}
+	for _, old := range h.tasks {
+		if old.Zone() != "" {
+			return old.Zone()
+		}
+	}
+	return ""
 }

@@ -100,7 +100,7 @@ func (d *deployment) watchTheRest(ctx context.Context, r *run.Runner, cause erro
 	if r.DryRun || run.Interrupted(ctx, cause) {
 		return nil
 	}
-	stored := slices.Clone(d.state.Stored)
+	stored := slices.Clone(d.state.StoredWithZone())
 	for _, change := range d.changes {
 		if d.settings.isStored(change) || slices.Contains(d.settings.notify.changes, change) {
 			stored = append(stored, settings.Setting{Name: change.Name, Value: change.New})

@@ -23,28 +23,38 @@ func (d *deployment) readBacklogs(ctx context.Context, r *run.Runner, jobs []*jo
 }
 
 func (d *deployment) backlog(ctx context.Context, r *run.Runner, j *job) (backlog []archive.Slice, err error) {
+	before := d.state.Archives[j.copy.Name]
+	hasRun := before.History.SucceededSince(d.state.Relations[j.copy.Name].Created)
+	everything := []archive.Slice{{Range: days.Range{From: days.Earliest()}}}
 	if !r.Connected() { // histmig sql
-		return []archive.Slice{{Range: days.Range{From: days.Earliest()}}}, nil
+		return everything, nil
 	}
 	err = r.Read(ctx, func(s snowflake.Reader) (err error) {
-		before := d.state.Archives[j.copy.Name]
 		switch {
 		case before.Table == nil:
 			backlog, err = j.copy.Slices(ctx, s, days.Range{From: days.Earliest(), To: d.state.Now}, r.SliceRows)
-		case !before.History.SucceededSince(d.state.Relations[j.copy.Name].Created):
+		case !hasRun:
 			backlog, err = j.copy.FirstBacklog(ctx, s, d.state.Now, r.SliceRows)
 		default:
 			backlog, err = j.copy.Backlog(ctx, s, r.SliceRows)
 		}
 		return err
 	})
-	return backlog, err
+	if !snowflake.IsHidden(err) || !r.DryRun || d.state.IsOwner() {
+		return backlog, err
+	}
+	// The role that previews need not read the views. A task that has run catches up by itself.
+	j.uncounted = true
+	if before.Table != nil && hasRun {
+		return nil, nil
+	}
+	return everything, nil
 }
 
 func (d *deployment) warnOfEdition(r *run.Runner, state *inspect.State, jobs []*job) {
 	for _, j := range jobs {
 		empty := d.state.Archives[j.copy.Name].Table == nil || state.Relations[j.copy.Name].Empty
-		nothingToLoad := j.err == nil && j.mustRun() && len(j.backlog) == 0
+		nothingToLoad := j.err == nil && j.mustRun() && len(j.backlog) == 0 && !j.uncounted
 		if j.copy.Enterprise && empty && nothingToLoad {
 			r.Progress.Warnf("%s", state.EditionDoubt(j.copy.Archive))
 		}
@@ -131,6 +141,10 @@ func (d *deployment) convergeTask(ctx context.Context, r *run.Runner, j *job, ou
 			r.Warn("%s was started, and stays suspended until: %s", j.name.Name, r.Suggest("up"))
 		}
 		return nil
+	}
+	if j.uncounted {
+		r.Comment("Role %s cannot count the rows of %s, so a run may load them in other steps",
+			d.state.Role, j.copy.Source)
 	}
 	if err := j.prove(ctx, r, outcome); err != nil {
 		return err

@@ -25,7 +25,11 @@ func Run(ctx context.Context, r *run.Runner, request Request) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if request.Down && request.Track == migration.Local {
+	request, err = request.aimed(state)
+	if err != nil {
+		return nil, err
+	}
+	if request.Down && request.covers(migration.Local) {
 		state, err = useKeptFiles(ctx, r, state)
 		if err != nil {
 			return nil, err
@@ -44,7 +48,9 @@ func runFrom(ctx context.Context, r *run.Runner, state *inspect.State, request R
 	}
 	r.Progress.WarnAll(plan.Warnings)
 	if plan.Idle() {
-		return plan.result(r.DryRun), nil
+		result := plan.result(r.DryRun)
+		result.Closing = plan.closing(result)
+		return result, nil
 	}
 	var result *Result
 	script, err := r.LockedAfter(ctx, state, run.Change{
@@ -57,6 +63,9 @@ func runFrom(ctx context.Context, r *run.Runner, state *inspect.State, request R
 			}
 			r.Progress.WarnAll(fresh.Warnings)
 			result, err = fresh.CarryOut(ctx, r)
+			if err == nil {
+				result.Closing = fresh.closing(result)
+			}
 			return err
 		},
 	})
@@ -101,14 +110,18 @@ func (p *Plan) again(state *inspect.State) (*Plan, error) {
 	if !request.Down {
 		return NewPlan(state, request)
 	}
-	track := request.Track
-	request.To = new(p.To[track])
-	request.Count = 0
+	if request.Count > 0 {
+		request.backTo = migration.Versions{request.Track: p.To[request.Track]}
+		for _, track := range p.rolledBack() {
+			request.backTo[track] = p.To[track]
+		}
+	}
 	fresh, err := NewPlan(state, request)
 	if err != nil {
 		return nil, err
 	}
-	undoesMore := p.request.Count > 0 && fresh.From[track] > p.From[track]
+	hasGrown := func(track migration.Track) bool { return fresh.From[track] > p.From[track] }
+	undoesMore := request.Count > 0 && slices.ContainsFunc(fresh.rolledBack(), hasGrown)
 	if undoesMore || !request.Yes && fresh.destroysMoreThan(p) {
 		return nil, fmt.Errorf("another process has taken %s from version %s to %s meanwhile, "+
 			"so nothing was rolled back\nLook again: %s", state.Schema, p.From, fresh.From, state.Suggest("status"))
@@ -121,21 +134,13 @@ func (p *Plan) destroysMoreThan(other *Plan) bool {
 	return slices.ContainsFunc(p.destroys(), func(sql string) bool { return !slices.Contains(confirmed, sql) })
 }
 
-const firstInstallOnly = "" +
-	"-- For a first install only: this script has not seen the account. " +
-	"Over a deployed one it would replace the settings\n" +
-	"-- and the log, and copy columns that are excluded there. For that, use: histmig up --dry-run\n"
-
-// Install returns the script of a first deploy, without connecting. It takes the views to be as declared.
+// Install returns the script of a first deploy, without connecting. It stops by itself over a deployed schema.
 func Install(ctx context.Context, r *run.Runner, request Request, warehouse sqltext.Ident) (*Result, error) {
 	state := &inspect.State{Scope: r.Scope, Identity: snowflake.Identity{Warehouse: warehouse}}
 	if err := state.UseTracks(); err != nil {
 		return nil, err
 	}
 	r.DryRun = true
-	result, err := runFrom(ctx, r, state, request)
-	if result != nil && result.Changed {
-		result.SQL = firstInstallOnly + result.SQL
-	}
-	return result, err
+	request.unseen = true
+	return runFrom(ctx, r, state, request)
 }

@@ -97,10 +97,10 @@ func (d *deployment) prepare(ctx context.Context, r *run.Runner) error {
 			r.Note("Setting %s", change)
 		}
 	}
-	if d.needsFormat2() && !ledger.IsRaised(d.state.Relations) {
-		r.Comment("From here on, a histmig that would undo these settings refuses the schema")
-		raise := run.Statement{SQL: r.Ledger().RaiseFormat(), Failure: "cannot raise the ledger's format"}
-		if err := r.Exec(ctx, raise); err != nil {
+	if d.request.unseen {
+		r.Comment("For a first install only. Over a deployed schema the script stops here, and leaves the session\n" +
+			"with the role PUBLIC, so that a client which goes on after an error changes nothing either.")
+		if err := r.Exec(ctx, run.Statement{SQL: r.Ledger().StopIfDeployed()}); err != nil {
 			return err
 		}
 	}
@@ -119,10 +119,6 @@ func (d *deployment) prepare(ctx context.Context, r *run.Runner) error {
 }
 
 func (p *Plan) lacksSpans() bool { return len(p.jobs) > 0 && !p.state.Relations.Has(ledger.SpansTable) }
-
-func (p *Plan) needsFormat2() bool {
-	return p.hasOptionalTrack() || slices.ContainsFunc(p.changes, settings.Change.NeedsFormat2)
-}
 
 func (p *Plan) hasOptionalTrack() bool {
 	return slices.ContainsFunc(p.To.Tracks(), migration.Track.IsOptional)

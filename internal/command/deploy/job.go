@@ -26,11 +26,12 @@ type job struct {
 	changes []settings.Change
 	err     error // why it cannot be copied to
 
-	stopped  bool // by a pause or --without
-	noStart  bool
-	stale    bool // the last run shows nothing: it is overdue, or older than the table
-	backlog  []archive.Slice
-	finished bool // whether the task has been brought to its wanted state
+	stopped   bool // by a pause or --without
+	noStart   bool
+	stale     bool // the last run shows nothing: it is overdue, or older than the table
+	backlog   []archive.Slice
+	uncounted bool // whether the backlog is a guess, by a role that cannot read the view
+	finished  bool // whether the task has been brought to its wanted state
 }
 
 func (p *Plan) jobsIn(state *inspect.State) []*job {

@@ -24,6 +24,8 @@ type Request struct {
 	Count int             // how many migrations; 0 for an up of all, or with To
 	To    *int
 	All   bool // whether a down to 0 covers the optional tracks too
+	// AnyTrack has a down's Count undo the migrations that were applied last, whatever their tracks.
+	AnyTrack bool
 	// Only, if set, leaves the version as it is, and the other archives too.
 	Only []sqltext.Ident
 
@@ -34,6 +36,9 @@ type Request struct {
 
 	// Confirm is asked before statements destroy data. An error stops the run.
 	Confirm func(statements []string) error
+
+	backTo migration.Versions // if set, where a down ends on each track that it moves, in place of To and Count
+	unseen bool               // whether the schema is only taken to be empty
 }
 
 // includes reports whether the request is about that archive.
@@ -43,7 +48,8 @@ func (r Request) includes(archive sqltext.Ident) bool {
 
 // covers reports whether a rollback addresses the track.
 func (r Request) covers(track migration.Track) bool {
-	return track == r.Track || r.All && r.Track == migration.Embedded && track.IsOptional()
+	_, moves := r.backTo[track]
+	return moves || track == r.Track || r.All && r.Track == migration.Embedded && track.IsOptional()
 }
 
 // Plan is what a request comes to on the account as it was seen.
@@ -69,7 +75,7 @@ func NewPlan(state *inspect.State, request Request) (*Plan, error) {
 	if err := state.OwnHistory(); err != nil && !request.Down && !request.NoStart {
 		return nil, err
 	}
-	chosen, err := request.Overrides.Resolve(state.Stored, state.Warehouse)
+	chosen, err := state.Resolve(request.Overrides)
 	if err != nil {
 		return nil, err
 	}

@@ -38,7 +38,7 @@ func pausedUntil(until string) settings.Setting {
 
 // What a statement does, and to what: enough to tell the actions of a plan apart.
 var gist = regexp.MustCompile(`(?m)^(?:ALTER TASK.* \S+\.BACKUP_(\w+) (SUSPEND|RESUME)|(CREATE OR ALTER|EXECUTE|DROP) TASK.* \S+\.BACKUP_(\w+)|` +
-	`MERGE INTO \S+HISTMIG_(SETTINGS)|ALTER TABLE \S+ SET COMMENT = '.*(format 2)|CREATE OR REPLACE (VIEW))`)
+	`MERGE INTO \S+HISTMIG_(SETTINGS)|CREATE OR REPLACE (VIEW))`)
 
 func gistOf(t *testing.T, state *inspect.State, r Request) (string, error) {
 	t.Helper()
@@ -83,14 +83,14 @@ func TestAPlanDoesJustWhatTheAccountNeeds(t *testing.T) {
 			"SUSPEND LOGIN, CREATE OR ALTER LOGIN"},
 		"one archive's setting is stored after its run": {inspecttest.Deployed(),
 			Request{Overrides: sets(settings.Own(logins, "overlap"), "5d")},
-			"format 2, " + redefine + ", SETTINGS"},
+			redefine + ", SETTINGS"},
 		"an exclusion is stored first": {inspecttest.Deployed(),
 			Request{Overrides: asks(settings.Layer{Exclude: []settings.ColumnName{{Archive: logins,
 				Column: "CLIENT_IP"}}})}, "SETTINGS, " + redefine},
 		"a hold changes no task": {inspecttest.Deployed(), Request{Overrides: sets(settings.Hold, "a case")},
-			"format 2, SETTINGS"},
+			"SETTINGS"},
 		"--without": {inspecttest.Deployed(), Request{Overrides: asks(settings.Layer{Without: []settings.Choice{{Archives: []sqltext.Ident{logins}}}})},
-			"format 2, SETTINGS, SUSPEND LOGIN"},
+			"SETTINGS, SUSPEND LOGIN"},
 		"a pause holds":       {inspecttest.Deployed(pausedUntil("2026-03-05T00:00:00Z")), Request{}, ""},
 		"a pause has run out": {expired, Request{}, "SETTINGS, " + restart},
 		"a pin holds": {inspecttest.Deployed(settings.Setting{Name: settings.Version, Value: "3"}), Request{},

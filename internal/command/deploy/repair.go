@@ -25,11 +25,6 @@ func Force(ctx context.Context, r *run.Runner, track migration.Track, version in
 	forced := &Forced{Track: track, To: version}
 	record := func(ctx context.Context, r *run.Runner, state *inspect.State) error {
 		forced.From = state.Log.Position(track).High
-		if track.IsOptional() && !ledger.IsRaised(state.Relations) {
-			if err := r.Exec(ctx, run.Statement{SQL: r.Ledger().RaiseFormat()}); err != nil {
-				return err
-			}
-		}
 		sql := r.Ledger().Force(state.Log, state.Migrations, track, version)
 		return r.Exec(ctx, run.Statement{SQL: sql, Guarded: true})
 	}

@@ -25,6 +25,8 @@ type Result struct {
 	// Dropped holds the statements that removed what an earlier rollback, or a force, had left.
 	Dropped []string `json:"dropped"`
 	SQL     string   `json:"sql,omitempty"`
+	// Closing holds the lines with which a run that succeeded ends.
+	Closing []string `json:"-"`
 }
 
 // Applied is a file that ran to its end.

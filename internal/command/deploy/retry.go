@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"histmig/internal/migration"
 	"histmig/internal/settings"
@@ -11,34 +12,51 @@ import (
 
 // Retry returns the line that says how to go on after a failure.
 func (p *Plan) Retry() string {
-	command := p.retryCommand()
+	flags := ""
 	if p.request.DropData {
-		command += " --drop-data"
+		flags += " --drop-data"
 	}
 	if p.request.Yes {
-		command += " --yes"
+		flags += " --yes"
 	}
 	if p.request.NoStart {
-		command += " --no-start"
+		flags += " --no-start"
+	}
+	var commands []string
+	for _, command := range p.retryCommands() {
+		commands = append(commands, p.state.Suggest("%s%s", command, flags))
 	}
 	isTyped := func(layer settings.Layer) bool { return !layer.InFile && !layer.IsEmpty() }
 	if p.request.Only == nil && slices.ContainsFunc(p.request.Overrides.Layers, isTyped) {
-		return "Then give your settings again to: " + p.state.Suggest("%s", command)
+		return "Then give your settings again to: " + strings.Join(commands, " && ")
 	}
-	return "Then run: " + p.state.Suggest("%s", command)
+	return "Then run: " + strings.Join(commands, " && ")
 }
 
-// retryCommand never has a count: a down 1 that is run again would go further.
-func (p *Plan) retryCommand() string {
+// retryCommands never have a count: a down 1 that is run again would go further.
+func (p *Plan) retryCommands() []string {
 	request := p.request
-	goal := p.state.Goal(p.Settings)
 	switch {
-	case request.Down && request.All && len(p.From.With(migration.Local, 0).Tracks()) > 1:
-		return "down --all" + request.Track.Flag()
-	case request.Down:
-		return fmt.Sprintf("down --to %d%s", p.To[request.Track], request.Track.Flag())
-	case request.Only != nil || p.To.Equal(goal):
-		return cmp.Or(request.Command, "up")
+	case !request.Down:
+		return []string{p.retryUp()}
+	case request.All && len(p.From.With(migration.Local, 0).Tracks()) > 1:
+		return []string{"down --all" + request.Track.Flag()}
+	}
+	tracks := p.rolledBack()
+	if len(tracks) == 0 {
+		tracks = []migration.Track{request.Track}
+	}
+	var commands []string
+	for _, track := range tracks {
+		commands = append(commands, fmt.Sprintf("down --to %d%s", p.To[track], track.Flag()))
+	}
+	return commands
+}
+
+func (p *Plan) retryUp() string {
+	goal := p.state.Goal(p.Settings)
+	if p.request.Only != nil || p.To.Equal(goal) {
+		return cmp.Or(p.request.Command, "up")
 	}
 	last := migration.Embedded
 	pending := p.state.Migrations.Between(p.From, p.To)

@@ -41,6 +41,8 @@ type settingGroups struct {
 	shared *settingGroup
 	own    map[sqltext.Ident]*settingGroup
 	notify *settingGroup
+	// last is the record of what the file has set. Stored before a reset, it would keep a rerun from making that.
+	last *settingGroup
 }
 
 func (p *Plan) settingGroups() settingGroups {
@@ -49,6 +51,7 @@ func (p *Plan) settingGroups() settingGroups {
 		shared: &settingGroup{},
 		own:    map[sqltext.Ident]*settingGroup{},
 		notify: &settingGroup{},
+		last:   &settingGroup{},
 	}
 	for _, a := range p.state.Declared().Archives {
 		groups.own[a.Name] = &settingGroup{}
@@ -66,6 +69,8 @@ func (groups settingGroups) of(change settings.Change, deployed bool) *settingGr
 		return groups.shared // a rerun would choose it too
 	case !change.NeedsTrial():
 		return groups.first
+	case change.Name == settings.FromFile:
+		return groups.last
 	case change.Name == settings.Notify:
 		return groups.notify
 	}
@@ -77,7 +82,7 @@ func (groups settingGroups) all() []*settingGroup {
 	for _, name := range slices.Sorted(maps.Keys(groups.own)) {
 		all = append(all, groups.own[name])
 	}
-	return all
+	return append(all, groups.last)
 }
 
 func (groups settingGroups) isStored(change settings.Change) bool {

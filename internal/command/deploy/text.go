@@ -2,6 +2,7 @@ package deploy
 
 import (
 	"fmt"
+	"strings"
 
 	"histmig/internal/terminal"
 )
@@ -16,7 +17,14 @@ func (r *Result) Text() string {
 	}
 	return r.headline() + r.settingsTable() + r.archivesTable() +
 		terminal.List("Dropped what was left beyond that version:", r.Dropped) +
-		terminal.List("What was copied is kept. These statements would drop it:", r.Kept)
+		terminal.List("What was copied is kept. These statements would drop it:", r.Kept) + r.closingText()
+}
+
+func (r *Result) closingText() string {
+	if len(r.Closing) == 0 {
+		return ""
+	}
+	return "\n" + terminal.ForLog(strings.Join(r.Closing, "\n")) + "\n"
 }
 
 func (r *Result) headline() string {

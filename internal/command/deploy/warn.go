@@ -11,6 +11,7 @@ import (
 	"histmig/internal/migration"
 	"histmig/internal/settings"
 	"histmig/internal/snowflake/sqltext"
+	"histmig/internal/terminal"
 )
 
 func (p *Plan) warnf(format string, args ...any) {
@@ -19,6 +20,10 @@ func (p *Plan) warnf(format string, args ...any) {
 
 // warn tells of what the plan leaves unreported, uncopied or standing.
 func (p *Plan) warn() {
+	for _, setting := range p.request.Overrides.Outlasting(p.state.Stored) {
+		p.warnf("%s has left the settings file, and stays as it is: %s\nTo end it, write: %s",
+			setting.Name, terminal.Inline(setting.Value), setting.EndingLine())
+	}
 	if p.request.Down {
 		p.warnOfRest()
 		return
@@ -130,18 +135,12 @@ func (p *Plan) warnOfRest() {
 		p.warnf("--drop-data covers only the migrations that this run rolls back, and earlier rollbacks have " +
 			"kept more\nTo drop that too, run the statements that are listed as kept")
 	}
-	if request.Track != migration.Embedded {
+	if !request.covers(migration.Embedded) || p.To[migration.Embedded] > 0 {
 		return
 	}
 	for _, track := range p.To.Tracks() {
-		switch {
-		case p.To[migration.Embedded] == 0:
-			p.warnf("the %s migrations stay applied, and their archives go on\nTo roll them back too: %s",
-				track, state.Suggest("down --all%s", track.Flag()))
-		case request.Count > 0 && state.Log.AppliedAt(track) > state.Log.AppliedAt(request.Track):
-			p.warnf("this rolls back the embedded track, and a %s migration is newer\n"+
-				"To roll that one back instead: %s", track, state.Suggest("down%s", track.Flag()))
-		}
+		p.warnf("the %s migrations stay applied, and their archives go on\nTo roll them back too: %s",
+			track, state.Suggest("down --all%s", track.Flag()))
 	}
 }
 

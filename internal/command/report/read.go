@@ -72,8 +72,8 @@ func checkInstalled(state *inspect.State, k kind) error {
 			state.Schema.Object(k.view), state.Suggest("up"))
 	case applied < needed:
 		return fmt.Errorf(
-			"the report's views are not installed: %s is at version %d, and they come with version %d\nRun: %s",
-			state.Schema, applied, needed, state.Suggest("up"))
+			"the report's views are not installed: %s is at version %d, and they come with version %d\n%s",
+			state.Schema, applied, needed, state.HowToReach(migration.Embedded, needed))
 	}
 	return state.ViewError(inspect.BrokenView{ViewDefinition: migration.ViewDefinition{Name: k.view}, Gone: true})
 }

@@ -25,6 +25,7 @@ type checker struct {
 	copy   archive.Copy
 
 	archive  ArchiveStatus
+	evidence Evidence
 	waiting  time.Time // of the oldest row that the view has after the archive's newest; zero if none
 	findings []Finding
 }
@@ -49,6 +50,7 @@ func newChecker(state *inspect.State, a migration.Archive, chosen settings.Setti
 		state:        state,
 		chosen:       chosen.For(a),
 		copy:         state.Copy(a, chosen),
+		evidence:     ByView,
 	}
 	c.archive = ArchiveStatus{
 		Name:      a.Name,
@@ -80,7 +82,7 @@ func (c *checker) measure(ctx context.Context, s snowflake.Reader, check bool) (
 		}
 	}
 	meantToRun := c.archive.Installed && !c.chosen.Stops(c.copy.Name, c.state.Now)
-	if check && meantToRun && c.state.Usable(c.copy) == nil {
+	if check && meantToRun && c.evidence == ByView && c.state.Usable(c.copy) == nil {
 		c.waiting, err = c.copy.OldestUncopied(ctx, s, c.archive.Extent, c.state.Now)
 	}
 	return err
@@ -97,6 +99,7 @@ func (c *checker) judge() {
 		c.checkStopped()
 		return
 	}
+	c.archive.CheckedBy = c.evidence
 	c.checkTask()
 	stalled := len(c.findings) > 0
 	if err := c.state.Usable(c.copy); err != nil {
@@ -106,7 +109,9 @@ func (c *checker) judge() {
 	c.checkLag(stalled)
 	neverHadRows := c.state.Relations[c.copy.Name].Empty && !c.Emptied
 	accountIsUsed := !c.state.Relations["QUERY_HISTORY"].Empty
-	if c.copy.Enterprise && neverHadRows && accountIsUsed {
+	if c.evidence == ByRuns {
+		c.checkEmptyByRuns()
+	} else if c.copy.Enterprise && neverHadRows && accountIsUsed {
 		c.add(Warning, "source_empty", "%s", c.state.EditionDoubt(c.copy.Archive))
 	}
 	c.checkDefinition()

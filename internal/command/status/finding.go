@@ -72,10 +72,7 @@ func schemaFindings(state *inspect.State, wanted settings.Settings) []Finding {
 			findings = append(findings, newFinding(Problem, "view_differs", text))
 		}
 	}
-	var differing []string
-	for _, change := range wanted.Changes(state.Stored) {
-		differing = append(differing, change.Name)
-	}
+	differing := wanted.Differences(state.Stored)
 	if len(differing) > 0 && state.Deployed() {
 		text := fmt.Sprintf("the settings file differs from the account in %s\n"+
 			"See how with --dry-run, and deploy it with: %s", strings.Join(differing, ", "), state.Suggest("up"))

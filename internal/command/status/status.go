@@ -62,6 +62,8 @@ type ArchiveStatus struct {
 	NextRun     time.Time       `json:"next_run,omitzero"`
 	Stopped     bool            `json:"stopped"` // by --without
 	Pause       *settings.Pause `json:"pause,omitempty"`
+	// CheckedBy says what a check went by: ByView or ByRuns. It is empty where there was none.
+	CheckedBy Evidence `json:"checked_by,omitempty"`
 	// DaysLeft is set by a check of a stalled archive: the days until Snowflake forgets a row that it lacks.
 	DaysLeft *int `json:"days_left,omitempty"`
 }
@@ -80,13 +82,16 @@ func Read(ctx context.Context, r *run.Runner, file settings.Overrides, check boo
 	if err != nil {
 		return nil, err
 	}
-	wanted, err := file.Resolve(state.Stored, chosen.TaskWarehouse)
+	wanted, err := file.Resolve(state.StoredWithZone(), chosen.TaskWarehouse)
 	if err != nil {
 		return nil, err
 	}
 	status := summarize(state, chosen, wanted)
 	status.Checked = check
 	checkers := newCheckers(state, chosen)
+	if err := goByRuns(ctx, r, state, checkers); err != nil {
+		return nil, err
+	}
 	reads := []run.Step{func(ctx context.Context, r *run.Runner) error { return status.readLock(ctx, r, state) }}
 	for _, c := range checkers {
 		reads = append(reads, func(ctx context.Context, r *run.Runner) error {

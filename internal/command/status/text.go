@@ -25,10 +25,22 @@ func (s *Status) Text() string {
 	for _, finding := range s.Findings {
 		parts = append(parts, finding.text())
 	}
+	if text := s.evidenceText(); text != "" {
+		parts = append(parts, text)
+	}
 	if s.Checked && s.problems() == 0 {
 		parts = append(parts, "Healthy.\n")
 	}
 	return strings.Join(parts, "\n")
+}
+
+func (s *Status) evidenceText() string {
+	byRuns := slices.DeleteFunc(slices.Clone(s.Archives), func(a ArchiveStatus) bool { return a.CheckedBy != ByRuns })
+	if len(byRuns) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("This role cannot read Snowflake's views of %s, so the check went by their runs and tables.\n",
+		terminal.Plural(len(byRuns), "archive"))
 }
 
 func (f Finding) text() string {

@@ -39,7 +39,7 @@ func kinds() []kind {
 // simulatedYear lets histmig and the recipe each live through the same year, in an account of its own.
 func simulatedYear(b *testing.B) []figure {
 	ours := beforeYear(b)
-	ours.Histmig("up")
+	ours.Histmig("up", "--timezone", "Asia/Tokyo") // the recipe's
 	ours.stage(kinds()[3], "TRUE") // only now, since each look at a task's runs reads every pending one
 	ours.liveYear(func(time.Time) {})
 

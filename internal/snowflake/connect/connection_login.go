@@ -93,7 +93,7 @@ func (v connValues) impliedMethod() (snowflake.Method, error) {
 			cmp.Or(v[connToken].origin, v[connTokenFile].origin))
 	}
 	return "", errors.New("no key, token or password is set\n" +
-		"Pass --private-key-file, set SNOWFLAKE_PRIVATE_KEY_RAW or SNOWFLAKE_PASSWORD, " +
+		"Pass --private-key-file, set SNOWFLAKE_PRIVATE_KEY_RAW, " +
 		"or pass --authenticator with workload_identity (in CI) or externalbrowser (in person)")
 }
 

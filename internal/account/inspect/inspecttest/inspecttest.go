@@ -54,6 +54,9 @@ func Deployed(given ...settings.Setting) *inspect.State {
 	for _, name := range []sqltext.Ident{ledger.LockTable, ledger.LogTable, ledger.SettingsTable, ledger.SpansTable} {
 		s.Relations[name] = snowflake.Relation{Name: name, Owner: s.Role}
 	}
+	stored := s.Relations[ledger.SettingsTable]
+	stored.Comment = "histmig ledger, format 3"
+	s.Relations[ledger.SettingsTable] = stored
 	for _, object := range s.Installed().Objects {
 		if object.Kind != migration.Task {
 			s.Relations[object.Name] = snowflake.Relation{
