@@ -10,9 +10,9 @@ on:
         type: choice
         options: [dev, prod]
       track:
-        description: The migrations to roll back. Their pins are version and local_version
+        description: The migrations to roll back. Their pin is version, or a key such as security_version
         type: choice
-        options: [embedded, local]
+        options: [embedded, security, cost, local]
 
 permissions:
   contents: read
@@ -49,7 +49,8 @@ jobs:
           from pathlib import Path
 
           name: str = os.environ["HISTMIG_ENV"]
-          key: str = "local_version" if os.environ["TRACK"] == "local" else "version"
+          track: str = os.environ["TRACK"]
+          key: str = "version" if track == "embedded" else f"{track}_version"
           settings = tomllib.loads(Path("histmig.toml").read_text(encoding="utf-8-sig"))
           pin: int | None = settings["env"][name].get(key, settings.get(key))
           if pin is None:
