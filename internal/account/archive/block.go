@@ -46,7 +46,7 @@ func (b block) SelectList() string {
 	if b.KeepsExtra() {
 		items = append(items, Field{migration.Extra, variable("extra")}.Selected())
 	}
-	return strings.Join(append(items, variable("select_list")), ",\n      ")
+	return strings.Join(append(items, variable("select_list")), ",\n    ")
 }
 
 // IfLost chooses between two values by whether the view has lost a column.
@@ -68,7 +68,7 @@ func (b block) Revised(name sqltext.Ident) string {
 	return b.statement.Revised(name)
 }
 
-// ComparedValues names the columns of the fitted select list.
+// ComparedValues goes by the archive's names, which the select list has even if the view has lost them.
 func (b block) ComparedValues() string {
 	return join(b.fields(b.tellsApart), ", ", func(f Field) string { return f.Name.String() })
 }
