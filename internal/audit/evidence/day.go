@@ -39,6 +39,7 @@ type Day struct {
 	mode       migration.Mode
 	retained   bool // the source can be read, and still has all of the day
 	volatile   bool // a revision also rewrites columns that are not compared
+	adopted    bool // the day is no later than an adopt
 	compared   *Comparison
 	trust      Trust
 	stoodStill bool

@@ -130,6 +130,7 @@ func (b *Subject) day(date days.Date, values valuesRead) Day {
 		mode:       b.Mode,
 		retained:   b.isRetained(date),
 		volatile:   len(b.Volatile) > 0,
+		adopted:    date <= b.adoptedOn,
 		compared:   values.comparisons[date],
 		trust:      b.Trust,
 		stoodStill: b.stoodStill(date, values.tallies[date].Rows),

@@ -31,6 +31,7 @@ type Subject struct {
 	Standstills []days.Range
 
 	now         time.Time
+	adoptedOn   days.Date       // 0 if adopt has never run
 	view        sqltext.Columns // nil unless the days can be compared with the source
 	hasKeys     bool            // the table has the columns that identify a row
 	hasKeySeals bool            // the schema has the first release's table of seals
@@ -55,6 +56,9 @@ func NewSubject(state *inspect.State, a migration.Archive, chosen settings.Setti
 	}
 	b.Personal = slices.DeleteFunc(slices.Clone(a.Personal), tableLacks)
 	b.Values = digestsql.Table{Name: b.Table, Columns: found.Table, DatedBy: a.DatedBy(), Marked: b.IsErased("")}
+	if ledger.AdoptionIn(state.Relations) != "" {
+		b.adoptedOn = days.DateOf(state.Relations[ledger.OldTasksTable].Created)
+	}
 	_, installed := state.Installed().Archive(a.Name)
 	if installed && state.Usable(b.Copy) == nil && !slices.Contains(chosen.Without, a.Name) {
 		b.view = found.View

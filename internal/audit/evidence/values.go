@@ -77,7 +77,16 @@ func (d Day) ViewMovedSinceSeal() bool { return d.DiffersFromView() && d.compare
 
 func (d Day) isContradicted() bool {
 	altered, unsourced := d.Contradictions()
-	return d.compared != nil && altered+unsourced > 0
+	return d.compared != nil && (altered > 0 || unsourced > 0 && !d.hasOlderOrigin())
+}
+
+// hasOlderOrigin reports that rows which the view lacks are accounted for by the first release's seal, or were carried
+// over by adopt. No head pins either, so under a head they count only once a believed seal has the day.
+func (d Day) hasOlderOrigin() bool {
+	if d.trust.Pinned > 0 && (d.Seal == nil || !d.trust.believes(d.Seal)) {
+		return false
+	}
+	return d.adopted || d.KeySeal != nil && !d.BreaksKeySeal()
 }
 
 // isAsBelieved reports that what the view contradicts is covered by a seal which needs no proof.

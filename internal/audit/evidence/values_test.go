@@ -71,6 +71,7 @@ func restore(d *Day) {
 }
 
 func rewrite(d *Day)     { d.compared.Altered, d.compared.Own = 1, hash("rewritten") }
+func adopt(d *Day)       { d.adopted = true }
 func dropHead(d *Day)    { d.trust.Pinned = 0 }
 func accept(d *Day)      { reseal(d); d.Seal.Accepted = true }
 func empty(d *Day)       { d.Values, d.Stored = digestsql.Tally{}, archive.StoredDay{} }
@@ -150,6 +151,10 @@ func TestEachHistoryOfADayGetsItsVerdict(t *testing.T) {
 		{"a row on an expired day", h{forget, expire, edit}, Broken, Differs, true},
 		{"restored in another account", h{restore}, Kept, MatchesSeal, false},
 		{"restored beside that one's rows", h{restore, grow, viewHasRows}, Updated, MatchesSource, false},
+		{"a row that adopt carried over", h{unseal, invent, adopt, dropHead}, Unsealed, MatchesSource, false},
+		{"that, unsealed under a head", h{unseal, invent, adopt}, Unsealed, Changed, true},
+		{"altered after an adopt", h{unseal, alter, adopt, dropHead}, Unsealed, Changed, true},
+		{"invented on an adopted, sealed day", h{invent, adopt}, Broken, Differs, true},
 		{"a broken seal of the first release", h{unseal, sealOthers}, Unsealed, Differs, false},
 	} {
 		d := sealedDay()
