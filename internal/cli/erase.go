@@ -2,7 +2,9 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -16,16 +18,18 @@ func eraseCommand() command {
 		name: "erase", group: groupCustody,
 		summary: "overwrite a person's or a query's personal values, in every archive",
 		description: `histmig erase --user jane --reason 'request 4711' --dry-run
-histmig erase --user jane --reason 'request 4711' --drop-data
+histmig erase --user jane --reason 'request 4711' --drop-data --head head.json --write-head head.json
 histmig erase --query 01b2c3d4-... --reason 'held a password' --drop-data --yes
 
-The rows stay, with [erased] in their names, addresses and query text, and the audit goes on passing.
-It prints a receipt, which says where the values may still be found.`,
+The rows stay, with [erased] in their names, addresses and query text. The order also holds for rows that come
+later. It prints a receipt, which says where the values may still be found.
+The audit fails until the keeper of the head approves the order, as --write-head does.`,
 		options: slices.Concat([]option{
 			{
 				name: "user", value: "NAME",
-				usage: "erase the rows of the user NAME, in any letter case; sign in as another with SNOWFLAKE_USER",
+				usage: "erase the rows of the user NAME, in any letter case; SNOWFLAKE_USER says who signs in",
 			},
+			{name: "user-id", value: "N", usage: "if several people have had the name, choose the one with USER_ID N"},
 			{name: "query", value: "ID", usage: "erase the rows of the query with that ID"},
 		}, orderOptions(), writingOptions(), withoutUser(accountOptions())),
 		run: runErase,
@@ -41,7 +45,11 @@ func runErase(in *invocation) (output, error) {
 		User:  parsed(&in.line, "user", parseErased),
 		Query: parsed(&in.line, "query", parseErased),
 	}
-	in.options = withoutUser(in.options) // here --user is not who signs in
+	whom.UserID = parsed(&in.line, "user-id", parseUserID)
+	// Here --user is not who signs in. The key in the settings file still is.
+	signsIn, _ := optionNamed(accountOptions(), "user")
+	signsIn.noFlag = true
+	in.options = append(withoutUser(in.options), signsIn)
 	return inSchema(func(in *invocation, r *run.Runner) (output, error) { return eraseIn(in, r, whom) })(in)
 }
 
@@ -49,15 +57,24 @@ func eraseIn(in *invocation, r *run.Runner, whom forget.Whom) (output, error) {
 	if (whom.User == "") == (whom.Query == "") {
 		in.failf("erase needs one of --user NAME and --query ID\nTo erase several, run it once for each")
 	}
+	if whom.UserID != nil && whom.User == "" {
+		in.failf("--user-id chooses among the people who have had a name\nGive that name with --user")
+	}
 	order := in.order(r.DryRun)
 	if whom.Mentions(order.Reason) {
 		in.failf("--reason holds the name, and the reason is kept for good\nGive a ticket's number instead")
 	}
-	if err := in.logIn(r); err != nil {
-		return output{}, err
+	return in.giveOrder(r, order, func(order forget.Order) (*forget.Receipt, error) {
+		return forget.Erase(in.ctx, r, whom, order)
+	})
+}
+
+func parseUserID(text string) (*int64, error) {
+	id, err := strconv.ParseInt(text, 10, 64)
+	if err != nil || id < 0 {
+		return nil, fmt.Errorf("%q is not a USER_ID: give the number that erase or USERS shows", text)
 	}
-	receipt, err := forget.Erase(in.ctx, r, whom, order)
-	return present(receipt, err, (*forget.Receipt).Text)
+	return &id, nil
 }
 
 func parseErased(text string) (string, error) {

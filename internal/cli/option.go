@@ -22,6 +22,7 @@ type option struct {
 	variable bool // whether HISTMIG_<NAME> sets it too
 	repeats  bool
 	oneRun   bool // it speaks of one run, so its variable has no key in the settings file
+	noFlag   bool // the flag of that name means something else in this command
 }
 
 func optionNamed(options []option, name string) (option, bool) {
@@ -78,10 +79,11 @@ func (l *line) given(name string) (values []string, source string) {
 	}
 	entry, inFile := l.inFile(o)
 	variable := strings.TrimSpace(l.getenv(o.variableName()))
+	isSet := l.context.IsSet(name) && !o.noFlag
 	switch {
-	case l.context.IsSet(name) && o.repeats:
+	case isSet && o.repeats:
 		return l.context.StringSlice(name), "--" + name
-	case l.context.IsSet(name):
+	case isSet:
 		return []string{l.context.String(name)}, "--" + name
 	case o.variable && variable != "":
 		return []string{variable}, o.variableName()

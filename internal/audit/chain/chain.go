@@ -66,6 +66,7 @@ func (e Entry) split() []Entry {
 		e.Days = e.Days[daysInEntry:]
 		e.Empty = nil
 		e.Rows = 0
+		e.Whom = nil
 		if e.Kind == Expire {
 			part.Before = e.Days[0].Date
 		}

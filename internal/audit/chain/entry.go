@@ -52,8 +52,8 @@ type Entry struct {
 	Before days.Date `json:"before,omitzero"`
 	// Rows is how many were erased, expired, exported or restored.
 	Rows int64 `json:"rows,omitempty"`
-	// Keys is set by Erase: a hash of the rows' keys, by which a run that continues it knows it.
-	Keys digest.Hash `json:"keys,omitzero"`
+	// Whom is set by the first Erase of an order. Those of earlier releases lack it.
+	Whom *Whom `json:"whom,omitempty"`
 	// Stage and Manifest are set by Export and Restore: where the copy is, and the hash of its manifest.
 	Stage    string      `json:"stage,omitempty"`
 	Manifest digest.Hash `json:"manifest,omitzero"`

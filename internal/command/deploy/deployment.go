@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"histmig/internal/account/erasure"
 	"histmig/internal/account/ledger"
 	"histmig/internal/account/run"
 	"histmig/internal/migration"
@@ -73,7 +74,11 @@ func (d *deployment) deploy(ctx context.Context, r *run.Runner) error {
 		return err
 	}
 	d.warnOfEdition(r, state, jobs)
-	if err := d.convergeArchives(ctx, r, state, jobs); err != nil {
+	err = d.convergeArchives(ctx, r, state, jobs)
+	if !run.Interrupted(ctx, err) && slices.ContainsFunc(jobs, (*job).mustRun) {
+		err = errors.Join(err, erasure.RepeatAfterLoads(ctx, r, state))
+	}
+	if err != nil {
 		return errors.Join(err, d.watchTheRest(ctx, r, err))
 	}
 	if err := d.convergeAlert(ctx, r, d.Settings); err != nil {

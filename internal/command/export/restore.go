@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"histmig/internal/account/erasure"
 	"histmig/internal/account/inspect"
 	"histmig/internal/account/run"
 	"histmig/internal/audit/chain"
@@ -62,7 +63,26 @@ func (t *transfer) restore(ctx context.Context, r *run.Runner, head *chain.Head)
 	if t.isOtherAccount() {
 		t.result.RestoredFrom = t.account
 	}
-	return t.restoreRows(ctx, r, whole)
+	err = t.restoreRows(ctx, r, whole)
+	if r.DryRun || run.Interrupted(ctx, err) {
+		return err
+	}
+	return errors.Join(err, t.repeatErasures(ctx, r))
+}
+
+// repeatErasures holds every row to the erasures that the chain now records, those that an up has copied too.
+func (t *transfer) repeatErasures(ctx context.Context, r *run.Runner) error {
+	if len(t.stored.Erased()) == 0 {
+		return nil
+	}
+	r.WantSources()
+	state, err := r.LookAgain(ctx)
+	if err != nil {
+		return err
+	}
+	t.stored, err = erasure.Repeat(ctx, r, state, t.stored, nil)
+	t.result.Head = t.stored.Head()
+	return err
 }
 
 // audit holds what the export brings against the head, if there is one, and returns the seals that count.

@@ -4,9 +4,11 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"slices"
 	"time"
 
 	"histmig/internal/account/archive"
+	"histmig/internal/account/erasure"
 	"histmig/internal/account/run"
 	"histmig/internal/audit/chain"
 	"histmig/internal/audit/digest"
@@ -22,23 +24,83 @@ type Cut func(now time.Time) days.Date
 
 // Expire deletes the days before the cut.
 func Expire(ctx context.Context, r *run.Runner, cut Cut, order Order) (*Receipt, error) {
-	work := func(ctx context.Context, r *run.Runner, j *job) error { return j.expire(ctx, r, cut(j.state.Now)) }
-	return order.locked(ctx, r, chain.Expire, "Deletes the oldest days", work)
+	start := func(j *job) work { return &expirer{job: j, before: cut(j.state.Now)} }
+	return order.locked(ctx, r, chain.Expire, "Deletes the oldest days", start)
 }
 
-func (j *job) expire(ctx context.Context, r *run.Runner, before days.Date) error {
-	latest := days.DateOf(j.state.Now.Add(-archive.Retention))
-	if before > latest {
+// expirer is one expiry.
+type expirer struct {
+	*job
+	before days.Date
+	parts  []*part
+}
+
+// part is the work on one archive.
+type part struct {
+	*evidence.Subject
+	done      ArchiveReceipt
+	entries   []chain.Entry
+	statement string
+}
+
+func (e *expirer) plan(ctx context.Context, r *run.Runner) error {
+	latest := days.DateOf(e.state.Now.Add(-archive.Retention))
+	if e.before > latest {
 		return fmt.Errorf("the days from %s on are still in Snowflake's views, and would be copied again\n"+
 			"Give --keep 1y or more, or --before %[1]s or earlier", latest)
 	}
-	j.receipt.Before = before
-	j.receipt.Remains = j.copies()
-	err := j.read(ctx, r, func(s snowflake.Reader, p *part) error { return j.planExpiry(ctx, s, p, before) })
-	if err != nil {
+	if err := e.checkHead(e.continues); err != nil {
 		return err
 	}
-	return j.carryOut(ctx, r)
+	erasure.Believe(e.archives, e.chain, e.order.Head)
+	for _, a := range e.archives {
+		e.parts = append(e.parts, &part{Subject: a.Subject, done: ArchiveReceipt{Name: a.Name}})
+	}
+	origin := r.Origin(e.state)
+	err := readEach(ctx, r, e.parts, func(s snowflake.Reader, p *part) error { return e.planPart(ctx, s, p, origin) })
+	e.parts = filter(e.parts, func(p *part) bool { return p.statement != "" })
+	e.receipt.Before = e.before
+	e.receipt.Remains = e.copies()
+	e.tally(make(run.Errors, len(e.parts)))
+	return err
+}
+
+// continues reports whether an entry may be from an earlier run of this command, and deletes no more than this one.
+func (e *expirer) continues(link chain.Link) bool {
+	return link.Kind == chain.Expire && link.Reason == e.order.Reason && link.Before <= e.before
+}
+
+// carryOut records the parts' entries, and then runs their statements.
+func (e *expirer) carryOut(ctx context.Context, r *run.Runner) error {
+	longer := e.chain
+	for _, p := range e.parts {
+		longer = longer.Append(p.entries...)
+	}
+	if err := r.AppendChain(ctx, e.state, longer[len(e.chain):]); err != nil {
+		e.tally(slices.Repeat(run.Errors{err}, len(e.parts)))
+		return err
+	}
+	if !r.DryRun {
+		e.chain = longer
+	}
+	errs := run.Each(ctx, r, e.parts, func(r *run.Runner, p *part) error {
+		return r.Exec(ctx, run.Statement{
+			SQL:     p.statement + "\n  AND " + r.Ledger().ChainHas(longer.Head().Hash),
+			Failure: "cannot change " + p.Table.String(),
+			Advice:  erasure.Unfinished,
+		})
+	})
+	e.tally(errs)
+	return errs.Join(ctx)
+}
+
+// tally takes an error, or nil, for each part.
+func (e *expirer) tally(errs run.Errors) {
+	var done []ArchiveReceipt
+	for i, p := range e.parts {
+		done = append(done, p.done.unless(errs[i]))
+	}
+	e.receipt.tally(done)
 }
 
 const oldAndReplacedSQL = `%[1]s
@@ -59,7 +121,8 @@ func (p *part) expires(before days.Date) string {
 	return fmt.Sprintf(oldAndReplacedSQL, old, version, p.Table, key, migration.SeenAt, migration.Gone)
 }
 
-func (j *job) planExpiry(ctx context.Context, s snowflake.Reader, p *part, before days.Date) error {
+func (e *expirer) planPart(ctx context.Context, s snowflake.Reader, p *part, origin chain.Origin) error {
+	before := e.before
 	if before <= digest.Undated || before < p.Seals.ExpiredBefore {
 		return nil
 	}
@@ -82,7 +145,9 @@ func (j *job) planExpiry(ctx context.Context, s snowflake.Reader, p *part, befor
 	if err != nil {
 		return err
 	}
-	order := j.orderEntry(p)
+	order := p.Entry(chain.Expire, origin)
+	order.Reason = e.order.Reason
+	order.Rows = p.done.Rows
 	order.Before = before
 	var broken []days.Date
 	err = p.Read(ctx, s, evidence.Reading{Ranges: []days.Range{old}}, func(d evidence.Day) {
@@ -101,11 +166,14 @@ func (j *job) planExpiry(ctx context.Context, s snowflake.Reader, p *part, befor
 	if err != nil {
 		return err
 	}
+	if len(broken) > 0 {
+		return e.refusal(p.Name, broken)
+	}
 	p.statement = fmt.Sprintf("DELETE FROM %s\nWHERE %s", p.Table, condition)
 	if before > p.Seals.ExpiredBefore || len(order.Days) > 0 {
 		p.entries = append(p.entries, order)
 	}
-	return j.refusal(p, broken)
+	return nil
 }
 
 // impliedByExpiry returns what a day must hold after an expiry that does not list it.

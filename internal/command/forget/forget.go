@@ -7,18 +7,20 @@ package forget
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
+	"histmig/internal/account/erasure"
 	"histmig/internal/account/inspect"
 	"histmig/internal/account/ledger"
 	"histmig/internal/account/run"
 	"histmig/internal/audit/chain"
-	"histmig/internal/audit/evidence"
 	"histmig/internal/days"
 	"histmig/internal/settings"
 	"histmig/internal/snowflake"
+	"histmig/internal/snowflake/sqltext"
 	"histmig/internal/terminal"
 )
 
@@ -27,57 +29,101 @@ type Order struct {
 	Reason string
 	// Asked may hold a legal hold that no deploy has stored yet.
 	Asked settings.Overrides
-	// Confirm is shown what is about to be destroyed. Its error stops the command.
+	// Head, if set, is one that the chain must pass before anything is destroyed.
+	Head *chain.Head
+	// Confirm, if set, is shown what is about to be destroyed, before the lock is taken. Its error stops the command.
 	Confirm func(*Receipt) error
 }
 
-// job is one run, under the lock.
+// Problem is the error for a chain that does not pass the head.
+type Problem struct{ error }
+
+// work is an erasure or an expiry.
+type work interface {
+	// plan fills in the receipt, and destroys nothing.
+	plan(context.Context, *run.Runner) error
+	// carryOut leaves in the receipt what it has done.
+	carryOut(context.Context, *run.Runner) error
+}
+
+// job is what both kinds of work start from.
 type job struct {
-	order   Order
-	state   *inspect.State
-	chosen  settings.Settings
-	chain   chain.Chain
-	origin  chain.Origin
-	parts   []*part
-	receipt *Receipt
+	order    Order
+	state    *inspect.State
+	chosen   settings.Settings
+	chain    chain.Chain
+	archives []*erasure.Archive
+	receipt  *Receipt
+	// isLocked is false while the work is planned only to be shown to the user.
+	isLocked bool
 }
 
-// part is the work on one archive.
-type part struct {
-	*evidence.Subject
-	done       ArchiveReceipt
-	entries    []chain.Entry
-	statement  string
-	changed    int64
-	otherNames []string
-}
-
-// locked takes the lock and calls work, unless nothing may be destroyed.
+// locked plans the work to ask the user, if it must, and then under the lock plans it again and carries it out.
 func (o Order) locked(
-	ctx context.Context, r *run.Runner, kind chain.Kind, title string,
-	work func(context.Context, *run.Runner, *job) error,
+	ctx context.Context, r *run.Runner, kind chain.Kind, title string, start func(*job) work,
 ) (*Receipt, error) {
-	var j *job
+	var confirmed, receipt *Receipt
+	change := run.Change{Title: title + " in " + r.Schema.String(), Check: o.permitted}
+	change.Ask = func(ctx context.Context, state *inspect.State) (err error) {
+		confirmed, err = o.ask(ctx, r, state, kind, start)
+		return err
+	}
+	change.Work = func(ctx context.Context, r *run.Runner, state *inspect.State) error {
+		j, err := o.prepare(ctx, r, state, kind)
+		if err != nil {
+			return err
+		}
+		j.isLocked = true
+		w := start(j)
+		if err := w.plan(ctx, r); err != nil {
+			return err
+		}
+		if confirmed != nil && j.receipt.exceeds(confirmed) {
+			return errors.New("the order has come to cover more than was shown, so nothing was destroyed\n" +
+				"Run the same command again")
+		}
+		if r.DryRun && !j.receipt.IsEmpty() {
+			r.Progress.Printf("%s", j.receipt.Warning())
+		}
+		receipt = j.receipt
+		return j.finish(ctx, r, w)
+	}
 	r.WantSources()
-	script, err := r.Locked(ctx, run.Change{
-		Title: title + " in " + r.Schema.String(),
-		Check: o.permitted,
-		Work: func(ctx context.Context, r *run.Runner, state *inspect.State) (err error) {
-			j, err = o.prepare(ctx, r, state, kind)
-			if err != nil {
-				return err
-			}
-			return work(ctx, r, j)
-		},
-	})
+	script, err := r.Locked(ctx, change)
+	if receipt != nil {
+		receipt.SQL = script
+	}
+	return receipt, err
+}
+
+// ask returns what the user has confirmed, or nil if nobody is to be asked.
+func (o Order) ask(
+	ctx context.Context, r *run.Runner, state *inspect.State, kind chain.Kind, start func(*job) work,
+) (*Receipt, error) {
+	if o.Confirm == nil {
+		return nil, nil
+	}
+	j, err := o.prepare(ctx, r, state, kind)
 	if err != nil {
 		return nil, err
 	}
-	j.receipt.SQL = script
+	if err := start(j).plan(ctx, r); err != nil {
+		return nil, err
+	}
+	if kind == chain.Expire && j.receipt.IsEmpty() { // an erasure may yet find rows waiting
+		return j.receipt, nil
+	}
+	return j.receipt, o.Confirm(j.receipt)
+}
+
+func (j *job) finish(ctx context.Context, r *run.Runner, w work) error {
+	before := len(j.chain)
+	err := w.carryOut(ctx, r)
+	j.receipt.orders = append(j.receipt.orders, j.chain[before:]...)
 	if len(j.chain) > 0 {
 		j.receipt.Head = new(j.chain.Head())
 	}
-	return j.receipt, nil
+	return err
 }
 
 func (o Order) permitted(state *inspect.State) error {
@@ -89,11 +135,16 @@ func (o Order) permitted(state *inspect.State) error {
 	if err := cmp.Or(err, state.Fit()); err != nil {
 		return err
 	}
-	if !state.Relations.Has(ledger.LogTable) {
-		return fmt.Errorf("%s has no archive\nCheck --database and --schema", state.Schema)
-	}
 	if ledger.AdoptionIn(state.Relations) == ledger.AdoptionUnfinished {
 		return state.Unadopted()
+	}
+	for _, a := range state.Installed().Archives {
+		if err := state.LostTable(a.Name); err != nil {
+			return err
+		}
+	}
+	if !state.Relations.Has(ledger.LogTable) || len(erasure.Tables(state, stored)) == 0 {
+		return fmt.Errorf("%s has no archive\nCheck --database and --schema", state.Schema)
 	}
 	return nil
 }
@@ -111,18 +162,13 @@ func (o Order) prepare(ctx context.Context, r *run.Runner, state *inspect.State,
 		return nil, fmt.Errorf("the chain is broken, so nothing was changed: %w\n"+
 			"Put %s back as it was, by Time Travel or from an export", stored.Broken, ledger.ChainTable)
 	}
-	parts, err := partsOf(state, chosen, stored.Seals())
-	if err != nil {
-		return nil, err
-	}
 	warnOfUndeclared(r.Progress, state)
 	return &job{
-		order:  o,
-		state:  state,
-		chosen: chosen,
-		chain:  stored.Chain,
-		origin: r.Origin(state),
-		parts:  parts,
+		order:    o,
+		state:    state,
+		chosen:   chosen,
+		chain:    stored.Chain,
+		archives: erasure.Tables(state, chosen),
 		receipt: &Receipt{
 			Kind:    kind,
 			Account: state.Account,
@@ -134,26 +180,21 @@ func (o Order) prepare(ctx context.Context, r *run.Runner, state *inspect.State,
 	}, nil
 }
 
-// partsOf makes a part for each archive's table, also one that a rollback has left.
-func partsOf(state *inspect.State, chosen settings.Settings, seals chain.Archives) ([]*part, error) {
-	var parts []*part
-	installed := state.Installed()
-	for _, a := range state.Declared().Archives {
-		applied, isInstalled := installed.Archive(a.Name)
-		if isInstalled {
-			a = applied
-		}
-		err := state.LostTable(a.Name)
-		if err != nil && isInstalled {
-			return nil, err
-		}
-		if err == nil {
-			subject := evidence.NewSubject(state, a, chosen, seals)
-			parts = append(parts, &part{Subject: subject, done: ArchiveReceipt{Name: a.Name}})
-		}
+// checkHead refuses a chain that does not pass the head. The only orders after it may be those that this one continues.
+func (j *job) checkHead(continues func(chain.Link) bool) error {
+	head := j.order.Head
+	if head == nil {
+		return nil
 	}
-	return parts, nil
+	if err := j.chain.Audit(*head, continues); err != nil {
+		return Problem{fmt.Errorf("nothing was destroyed, since %w", err)}
+	}
+	j.receipt.orders = filter(j.chain[head.Sequence:], continues)
+	return nil
 }
+
+// isRestored reports that the schema holds another account's history, of which this account's views say nothing.
+func (j *job) isRestored() bool { return j.state.RestoredFrom() != "" }
 
 func warnOfUndeclared(progress *terminal.Progress, state *inspect.State) {
 	declared := state.Declared()
@@ -165,65 +206,15 @@ func warnOfUndeclared(progress *terminal.Progress, state *inspect.State) {
 	}
 }
 
-// read works on the archives side by side, and fails if it fails for any.
-func (j *job) read(ctx context.Context, r *run.Runner, work func(snowflake.Reader, *part) error) error {
-	return run.Each(ctx, r, j.parts, func(r *run.Runner, p *part) error {
-		return r.Read(ctx, func(s snowflake.Reader) error { return work(s, p) })
+// readEach works on the items side by side, and fails if it fails for any.
+func readEach[T any](ctx context.Context, r *run.Runner, items []T, read func(snowflake.Reader, T) error) error {
+	return run.Each(ctx, r, items, func(r *run.Runner, item T) error {
+		return r.Read(ctx, func(s snowflake.Reader) error { return read(s, item) })
 	}).Join(ctx)
-}
-
-// carryOut asks first, if there is anything to write. more is sent last.
-func (j *job) carryOut(ctx context.Context, r *run.Runner, more ...run.Statement) error {
-	j.receipt.tally(j.parts)
-	if j.receipt.IsEmpty() {
-		return nil
-	}
-	if err := j.order.Confirm(j.receipt); err != nil {
-		return err
-	}
-	if err := j.write(ctx, r); err != nil {
-		return err
-	}
-	return r.Exec(ctx, more...)
-}
-
-// write records the parts' entries, and then runs their statements.
-func (j *job) write(ctx context.Context, r *run.Runner) error {
-	longer := j.chain
-	for _, p := range j.parts {
-		longer = longer.Append(p.entries...)
-	}
-	if err := r.AppendChain(ctx, j.state, longer[len(j.chain):]); err != nil {
-		return err
-	}
-	if !r.DryRun {
-		j.chain = longer
-	}
-	toChange := slices.DeleteFunc(slices.Clone(j.parts), func(p *part) bool { return p.statement == "" })
-	return run.Each(ctx, r, toChange, func(r *run.Runner, p *part) (err error) {
-		p.changed, err = r.ExecCount(ctx, run.Statement{
-			SQL:     p.statement + "\n  AND " + r.Ledger().ChainHas(longer.Head().Hash),
-			Failure: "cannot change " + p.Table.String(),
-			Advice: "The chain has recorded the order, so the audit fails until it is carried out. " +
-				"Run the same command again",
-		})
-		return err
-	}).Join(ctx)
-}
-
-// orderEntry returns the entry that records the order for one archive, with no days yet.
-func (j *job) orderEntry(p *part) chain.Entry {
-	entry := p.Entry(j.receipt.Kind, j.origin)
-	entry.Reason = j.order.Reason
-	entry.Rows = p.done.Rows
-	return entry
 }
 
 // refusal names the days whose seals are broken.
-func (j *job) refusal(p *part, broken []days.Date) error {
-	if len(broken) == 0 {
-		return nil
-	}
+func (j *job) refusal(archive sqltext.Ident, broken []days.Date) error {
 	first, last := broken[0], broken[len(broken)-1]
 	span := first.String()
 	if last != first {
@@ -232,5 +223,5 @@ func (j *job) refusal(p *part, broken []days.Date) error {
 	return fmt.Errorf("%s does not match its seals on %s, so nothing was destroyed: %s\n"+
 		"That could hide a forgery. See what differs: %s\n"+
 		"If an earlier erase or expire was stopped, run that again first",
-		p.Name, terminal.Plural(len(broken), "day"), span, j.state.Suggest("verify --from %s --to %s", first, last))
+		archive, terminal.Plural(len(broken), "day"), span, j.state.Suggest("verify --from %s --to %s", first, last))
 }

@@ -1,8 +1,6 @@
 package forget
 
 import (
-	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -12,7 +10,6 @@ import (
 	"histmig/internal/migration"
 	"histmig/internal/snowflake"
 	"histmig/internal/snowflake/sqltext"
-	"histmig/internal/terminal"
 )
 
 // Receipt is what was done, or in a dry run what would be. It never holds the name that was erased.
@@ -23,6 +20,7 @@ type Receipt struct {
 	At         time.Time        `json:"at"`
 	Reason     string           `json:"reason"`
 	Before     days.Date        `json:"before,omitzero"`
+	UserID     int64            `json:"user_id,omitempty"`
 	Rows       int64            `json:"rows"`
 	Archives   []ArchiveReceipt `json:"archives"`
 	LedgerRows int64            `json:"ledger_rows"`
@@ -32,8 +30,10 @@ type Receipt struct {
 	DryRun  bool        `json:"dry_run"`
 	SQL     string      `json:"sql,omitempty"`
 
-	// OtherNames are those that the erased person's own rows also give them.
-	OtherNames []string `json:"-"`
+	// names are the erased person's, with their dates, to be shown beforehand.
+	names []string
+	// orders are the entries that this run has written, or has continued.
+	orders []chain.Link
 }
 
 // ArchiveReceipt is what was done to one archive.
@@ -44,76 +44,41 @@ type ArchiveReceipt struct {
 	Columns    []sqltext.Ident `json:"columns,omitempty"` // that were overwritten
 	RowsCopied int64           `json:"rows_copied"`       // beforehand
 	RowsKept   int64           `json:"rows_kept"`         // on expired days
+	Error      string          `json:"error,omitempty"`   // why its rows are still there
 }
 
 // IsEmpty reports that no row was found to change.
 func (r *Receipt) IsEmpty() bool { return r.Rows+r.LedgerRows == 0 }
 
-func (r *Receipt) tally(parts []*part) {
+// unless returns the receipt of an archive whose work has ended with err.
+func (a ArchiveReceipt) unless(err error) ArchiveReceipt {
+	if err == nil {
+		return a
+	}
+	return ArchiveReceipt{Name: a.Name, RowsCopied: a.RowsCopied, Error: err.Error()}
+}
+
+func (r *Receipt) tally(archives []ArchiveReceipt) {
 	r.Archives = []ArchiveReceipt{}
 	r.Rows = 0
-	for _, p := range parts {
-		if p.done.Rows > 0 {
-			r.Archives = append(r.Archives, p.done)
-			r.Rows += p.done.Rows
+	for _, a := range archives {
+		if a.Rows > 0 || a.Error != "" {
+			r.Archives = append(r.Archives, a)
+			r.Rows += a.Rows
 		}
 	}
+}
+
+// exceeds reports that the order is no longer the one that was confirmed. An erasure may have found more of its rows.
+func (r *Receipt) exceeds(confirmed *Receipt) bool {
+	return r.UserID != confirmed.UserID || r.Kind == chain.Expire && r.Rows > confirmed.Rows
+}
+
+// Covers reports whether an entry of the chain is this order's.
+func (r *Receipt) Covers(link chain.Link) bool {
+	return slices.ContainsFunc(r.orders, func(own chain.Link) bool { return own.Hash == link.Hash })
 }
 
 func isArchive(r snowflake.Relation) bool {
 	return strings.HasPrefix(r.Comment, migration.ArchiveMark) && r.Kind == "table"
-}
-
-// copies says where rows outlive whatever is done to the archives.
-func (j *job) copies() []string {
-	exports := "Exports, clones and backups that were made earlier. Remove those yourself."
-	var stages, aside []string
-	for _, link := range j.chain {
-		if link.Kind == chain.Export && !slices.Contains(stages, link.Stage) {
-			stages = append(stages, link.Stage)
-		}
-	}
-	if len(stages) > 0 {
-		exports += " The chain knows of exports to " + strings.Join(stages, ", ") + "."
-	}
-	remains := []string{exports, "Time Travel, for the tables' retention time, and then 7 days of Fail-safe."}
-	for _, name := range slices.Sorted(maps.Keys(j.state.Relations)) {
-		if strings.HasSuffix(string(name), "_BEFORE_HISTMIG") {
-			aside = append(aside, name.String())
-		}
-	}
-	if len(aside) > 0 {
-		remains = append(remains,
-			"The tables that adopt set aside, which histmig never changes: "+strings.Join(aside, ", ")+".")
-	}
-	return remains
-}
-
-func (j *job) remainsOf(whom Whom) []string {
-	remains := []string{"Other queries whose text holds the same values. If it was a secret, change it."}
-	if whom.User != "" {
-		remains = []string{
-			"Other people's query text that mentions the name, and objects that are named after the person. " +
-				"Erase such a query with --query.",
-			"Rows that Snowflake's views do not show yet. Run this again a day after the user's last activity.",
-		}
-	}
-	if n := len(j.receipt.OtherNames); n > 0 {
-		remains = append(remains, fmt.Sprintf("Rows under %s that the user has had, or signed in with. Erase each too.",
-			terminal.Plural(n, "other name")))
-	}
-	var stopped []string
-	for _, p := range j.parts {
-		if !p.HasSource() {
-			stopped = append(stopped, p.Name.String())
-		}
-	}
-	if len(stopped) > 0 {
-		remains = append(remains,
-			"Rows that a stopped archive would copy if it were started again: "+strings.Join(stopped, ", ")+".")
-	}
-	remains = append(remains, "Hashes against which a guess could be checked: "+
-		"in hashed keys, in earlier seals, and in this command's archived statements.")
-	remains = append(remains, j.copies()...)
-	return append(remains, "Snowflake's own views, for up to a year.")
 }

@@ -1,19 +1,17 @@
 package forget
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"unicode"
-
-	"histmig/internal/audit/digest"
-	"histmig/internal/snowflake/sqltext"
 )
 
 // Whom is a user or a query to erase. One of the two is set.
-type Whom struct{ User, Query string }
-
-const queryID sqltext.Ident = "QUERY_ID"
+type Whom struct {
+	User, Query string
+	// UserID, if set, chooses among the people who have had the name. 0 stands for whoever USERS does not know.
+	UserID *int64
+}
 
 // Mentions reports whether a text holds the user's name as a word.
 func (w Whom) Mentions(text string) bool {
@@ -24,27 +22,17 @@ func (w Whom) Mentions(text string) bool {
 	return strings.TrimSpace(words(w.User)) != "" && strings.Contains(words(text), words(w.User))
 }
 
-// matcher writes conditions that find the rows.
-type matcher struct {
-	Whom
-	// salt follows from the chain, so that the hash in the archived statement is in no table of known hashes.
-	salt string
+// spellings returns the name as it was given, and without the quotes of an identifier.
+func (w Whom) spellings() []string {
+	return slices.Compact([]string{w.User, strings.Trim(w.User, `"`)})
 }
 
-// names returns the condition that a value is the user's name, in any letter case. It holds only hashes of the name.
-// Go and Snowflake may differ on the capital of a letter such as ß, so such a name is sought in lower case too.
-func (m matcher) names(value string) string {
-	spellings := slices.Compact([]string{m.User, strings.Trim(m.User, `"`)})
-	folded := func(function string, fold func(string) string) string {
-		var hashes []string
-		for _, name := range spellings {
-			hashes = append(hashes, "'"+digest.Of([]byte(m.salt+fold(name))).String()+"'")
-		}
-		return fmt.Sprintf("SHA2(%s || %s(%s), 256) IN (%s)",
-			sqltext.Literal(m.salt), function, value, strings.Join(hashes, ", "))
-	}
-	if strings.ContainsFunc(m.User, func(r rune) bool { return r > unicode.MaxASCII }) {
-		return "(" + folded("UPPER", strings.ToUpper) + " OR " + folded("LOWER", strings.ToLower) + ")"
-	}
-	return folded("UPPER", strings.ToUpper)
+func (w Whom) isCalled(name string) bool {
+	return slices.ContainsFunc(w.spellings(), func(given string) bool { return sameLetters(given, name) })
+}
+
+// sameLetters compares two names as the chain's hashes do.
+func sameLetters(a, b string) bool {
+	a, b = strings.ToUpper(a), strings.ToUpper(b)
+	return a == b
 }

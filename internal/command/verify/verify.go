@@ -154,6 +154,11 @@ func verify(ctx context.Context, r *run.Runner, state *inspect.State, request Re
 			return nil, err
 		}
 	}
+	if request.Writes() {
+		if err := j.repeatErasures(ctx, r); err != nil {
+			return nil, err
+		}
+	}
 	if err := j.judge(ctx, r); err != nil {
 		return nil, err
 	}

@@ -80,7 +80,7 @@ const besideThePlan = `^(UPDATE \S+HISTMIG_LOCK|ALTER SESSION SET AUTOCOMMIT|USE
 
 // ofTheRun is what tells a run from its script: the lock's guard, who is writing, and the moment at which a range ends.
 var ofTheRun = regexp.MustCompile(`\n  WHERE EXISTS \(SELECT 1 FROM \S+HISTMIG_LOCK WHERE TOKEN = '\w+'\)` +
-	`|'[^']*' AS HOLDER|\d\d:\d\d\.\d{6} \+00:00|\d\d:\d\d:\d\dZ`)
+	`|'[^']*' AS HOLDER|\d\d:\d\d\.\d{6} \+00:00|\d\d:\d\d:\d\dZ|HISTMIG_CHAIN WHERE HASH = '\w+'`)
 
 // record matches the head of a statement that writes the chain, whose entry only the run can know.
 var record = regexp.MustCompile(`^MERGE INTO \S+HISTMIG_CHAIN`)

@@ -1,0 +1,98 @@
+package erasure
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"histmig/internal/account/inspect"
+	"histmig/internal/account/ledger"
+	"histmig/internal/account/run"
+	"histmig/internal/audit/chain"
+	"histmig/internal/audit/evidence"
+	"histmig/internal/snowflake/sqltext"
+	"histmig/internal/terminal"
+)
+
+// Repeated is the reason in the entries that Repeat writes.
+const Repeated = "an earlier erasure, repeated on rows that came later"
+
+// Audit is what verify knows beyond the chain.
+type Audit struct {
+	Head *chain.Head // may be nil
+	// BeforeFix has, for each archive, the days that this run has filled.
+	BeforeFix map[sqltext.Ident]evidence.Comparisons
+}
+
+// Repeat carries out every erasure that the chain records, for a command that has the lock and may have brought in rows
+// or values. It returns the chain as it then is, also after a failure. audit may be nil.
+func Repeat(
+	ctx context.Context, r *run.Runner, state *inspect.State, c chain.Chain, audit *Audit,
+) (chain.Chain, error) {
+	audit = cmp.Or(audit, &Audit{})
+	j := &Job{State: state, Chain: c, Head: audit.Head, Orders: c.Erased(), Reason: Repeated}
+	if len(j.Orders) == 0 {
+		return c, nil
+	}
+	chosen, err := state.Settings()
+	if err != nil {
+		return c, err
+	}
+	j.Archives = Tables(state, chosen)
+	for _, a := range j.Archives {
+		a.beforeFix = audit.BeforeFix[a.Name]
+	}
+	if err := j.Plan(ctx, r); err != nil {
+		return c, err
+	}
+	for _, a := range j.Archives {
+		if len(a.plan.waiting) > 0 {
+			r.Warn("%s has rows on %s that an earlier erasure covers, and they wait until that day matches its seal\n"+
+				"Mend it while the archive runs: %s", a.Name, a.plan.waiting[0], state.Suggest("verify --fix"))
+		}
+	}
+	j.Archives = slices.DeleteFunc(j.Archives, func(a *Archive) bool { return a.Rows == 0 })
+	if chosen.Hold != "" && len(j.Archives) > 0 {
+		r.Warn("%s has rows that an earlier erasure covers, and they are kept while the legal hold lasts",
+			j.Archives[0].Name)
+		return c, nil
+	}
+	err = j.CarryOut(ctx, r)
+	for _, a := range j.Archives {
+		if a.Err == nil {
+			r.Note("%s: erased %s that an earlier erasure covers", a.Name, terminal.Plural(a.Rows, "row"))
+		}
+	}
+	return j.Chain, err
+}
+
+// RepeatAfterLoads is Repeat for a command that has changed the tables since its look, and has no head.
+func RepeatAfterLoads(ctx context.Context, r *run.Runner, state *inspect.State) error {
+	if !state.Relations.Has(ledger.ChainTable) {
+		return nil
+	}
+	stored, err := r.ReadChain(ctx, state, false)
+	if err != nil || len(stored.Erased()) == 0 {
+		return err
+	}
+	if r.DryRun {
+		r.Comment("A run would now repeat the earlier erasures on the new rows. After this script, run: %s",
+			state.Suggest("verify --fix"))
+		return nil
+	}
+	if stored.Broken != nil {
+		r.Warn("the chain is broken, so the earlier erasures were not repeated on the new rows: %v", stored.Broken)
+		return nil
+	}
+	r.WantSources()
+	state, err = r.LookAgain(ctx)
+	if err != nil {
+		return err
+	}
+	longer, err := Repeat(ctx, r, state, stored.Chain, nil)
+	if len(longer) > len(stored.Chain) {
+		r.Warn("an earlier erasure needed a new entry, so the audit fails until the head's keeper approves\n"+
+			"Approve it: %s", state.Suggest("verify --head FILE --write-head FILE --accept TEXT"))
+	}
+	return err
+}
