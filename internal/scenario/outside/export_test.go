@@ -47,6 +47,19 @@ func TestAPythonCheckerGetsTheSealedDigests(t *testing.T) {
 		must(os.Remove(filepath.Join(folder, name)))
 	}
 
+	requireFault := func(cause string) {
+		t.Helper()
+		checker := exec.CommandContext(t.Context(), *python, "-I", "-B", "check_export.py", folder, head)
+		checker.Env = []string{}
+		out, _ := checker.CombinedOutput()
+		if checker.ProcessState.ExitCode() != 3 || !bytes.Contains(out, []byte(cause)) {
+			t.Errorf("Python should fail with %q, and said: %s", cause, out)
+		}
+	}
+	requireFault("the head does not approve")
+	r.Histmig("verify", "--head", head, "--write-head", head, "--accept", "agreed")
+	r.Histmig("export")
+
 	var stored chain.Chain
 	for _, text := range r.Rows("SELECT ENTRY FROM HISTMIG_CHAIN ORDER BY SEQUENCE_NUMBER") {
 		must(stored.Add(text))
@@ -76,11 +89,7 @@ func TestAPythonCheckerGetsTheSealedDigests(t *testing.T) {
 	must(err)
 	must(os.WriteFile(odd[0], bytes.Replace(data, []byte("000Z"), []byte("001Z"), 1), 0o600))
 	r.Exits(3, "verify", "--export", folder)
-	forged := exec.CommandContext(t.Context(), *python, "-I", "-B", "check_export.py", folder, head)
-	forged.Env = []string{}
-	if out, _ := forged.CombinedOutput(); forged.ProcessState.ExitCode() != 3 || !bytes.Contains(out, []byte("other values")) {
-		t.Errorf("a nanosecond was changed, and Python said: %s", out)
-	}
+	requireFault("other values")
 }
 
 func (tr *tour) export() {
