@@ -186,6 +186,19 @@ func TestARestoredSchemaFollowsItsExportAndKeepsItsOwnErasures(t *testing.T) {
 	if again.Rows != 0 || again.Head.Sequence != int64(entries) || again.RestoredFrom != "EU" {
 		t.Errorf("with nothing new, restore gave %+v", again)
 	}
+
+	// It can be exported, but not into the other account's path.
+	central.requireSays(central.Exits(3, "export", "--stage", vault), "is not its own")
+	central.Histmig("export", "--stage", vault+"2")
+	central.Histmig("export", "--stage", vault+"2")
+	central.checkOffline(0, central.folder()+"2", "--head", central.head(), "--strict")
+
+	// A table that is dropped comes back by the advice.
+	central.Script("DROP TABLE LOGIN_HISTORY")
+	central.requireSays(central.Exits(3, "restore", "--stage", vault+"2"), "histmig force 0 && histmig restore")
+	central.Histmig("force", "0")
+	central.Histmig("restore", "--stage", vault+"2")
+	central.requireRows(names, "[erased]", "[erased]", "CY", "DEE", "EVE")
 }
 
 func TestCutOffRestoreOfAnotherAccountConvergesOnRerun(t *testing.T) {

@@ -77,6 +77,9 @@ func (s *State) replayAll() string {
 	for _, track := range s.Log.Touched().Tracks() {
 		commands += s.Suggest("force 0%s", track.Flag()) + " && "
 	}
+	if s.RestoredFrom() != "" {
+		return commands + s.Suggest("restore --stage STAGE")
+	}
 	return commands + s.Suggest("up")
 }
 

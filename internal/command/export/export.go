@@ -53,6 +53,10 @@ func (t *transfer) export(ctx context.Context, r *run.Runner, state *inspect.Sta
 func (t *transfer) checkExportable() error {
 	shared := t.stored.Shared(t.staged.Chain)
 	switch {
+	case t.state.RestoredFrom() != "" && t.staged.Count > 0 && !t.hasExportedThere():
+		return problemf("%s holds the history of account %s, and the export in %s is not its own\n"+
+			"What is erased or expired here must not reach that account's copy. Export to another path",
+			t.state.Schema, t.state.RestoredFrom(), t.stage)
 	case shared == len(t.stored) && shared < len(t.staged.Chain):
 		return problemf("the export in %s has %d entries of the chain, and %s only %d\n"+
 			"If this schema takes over from that export, first run: %s\nElse export to another path",
@@ -67,6 +71,12 @@ func (t *transfer) checkExportable() error {
 			t.state.Schema, t.state.Suggest("verify --seal"))
 	}
 	return nil
+}
+
+func (t *transfer) hasExportedThere() bool {
+	return slices.ContainsFunc(t.stored, func(link chain.Link) bool {
+		return link.Kind == chain.Export && link.Stage == t.stage.String() && t.isMadeHere(link)
+	})
 }
 
 // countUnloads adds the unloads to the result, and returns the parts that they wrote.

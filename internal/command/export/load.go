@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"histmig/internal/account/run"
 	"histmig/internal/audit/digestsql"
@@ -35,6 +36,9 @@ func (t *transfer) planLoads(r *run.Runner, a *target) []*load {
 		part := t.survey.Copy(a.name(), seal.Date)
 		day := manifest.DaySum{Date: seal.Date, Sum: seal.Sum}
 		switch {
+		case a.table.Columns == nil && a.declared.Name != "" && t.state.LostTable(a.name()) != nil:
+			cause, advice, _ := strings.Cut(t.state.LostTable(a.name()).Error(), "\n")
+			t.addFault(a.name(), day.Date, "not restored, since "+cause, advice)
 		case a.table.Columns == nil:
 			t.addFault(a.name(), day.Date, "not restored, since the archive is not installed",
 				t.installAdvice())
