@@ -224,3 +224,18 @@ func (a exporter) saveHead() {
 	}
 	a.Histmig(args...)
 }
+
+func TestAMixedSchemaIsMendedAndItsOldAccountCanHaveOneOfItsOwn(t *testing.T) {
+	t.Parallel()
+	a := exporter{Rig: secondReleaseRestored(t), t: t}
+	const erased = "LOGIN_HISTORY WHERE USER_NAME = '[erased]'"
+	a.Script("CREATE SCHEMA AUDIT.OLD; USE SCHEMA AUDIT.HISTORY")
+	a.Histmig("restore", "--stage", secondStage, "--schema", "OLD", "--head", "head.json")
+	a.Histmig("verify", "--schema", "OLD", "--head", "head.json", "--strict")
+	a.requireRows("SELECT COUNT(DISTINCT NAME) FROM OLD.USERS WHERE USER_ID = 5", "1")
+	a.requireRows("SELECT COUNT(*) FROM OLD."+erased, "1")
+
+	a.Script("DELETE FROM EVENTS")
+	a.Histmig("restore", "--stage", secondStage)
+	a.requireRows("SELECT COUNT(*) FROM EVENTS", a.Rows("SELECT COUNT(*) FROM OLD.EVENTS")...)
+}

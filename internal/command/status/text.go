@@ -104,9 +104,13 @@ func (s *Status) lockText() string {
 func (s *Status) archivesTable() string {
 	var rows [][]string
 	for _, a := range s.Archives {
+		taskText := a.taskText(s.Now)
+		if a.Installed && s.RestoredFrom != "" {
+			taskText = "-"
+		}
 		rows = append(rows, []string{
 			a.Name.String(), terminal.Count(a.Rows), minute(a.Oldest), minute(a.Newest),
-			a.taskText(s.Now), a.LastRun.Summary(), minute(a.NextRun),
+			taskText, a.LastRun.Summary(), minute(a.NextRun),
 		})
 	}
 	return terminal.Table([]string{"ARCHIVE", ">ROWS", "OLDEST (UTC)", "NEWEST", "TASK", "LAST RUN", "NEXT RUN"}, rows)
