@@ -47,8 +47,10 @@ func runFrom(ctx context.Context, r *run.Runner, state *inspect.State, request R
 		r.Progress.Warnf("%v", err)
 	}
 	r.Progress.WarnAll(plan.Warnings)
+	gone := plan.tellLost(ctx, r)
 	if plan.Idle() {
 		result := plan.result(r.DryRun)
+		result.noteLost(gone)
 		result.Closing = plan.closing(result)
 		return result, nil
 	}
@@ -75,6 +77,7 @@ func runFrom(ctx context.Context, r *run.Runner, state *inspect.State, request R
 	}
 	if result != nil {
 		result.SQL = script
+		result.noteLost(gone)
 	}
 	return result, err
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"histmig/internal/account/ledger"
+	"histmig/internal/account/lost"
 	"histmig/internal/account/task"
 	"histmig/internal/migration"
 	"histmig/internal/settings"
@@ -46,6 +47,7 @@ type Outcome struct {
 	RowsLoaded int64             `json:"rows_loaded"`
 	Executed   bool              `json:"executed"`
 	LastRun    *task.Run         `json:"last_run"`
+	Lost       lost.Times        `json:"lost,omitempty"`
 	Error      string            `json:"error,omitempty"`
 }
 

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"histmig/internal/account/archive"
+	"histmig/internal/account/lost"
+	"histmig/internal/days"
 )
 
 // Month is a calendar month, counted from January of the year 0.
@@ -20,9 +22,11 @@ func (m Month) String() string { return fmt.Sprintf("%04d-%02d", m/12, m%12+1) }
 // MarshalText writes the month as 2026-03.
 func (m Month) MarshalText() ([]byte, error) { return []byte(m.String()), nil }
 
-func (m Month) format(layout string) string {
-	return time.Date(int(m/12), time.Month(m%12+1), 1, 0, 0, 0, 0, time.UTC).Format(layout)
+func (m Month) start(zone *time.Location) time.Time {
+	return time.Date(int(m/12), time.Month(m%12+1), 1, 0, 0, 0, 0, zone)
 }
+
+func (m Month) format(layout string) string { return m.start(time.UTC).Format(layout) }
 
 func (m Month) sql() string { return fmt.Sprintf("TO_DATE('%s-01', 'YYYY-MM-DD')", m) }
 
@@ -51,11 +55,15 @@ type calendar struct {
 	oldest      Month // the month of the archive's oldest row, or the current one
 	forgotten   Month // the last month of which Snowflake had lost a part when the archive was made
 	settled     Month // the last month that the task has copied whole; 0 if no run is known
+	zone        *time.Location
+	lost        lost.Times
 }
 
 func newCalendar(asked Range, zone *time.Location, now time.Time, s *Section) calendar {
 	c := calendar{
 		named:     asked.From != 0,
+		zone:      zone,
+		lost:      s.Lost,
 		current:   monthOf(now.In(zone)),
 		forgotten: monthOf(s.created.Add(-archive.Retention).In(zone)),
 	}
@@ -72,7 +80,11 @@ func newCalendar(asked Range, zone *time.Location, now time.Time, s *Section) ca
 	return c
 }
 
-func (c calendar) complete(m Month) bool { return c.oldest < m && m <= c.settled }
+func (c calendar) complete(m Month) bool { return c.oldest < m && m <= c.settled && !c.hasLost(m) }
+
+func (c calendar) hasLost(m Month) bool {
+	return c.lost.Touches(days.Range{From: m.start(c.zone), To: (m + 1).start(c.zone)})
+}
 
 // stalled reports that a month of the range is still incomplete though the month after it has ended too.
 func (c calendar) stalled() bool { return c.settled < min(c.last, c.current-2) }
@@ -90,6 +102,7 @@ func (c calendar) periods(sums map[Month]Counts, none func() Counts) []Period {
 			counts = none()
 		}
 		p := Period{Month: m, Complete: c.complete(m), Unchecked: c.complete(m) && m <= c.forgotten, Counts: counts}
+		p.Lost = c.hasLost(m)
 		before := sums[m-1].FailurePercent
 		if before != nil && p.FailurePercent != nil {
 			p.Change = new(*p.FailurePercent - *before)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"histmig/internal/account/inspect"
+	"histmig/internal/account/lost"
 	"histmig/internal/account/run"
 	"histmig/internal/migration"
 	"histmig/internal/settings"
@@ -37,7 +38,12 @@ func Read(ctx context.Context, r *run.Runner, request Request) (*Report, error) 
 		request:  request,
 		scope:    state.Scope,
 	}
+	gone, err := lost.Read(ctx, r, state)
+	if err != nil {
+		return nil, err
+	}
 	for _, section := range report.sections() {
+		section.Lost = gone[section.kind.archive]
 		r.Progress.WarnAll(viewWarnings(state, section.kind))
 		if err := checkInstalled(state, section.kind); err != nil {
 			return nil, err

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"histmig/internal/account/inspect"
+	"histmig/internal/account/lost"
 )
 
 // Request says what to report.
@@ -39,11 +40,12 @@ type Report struct {
 
 // Section is one archive's part of a report.
 type Section struct {
-	Oldest      time.Time `json:"oldest,omitzero"`
-	LastSuccess time.Time `json:"last_success,omitzero"`
-	Verdict     Verdict   `json:"verdict,omitempty"`
-	Months      []Period  `json:"months"`
-	Ranking     *Ranking  `json:"ranking,omitempty"`
+	Oldest      time.Time  `json:"oldest,omitzero"`
+	LastSuccess time.Time  `json:"last_success,omitzero"`
+	Lost        lost.Times `json:"lost,omitempty"`
+	Verdict     Verdict    `json:"verdict,omitempty"`
+	Months      []Period   `json:"months"`
+	Ranking     *Ranking   `json:"ranking,omitempty"`
 
 	kind    kind
 	goal    Goal
@@ -57,6 +59,8 @@ type Period struct {
 	Complete bool  `json:"complete"`
 	// Unchecked is set for a complete month that Snowflake no longer had whole when histmig made the archive.
 	Unchecked bool `json:"unchecked"`
+	// Lost is set for a month that has a lost day. It is never complete.
+	Lost bool `json:"lost"`
 	Counts
 	// Change is the failure rate less that of the month before, in percentage points. It is nil if either has none.
 	Change *float64 `json:"change"`

@@ -43,6 +43,9 @@ func (r *Report) sectionWarnings(s *Section) []string {
 	if s.stalled {
 		warnf("%s See: %s", r.staleness(s), check)
 	}
+	if s.monthsWhere(func(p Period) bool { return p.Lost }) != nil {
+		warnf("%s: %s", s.kind.title, s.lostText())
+	}
 	if text := r.uncheckedText(s); text != "" {
 		warnf("%s: %s", s.kind.title, text)
 	}
@@ -77,6 +80,11 @@ func (r *Report) uncheckedText(s *Section) string {
 		"Snowflake no longer had all of that time when this archive was made, on %s, "+
 		"so the figures count only what an earlier archive caught.",
 		spanText(months[0], months[len(months)-1]), s.created.In(r.zone).Format(time.DateOnly))
+}
+
+func (s *Section) lostText() string {
+	return fmt.Sprintf("Lost for good: %s. The archive stood still for longer than Snowflake remembers, "+
+		"so the months of those days are never complete, and are not judged.", s.Lost)
 }
 
 func (r *Report) staleness(s *Section) string {

@@ -48,6 +48,8 @@ func (p Period) budgetText() string {
 func (p Period) statusText() string {
 	var words []string
 	switch {
+	case p.Lost:
+		return "days lost"
 	case !p.Complete:
 		return "incomplete"
 	case p.overBudget():
@@ -113,6 +115,9 @@ func (r *Report) remarks(s *Section) []string {
 	}
 	if text := r.uncheckedText(s); text != "" {
 		lines = append(lines, text)
+	}
+	if s.Lost != nil {
+		lines = append(lines, s.lostText())
 	}
 	if s.stalled {
 		lines = append(lines, r.staleness(s))

@@ -212,12 +212,20 @@ func (c *checker) waitedTooLong(row time.Time) bool {
 }
 
 func (c *checker) noteDaysLeft(oldestUncopied time.Time) {
-	days := max(int(oldestUncopied.Add(archive.Retention).Sub(c.state.Now)/days.Day), 0)
-	c.archive.DaysLeft = &days
-	if last := &c.findings[len(c.findings)-1]; days == 0 {
+	left := max(int(oldestUncopied.Add(archive.Retention).Sub(c.state.Now)/days.Day), 0)
+	viewStart := c.state.Now.Add(-archive.Retention)
+	if c.archive.Lost.Touches(days.Range{From: viewStart.Add(-days.Day), To: viewStart}) {
+		left = 0
+	}
+	c.archive.DaysLeft = &left
+	last := &c.findings[len(c.findings)-1]
+	switch {
+	case left == 0:
 		last.Message += ". 0 days remain: Snowflake is forgetting rows that are not archived"
-	} else {
-		last.Message += fmt.Sprintf(". Rows will be lost in %s", terminal.Plural(days, "day"))
+	case c.archive.Lost != nil:
+		last.Message += fmt.Sprintf(". Rows were lost before, and more follow in %s", terminal.Plural(left, "day"))
+	default:
+		last.Message += fmt.Sprintf(". Rows will be lost in %s", terminal.Plural(left, "day"))
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"histmig/internal/account/archive"
 	"histmig/internal/account/inspect"
 	"histmig/internal/account/ledger"
+	"histmig/internal/account/lost"
 	"histmig/internal/account/run"
 	"histmig/internal/account/task"
 	"histmig/internal/migration"
@@ -66,6 +67,8 @@ type ArchiveStatus struct {
 	CheckedBy Evidence `json:"checked_by,omitempty"`
 	// DaysLeft is set by a check of a stalled archive: the days until Snowflake forgets a row that it lacks.
 	DaysLeft *int `json:"days_left,omitempty"`
+	// Lost is set by a check.
+	Lost lost.Times `json:"lost,omitempty"`
 }
 
 // Read looks at the schema. With check, it also compares each archive with its view. It writes nothing.
@@ -98,10 +101,18 @@ func Read(ctx context.Context, r *run.Runner, file settings.Overrides, check boo
 			return r.Read(ctx, func(s snowflake.Reader) error { return c.measure(ctx, s, check) })
 		})
 	}
+	var gone map[sqltext.Ident]lost.Times
+	if check {
+		reads = append(reads, func(ctx context.Context, r *run.Runner) (err error) {
+			gone, err = lost.Read(ctx, r, state)
+			return err
+		})
+	}
 	if err := cmp.Or(r.Together(ctx, reads...)...); err != nil {
 		return nil, err
 	}
 	for _, c := range checkers {
+		c.archive.Lost = gone[c.archive.Name]
 		if check && c.archive.Installed {
 			c.judge()
 		}

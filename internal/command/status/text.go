@@ -22,6 +22,10 @@ func (s *Status) Text() string {
 	if len(s.Log) > 0 {
 		parts = append(parts, logTable(s.Log))
 	}
+	lost := s.lostText()
+	if lost != "" {
+		parts = append(parts, lost)
+	}
 	for _, finding := range s.Findings {
 		parts = append(parts, finding.text())
 	}
@@ -29,7 +33,7 @@ func (s *Status) Text() string {
 		parts = append(parts, text)
 	}
 	if s.Checked && s.problems() == 0 {
-		parts = append(parts, "Healthy.\n")
+		parts = append(parts, verdictText(lost != ""))
 	}
 	return strings.Join(parts, "\n")
 }
@@ -41,6 +45,22 @@ func (s *Status) evidenceText() string {
 	}
 	return fmt.Sprintf("This role cannot read Snowflake's views of %s, so the check went by their runs and tables.\n",
 		terminal.Plural(len(byRuns), "archive"))
+}
+
+func verdictText(hasLost bool) string {
+	if hasLost {
+		return "Nothing is wrong now, but those days do not come back.\n"
+	}
+	return "Healthy.\n"
+}
+
+func (s *Status) lostText() (text string) {
+	for _, a := range s.Archives {
+		if a.Lost != nil {
+			text += fmt.Sprintf("%s has lost %s.\n", a.Name, a.Lost)
+		}
+	}
+	return text
 }
 
 func (f Finding) text() string {

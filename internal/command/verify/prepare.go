@@ -6,13 +6,11 @@ import (
 	"maps"
 	"slices"
 
-	"histmig/internal/account/archive"
 	"histmig/internal/account/inspect"
-	"histmig/internal/account/ledger"
+	"histmig/internal/account/lost"
 	"histmig/internal/account/run"
 	"histmig/internal/audit/evidence"
 	"histmig/internal/migration"
-	"histmig/internal/snowflake"
 )
 
 // prepare reads the chain, and makes a check for each archive that is installed or has a seal.
@@ -33,10 +31,7 @@ func prepare(ctx context.Context, r *run.Runner, state *inspect.State, request R
 		return nil, err
 	}
 	j := &job{request: request, state: state, chosen: chosen, custody: judgeChain(stored, request.Head)}
-	err = r.Read(ctx, func(s snowflake.Reader) (err error) {
-		j.standstills, err = ledger.ReadStandstills(ctx, s, r.Schema, state.Relations, archive.Retention)
-		return err
-	})
+	j.standstills, err = lost.Read(ctx, r, state)
 	if err != nil {
 		return nil, err
 	}

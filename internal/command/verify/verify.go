@@ -12,9 +12,9 @@ import (
 
 	"histmig/internal/account/inspect"
 	"histmig/internal/account/ledger"
+	"histmig/internal/account/lost"
 	"histmig/internal/account/run"
 	"histmig/internal/audit/chain"
-	"histmig/internal/days"
 	"histmig/internal/settings"
 	"histmig/internal/snowflake"
 	"histmig/internal/snowflake/sqltext"
@@ -139,7 +139,7 @@ type job struct {
 	custody custody
 	checks  []*check
 
-	standstills map[sqltext.Ident][]days.Range
+	standstills map[sqltext.Ident]lost.Times
 }
 
 // verify mends the archives if asked to, judges every day, and records the seals that are due. An archive that fails
