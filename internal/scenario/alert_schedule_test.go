@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"histmig/internal/account/ledger"
 	"histmig/internal/account/task"
 	"histmig/internal/days"
 	"histmig/internal/migration"
@@ -42,6 +43,7 @@ func TestOnAnyScheduleTheAlertIsSilentUntilARunIsMissedAndThenTellsWithinTwoDays
 		t.Fatal(err)
 	}
 	r.Script(createIntegration)
+	r.Script(ledger.Statements{Schema: schema}.CreateSpans())
 	r.Script(task.DefineAlertSQL(schema, *task.WantedAlert(schema, archives, chosen)))
 	each := func(statement func(sqltext.Object) string) {
 		for _, a := range archives {

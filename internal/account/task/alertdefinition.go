@@ -8,7 +8,11 @@ import (
 	"strconv"
 	"strings"
 	"text/template"
+	"time"
 
+	"histmig/internal/account/archive"
+	"histmig/internal/account/ledger"
+	"histmig/internal/days"
 	"histmig/internal/migration"
 	"histmig/internal/settings"
 	"histmig/internal/snowflake/sqltext"
@@ -27,8 +31,9 @@ const (
 // The condition gives one row, the message, or none.
 //
 // TASK_HISTORY() sees 7 days, and a monthly task may have no row there. So the condition works out each schedule's
-// latest tick within 6 days, and wants a run that ended after it. It compares times on the zone's own clock, and passes
-// over a tick that does not survive the trip to UTC and back: daylight saving skipped it.
+// latest tick, and wants a run that ended after it: in TASK_HISTORY() for 6 days, and after that in the spans. It
+// compares times on the zone's own clock, and passes over a tick that does not survive the trip to UTC and back:
+// daylight saving skipped it.
 //
 // Snowflake puts a message into a webhook's JSON as it is. So the message is one line with no quote or backslash, and
 // no angle bracket, with which a chat would read a mention.
@@ -113,10 +118,11 @@ type watched struct {
 	Name, Task  sqltext.Ident
 	Cron, Pause string
 	PausedUntil int64 // in seconds from 1970
+	IsSnapshot  bool
 }
 
 func (c *condition) add(a migration.Archive, chosen settings.Settings) {
-	w := watched{Name: a.Name, Task: a.Task(), Cron: chosen.Schedule.String()}
+	w := watched{Name: a.Name, Task: a.Task(), Cron: chosen.Schedule.String(), IsSnapshot: a.Mode == migration.Snapshot}
 	if pause := chosen.Pause; !pause.Until.IsZero() {
 		w.Pause, w.PausedUntil = pause.String(), pause.Until.Unix()
 	}
@@ -124,6 +130,21 @@ func (c *condition) add(a migration.Archive, chosen settings.Settings) {
 	if !slices.Contains(c.Schedules, chosen.Schedule) {
 		c.Schedules = append(c.Schedules, chosen.Schedule)
 	}
+}
+
+// Spans returns the table in which the tasks record how far they have copied.
+func (c condition) Spans() sqltext.Object { return c.Schema.Object(ledger.SpansTable) }
+
+// RetentionDays returns how long a row can wait.
+func (condition) RetentionDays() int { return int(archive.Retention / days.Day) }
+
+// CalendarDays reaches back to each schedule's latest tick, also if daylight saving skipped one.
+func (c condition) CalendarDays() int {
+	var longest time.Duration
+	for _, schedule := range c.Schedules {
+		longest = max(longest, schedule.LongestGap())
+	}
+	return 2*int(longest/days.Day) + 6
 }
 
 // Local returns SQL for what the zone's clocks show at an instant. An alert cannot set its session's zone.
