@@ -90,7 +90,7 @@ func TestRoleHoldersOutliveTheViewsOfGrants(t *testing.T) {
 	expect("ROLE = 'ACCOUNTADMIN'",
 		"ANN|-90|1|NULL", "ANN|2|NULL|NULL", "BOB|-75|5|ON_CALL", "CY|-70|-60|NULL", "DEE|-40|5|TEMP", "ROB|5|6|ON_CALL")
 	expect("ROLE = 'SYSADMIN' AND USER_NAME = 'BOB'", "BOB|-75|5|ON_CALL > ACCOUNTADMIN")
-	expect("ROLE IN ('READER', 'PUBLIC')", "ANN|-5|NULL|PUBLIC", "CY|-5|NULL|PUBLIC", "DEE|-5|NULL|PUBLIC", "ROB|-5|6|PUBLIC")
+	expect("ROLE IN ('READER', 'PUBLIC')", "ANN|-5|NULL|PUBLIC", "BOB|-5|5|PUBLIC", "CY|-5|NULL|PUBLIC", "DEE|-5|NULL|PUBLIC", "ROB|5|6|PUBLIC")
 
 	// Two roles change places between runs, so for all that the archive knows each held the other for a while.
 	r.Script(expand(`DELETE FROM ~GRANTS_TO_ROLES WHERE NAME = 'SYSADMIN';

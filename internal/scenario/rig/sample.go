@@ -7,17 +7,23 @@ import (
 	"math/rand/v2"
 	"os"
 	"slices"
+	"strconv"
 )
 
 // seed is a variable rather than a flag, since `go test ./...` gives a flag to packages that do not know it.
 func seed() string { return cmp.Or(os.Getenv("HISTMIG_TEST_SEED"), "1") }
+
+// Random returns numbers that follow from the seed and the name.
+func Random(name string) *rand.Rand {
+	return rand.New(rand.NewChaCha8(sha256.Sum256(fmt.Append(nil, seed(), " ", name))))
+}
 
 // Sample returns about n of the cases, one from each stretch of them, or with -sweep all. The seed decides which.
 func Sample[T any](cases []T, n int) []T {
 	if *sweep || len(cases) == 0 {
 		return cases
 	}
-	random := rand.New(rand.NewChaCha8(sha256.Sum256(fmt.Append(nil, seed(), " ", len(cases)))))
+	random := Random(strconv.Itoa(len(cases)))
 	var picked []T
 	for stretch := range slices.Chunk(cases, (len(cases)+n-1)/n) {
 		picked = append(picked, stretch[random.IntN(len(stretch))])
