@@ -88,6 +88,9 @@ func storyAnswers() map[string]answer {
 	return map[string]answer{
 		firstOnTracks: {part: "USER_NAME, THROUGH, HELD_TO IS NULL FROM ANSWER",
 			rows: []string{"ADMIN_01|NULL|true", "ENGINEER_01|NULL|true", "PARTNER_01|ON_CALL|false"}},
+		"What one person ran, under all their names": {part: "USER_NAME, COUNT(*) FROM ANSWER GROUP BY 1",
+			sameAs: "USER_NAME, COUNT(*) FROM" + usage +
+				"QUERY_HISTORY WHERE USER_NAME IN ('CONTRACTOR_01', 'PARTNER_01') GROUP BY 1"},
 		"Who granted admin rights, and when": {part: "ROLE, GRANTEE_NAME, BY_USER FROM ANSWER",
 			rows: []string{"ACCOUNTADMIN|ENGINEER_01|ADMIN_01", "ACCOUNTADMIN|ENGINEER_01|ADMIN_01", "ACCOUNTADMIN|ON_CALL|ADMIN_01"}},
 		"Leavers and dormant users":     {part: "NAME, IDLE_DAYS BETWEEN 97 AND 99, CUT_OFF_AT IS NULL FROM ANSWER", rows: []string{"PARTNER_01|true|false"}},
