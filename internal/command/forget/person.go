@@ -3,6 +3,7 @@ package forget
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -116,7 +117,7 @@ func (e *eraser) orderFor(p person) chain.Whom {
 
 func (e *eraser) whichError(chosen int, held []tenure, unclaimed int64) error {
 	if len(held) == 0 {
-		return fmt.Errorf("USERS knows nobody of that name, so nothing was erased\n" +
+		return errors.New("USERS knows nobody of that name, so nothing was erased\n" +
 			"Check the spelling. To go by the name alone, leave out --user-id")
 	}
 	cause := "more than one person has had that name"
