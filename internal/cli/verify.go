@@ -117,7 +117,7 @@ func (l *line) verifyRequest(k keeper, reason string) verify.Request {
 	case k.head == nil && request.Seal && !request.From.IsZero() && !request.To.IsZero():
 		request.Accept = reason
 	default:
-		l.failf("--accept needs --seal, --from and --to, and no --head, to seal the days that verify names as they are\n" +
+		l.failf("--accept needs --seal, --from and --to, and no --head, to seal changed or lost days as they are\n" +
 			"To approve what was ordered since a head, give it --head FILE and --write-head FILE")
 	}
 	// An archive may be known from the chain alone, so its name is checked later.

@@ -50,7 +50,8 @@ func (c Copy) sameOrBlanked(archived, fresh string) string {
 		case column.Type.IsInstant():
 			times = append(times, equal(name))
 		case c.mayBeBlanked(name):
-			others = append(others, fmt.Sprintf("COALESCE(%s = %s, TRUE)", qualify(archived, name), qualify(fresh, name)))
+			unlessBlank := fmt.Sprintf("COALESCE(%s = %s, TRUE)", qualify(archived, name), qualify(fresh, name))
+			others = append(others, unlessBlank)
 		default:
 			others = append(others, equal(name))
 		}
@@ -85,7 +86,7 @@ func (c Copy) copies(name sqltext.Ident) bool {
 }
 
 // asOthersSee returns a value of the row "fresh", unless the view shows it only to the user who has signed in. Of the
-// errors of secure objects, only that of a view can be told by its code. A task runs as no user, and needs none of this.
+// errors of secure objects, only that of a view can be told by its code. A task runs as no user, and needs no mask.
 func (c Copy) asOthersSee(name sqltext.Ident) string {
 	value := qualify("fresh", name)
 	code, ok := map[sqltext.Ident]string{"QUERY_TEXT": "1003", "ERROR_MESSAGE": "2037"}[name]

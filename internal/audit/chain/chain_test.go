@@ -30,7 +30,11 @@ func read(texts ...string) (c Chain, err error) {
 }
 
 func TestAnEditedChainDoesNotReadOrDoesNotExtendItsHead(t *testing.T) {
-	c := Chain{}.Append(entry(Seal, today, day(1, 1, "a")), entry(Seal, today, day(2, 1, "b")), entry(Seal, today, day(3, 1, "c")))
+	c := Chain{}.Append(
+		entry(Seal, today, day(1, 1, "a")),
+		entry(Seal, today, day(2, 1, "b")),
+		entry(Seal, today, day(3, 1, "c")),
+	)
 	a, b, z := c[0].Text, c[1].Text, c[2].Text
 	edit := func(text string) string { return strings.Replace(text, `"rows":1`, `"rows":2`, 1) }
 	for want, texts := range map[string][]string{
@@ -93,7 +97,9 @@ func TestASnapshotsDayIsNeverSealedAgainAfterTheHead(t *testing.T) {
 	first := entry(Seal, today, day(today-10, 2, "old"))
 	first.DatedBy = snapshotTime
 	before := Chain{}.Append(first)
-	if seal := before.Append(entry(Seal, today, day(today-10, 3, "new"))).SealsUnder(before.Head()).Of("A").Day(today - 10); seal.Rows != 2 {
+	after := before.Append(entry(Seal, today, day(today-10, 3, "new")))
+	seal := after.SealsUnder(before.Head()).Of("A").Day(today - 10)
+	if seal.Rows != 2 {
 		t.Errorf("the day has the seal %v", seal.DayRecord)
 	}
 }
@@ -121,7 +127,8 @@ func TestAnExpiryEmptiesEveryDayButThoseThatItKeeps(t *testing.T) {
 	for _, seal := range seals.WithRows() {
 		got = append(got, seal.DayRecord)
 	}
-	if !slices.Equal(got, slices.Concat(kept[1:], all[2600:])) || seals.Day(2).Was.Rows != 2 || !seals.Expired(2600) || seals.Expired(2601) || seals.End() != 3001 {
+	if !slices.Equal(got, slices.Concat(kept[1:], all[2600:])) || seals.Day(2).Was.Rows != 2 ||
+		!seals.Expired(2600) || seals.Expired(2601) || seals.End() != 3001 {
 		t.Errorf("%d days have rows, and days expired before %d", len(got), seals.ExpiredBefore)
 	}
 }
@@ -134,7 +141,8 @@ func TestAHeadReadsBackAndOtherFilesDoNot(t *testing.T) {
 			t.Errorf("got %v, %v", got, err)
 		}
 	}
-	for _, other := range []string{"", "{}", "null", "[1]", text[:50], text + text, strings.Replace(text, `"hash": "`, `"hash": "0`, 1)} {
+	longHash := strings.Replace(text, `"hash": "`, `"hash": "0`, 1)
+	for _, other := range []string{"", "{}", "null", "[1]", text[:50], text + text, longHash} {
 		if _, err := ParseHead(other); err == nil {
 			t.Errorf("%q passes for a head", other)
 		}

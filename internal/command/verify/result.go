@@ -43,7 +43,8 @@ type Result struct {
 
 // Added reports whether this run put an entry in the chain.
 func (r *Result) Added(link chain.Link) bool {
-	return link.Sequence > r.stored && link.Sequence <= int64(len(r.Chain)) && r.Chain[link.Sequence-1].Hash == link.Hash
+	isNew := link.Sequence > r.stored && link.Sequence <= int64(len(r.Chain))
+	return isNew && r.Chain[link.Sequence-1].Hash == link.Hash
 }
 
 // ArchiveResult is what was found of one archive. From and To are empty if there was no settled day to check.

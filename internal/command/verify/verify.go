@@ -87,7 +87,8 @@ func Run(ctx context.Context, r *run.Runner, request Request) (*Result, error) {
 	return result, err
 }
 
-// Audit checks all of the schema after a command's own work, and leaves the warnings to a later verify. head may be nil.
+// Audit checks all of the schema after a command's own work, and leaves the warnings to a later verify.
+// head may be nil.
 func Audit(ctx context.Context, r *run.Runner, head *chain.Head, approves func(chain.Link) bool) (*Result, error) {
 	r.WantSources()
 	state, err := r.LookAgain(ctx)
