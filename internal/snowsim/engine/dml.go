@@ -193,17 +193,22 @@ func (x *execution) merge(s *dialect.Merge) (*result.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	sql, err := x.env().Merge(s, e.relation())
+	merged, err := x.env().Merge(s, e.relation())
 	if err != nil {
 		return nil, err
 	}
 	counts := make([]int64, len(actions))
-	if len(actions) == 1 { // spares DuckDB from returning a row for each one changed
-		counts[0], err = x.exec(e, changing, sql)
-		return rowCounts(result.Merge, names, counts...), err
-	}
-	err = x.write(e, changing, func() error {
-		byAction, err := x.session.client.Merge(x.ctx, sql)
+	err = x.write(e, changing, func() (err error) {
+		if merged.Sources != "" {
+			if sources, err := x.count(merged.Sources); sources == 0 {
+				return err
+			}
+		}
+		if len(actions) == 1 { // spares DuckDB from returning a row for each one changed
+			counts[0], err = x.session.client.Exec(x.ctx, merged.SQL)
+			return err
+		}
+		byAction, err := x.session.client.Merge(x.ctx, merged.SQL)
 		for i, action := range actions {
 			counts[i] = byAction[string(action)]
 		}

@@ -36,6 +36,9 @@ func (x *execution) fetch(env *translate.Env, q *dialect.Query) ([]translate.Col
 	if err := x.checkWarehouse(); err != nil {
 		return nil, nil, err
 	}
+	if r.Answer != nil {
+		return r.Columns, [][]result.Value{r.Answer}, x.ctx.Err()
+	}
 	rows, err := x.session.client.Rows(x.ctx, r)
 	return r.Columns, rows, err
 }

@@ -124,7 +124,12 @@ func lastDay(c *call) value {
 // add moves a time by n units. Days and longer units move the wall clock, so a day may have 23 or 25 hours.
 func (t *translator) add(v value, unit datePart, n string) value {
 	by := func(interval string, length int) func(string) string {
-		return func(sql string) string { return fmt.Sprintf("(%s + %s)", sql, fmt.Sprintf(interval, n, length)) }
+		return func(sql string) string {
+			if folded, ok := foldAdd(sql, n, unit); ok {
+				return folded
+			}
+			return fmt.Sprintf("(%s + %s)", sql, fmt.Sprintf(interval, n, length))
+		}
 	}
 	switch {
 	case unit.months > 0:
@@ -192,6 +197,9 @@ func (c *call) extract(v value, p datePart) value {
 	case "epoch_second":
 		return of(result.Fixed, "(epoch_us(date_trunc('second', %s)) // 1000000)", c.epoch(v))
 	case "epoch_millisecond":
+		if micros, ok := microsOf(c.epoch(v)); ok {
+			return wholeValue(dialect.TypeOf(result.Fixed), micros/1000)
+		}
 		return of(result.Fixed, "(epoch_us(date_trunc('millisecond', %s)) // 1000)", c.epoch(v))
 	case "epoch_microsecond":
 		return of(result.Fixed, "epoch_us(%s)", c.epoch(v))

@@ -75,7 +75,13 @@ func (c *call) args() []value { return c.exprs(c.Args, c.scope) }
 
 func (c *call) textArg(i int) value { return c.text(c.arg(i)) }
 
-func (c *call) intArg(i int) string { return "CAST(" + c.integer(c.arg(i)).sql + " AS BIGINT)" }
+func (c *call) intArg(i int) string {
+	sql := c.integer(c.arg(i)).sql
+	if _, ok := wholeOf(sql); ok {
+		return sql
+	}
+	return "CAST(" + sql + " AS BIGINT)"
+}
 
 func (c *call) constantText(i int) string {
 	v := c.arg(i)
@@ -130,6 +136,9 @@ func conditionalFunction(name string) function {
 	case "LEAST", "GREATEST":
 		return function{1, many, func(c *call) value {
 			args := c.unify(c.args()...)
+			if folded, ok := foldExtreme(name, args); ok {
+				return folded
+			}
 			return typed(args[0].Type, "(CASE WHEN %s IS NOT NULL THEN %s(%s) END)", join(args, " IS NOT NULL AND "), name, list(args))
 		}}
 	case "TO_BOOLEAN":
@@ -140,6 +149,9 @@ func conditionalFunction(name string) function {
 
 func (t *translator) coalesce(values ...value) value {
 	values = t.unify(values...)
+	if folded, ok := foldCoalesce(values); ok {
+		return folded
+	}
 	return typed(values[0].Type, "coalesce(%s)", list(values))
 }
 

@@ -3,7 +3,7 @@ package translate
 import (
 	"fmt"
 	"slices"
-	"strings"
+	"time"
 
 	"histmig/internal/snowsim/dialect"
 	"histmig/internal/snowsim/result"
@@ -84,9 +84,12 @@ func (t *translator) cast(v value, to dialect.Type, blame string) value {
 	case to.Kind == result.Time:
 		v = cutTime(v, to.Scale)
 	case to.IsTimestamp() && to.Scale < min(v.Scale, 6):
-		unit := "1" + strings.Repeat("0", 6-to.Scale)
+		unit := microsInDigit(to.Scale)
 		v = t.shift(v, func(sql string) string {
-			return fmt.Sprintf("make_timestamp(epoch_us(%s) // %s * %[2]s)", sql, unit)
+			if micros, ok := microsOf(sql); ok {
+				return Instant(time.UnixMicro(micros / unit * unit))
+			}
+			return fmt.Sprintf("make_timestamp(epoch_us(%s) // %d * %[2]d)", sql, unit)
 		})
 	}
 	v.Type = to
@@ -176,6 +179,9 @@ func (t *translator) convert(v value, kind result.Type) value {
 }
 
 func (t *translator) toText(v value) value {
+	if n, ok := wholeOf(v.sql); ok {
+		return of(result.Text, "'%d'", n)
+	}
 	switch {
 	case v.plain != "":
 		return of(result.Text, "%s", v.plain)

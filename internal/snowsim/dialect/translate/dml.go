@@ -38,14 +38,15 @@ func storable(from, to dialect.Type) bool {
 	return convertible(from, to)
 }
 
-// store converts a value for a column, and enforces the column's size and NOT NULL.
+// store converts a value for a column, and enforces the column's size and NOT NULL. The write itself casts the value
+// to the column's Storage.
 func (t *translator) store(v value, table Relation, c Column) value {
 	if !storable(v.Type, c.Type) {
 		panic(mismatch(v, c))
 	}
 	blame := fmt.Sprintf("DML operation to table %s failed on column %s with error: ", table.Name, c.Name)
-	v = typed(c.Type, "CAST(%s AS %s)", t.cast(v, c.Type, blame), Storage(c.Type))
-	if c.NotNull {
+	v = typed(c.Type, "%s", t.cast(v, c.Type, blame))
+	if cell, isKnown := v.known(); c.NotNull && (!isKnown || cell.Null) {
 		return typed(c.Type, "coalesce(%s, %s)", v, raise(100072, "22000", blame+nullMessage))
 	}
 	return v
@@ -110,7 +111,7 @@ func (t *translator) defaultOf(c Column) value {
 func (e *Env) Default(table Relation, c Column) (sql string, err error) {
 	defer result.Recover(&err)
 	t := e.translator()
-	return t.store(t.defaultOf(c), table, c).sql, nil
+	return fmt.Sprintf("CAST(%s AS %s)", t.store(t.defaultOf(c), table, c), Storage(c.Type)), nil
 }
 
 // Insert translates an INSERT into table.

@@ -79,6 +79,9 @@ func literal(x *dialect.Literal) value {
 }
 
 func (t *translator) unary(op string, v value) value {
+	if folded, ok := foldUnary(op, v); ok {
+		return folded
+	}
 	switch op {
 	case "NOT":
 		return of(result.Boolean, "(NOT %s)", t.boolean(v))
@@ -112,6 +115,9 @@ func (t *translator) binary(x *dialect.Binary, s *scope) value {
 
 func (t *translator) compare(op string, a, b value) value {
 	pair := t.comparable(a, b)
+	if folded, ok := foldComparison(op, pair[0], pair[1]); ok {
+		return folded
+	}
 	return of(result.Boolean, "(%s %s %s)", pair[0], op, pair[1])
 }
 

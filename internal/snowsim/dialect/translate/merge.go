@@ -20,28 +20,46 @@ type merge struct {
 	using, on    string
 }
 
-// Merge translates a MERGE into table. The SQL is a MERGE whenever there are several clauses.
-func (e *Env) Merge(s *dialect.Merge, table Relation) (sql string, err error) {
+// Merged is a translated MERGE.
+type Merged struct {
+	// SQL is a MERGE whenever there are several clauses.
+	SQL string
+	// Sources, unless it is "", is a far shorter query that counts 0 only when the source has no row.
+	Sources string
+}
+
+// Merge translates a MERGE into table.
+func (e *Env) Merge(s *dialect.Merge, table Relation) (merged Merged, err error) {
 	defer result.Recover(&err)
 	m := &merge{translator: e.translator(), table: table, both: &scope{}}
-	m.both.addTable(table, s.Table.Alias, "target")
+	merged.SQL = m.statement(s)
+	if m.both.origin != "" {
+		merged.Sources = "SELECT count(*)" + m.both.origin
+	}
+	return merged, nil
+}
+
+func (m *merge) statement(s *dialect.Merge) string {
+	m.both.addTable(m.table, s.Table.Alias, "target")
 	m.using = m.from(s.Using, m.both)
-	m.source = &scope{fields: m.both.fields[len(table.Columns):]}
+	m.source = &scope{fields: m.both.fields[len(m.table.Columns):]}
 	m.on = m.filter(s.On, m.both, "ON")
 	if len(s.Clauses) == 1 && inserts(s.Clauses[0]) {
-		return m.insertOnly(s.Clauses[0]), nil
+		return m.insertOnly(s.Clauses[0])
 	}
 	if only := s.Clauses[0]; len(s.Clauses) == 1 { // its condition joins the ON, or each of its values would repeat it
 		m.on, only.Condition = "("+m.on+") AND "+m.condition(only, m.both), nil
-		return m.general([]dialect.MergeClause{only}), nil
+		return m.general([]dialect.MergeClause{only})
 	}
-	return m.general(s.Clauses), nil
+	return m.general(s.Clauses)
 }
 
 func inserts(c dialect.MergeClause) bool { return c.Action == "INSERT" }
 
+// onlyIf keeps a value that can fail from other rows. A NUMBER can, when it is cast to its column's Storage.
 func onlyIf(condition string, v value) value {
-	if condition == "" {
+	_, isKnown := v.known()
+	if condition == "" || isKnown || v.Kind != result.Fixed && isColumn.MatchString(v.sql) {
 		return v
 	}
 	return typed(v.Type, "(CASE WHEN %s THEN %s END)", condition, v)

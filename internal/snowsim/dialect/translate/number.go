@@ -33,7 +33,11 @@ func (t *translator) arithmetic(op string, a, b value) value {
 		return typed(product, "CAST(CAST(%s AS DECIMAL(38,%d)) * %s AS DECIMAL(38,%d))", a, a.Scale, b, scale)
 	}
 	pair := t.unify(a, b)
-	return typed(dialect.Number(pair[0].Precision+1, pair[0].Scale), "(%s %s %s)", pair[0], op, pair[1])
+	sum := dialect.Number(pair[0].Precision+1, pair[0].Scale)
+	if folded, ok := foldSum(op, pair[0], pair[1], sum); ok {
+		return folded
+	}
+	return typed(sum, "(%s %s %s)", pair[0], op, pair[1])
 }
 
 func powerOfTen(n int) string { return "1" + strings.Repeat("0", n) }

@@ -2,6 +2,7 @@ package translate
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,6 +10,9 @@ import (
 	"histmig/internal/snowsim/dialect"
 	"histmig/internal/snowsim/result"
 )
+
+// isColumn matches the SQL of a column of a subquery.
+var isColumn = regexp.MustCompile(`^r\d+\.o\d+$`)
 
 func outputName(i int) string { return "o" + strconv.Itoa(i) }
 
@@ -32,6 +36,10 @@ func (t *translator) query(q *dialect.Query, parent *scope) Relation {
 	}
 	if with != nil {
 		r.SQL = "WITH " + strings.Join(with, ", ") + " " + r.SQL
+		r.origin = ""
+	}
+	if with != nil || q.Limit >= 0 || q.Offset > 0 {
+		r.Answer = nil
 	}
 	if q.Limit >= 0 {
 		if s.outer > 0 {
@@ -94,15 +102,27 @@ func (t *translator) setOperation(op *dialect.SetOperation, parent *scope) Relat
 		leftItems, rightItems = append(leftItems, output{value: pair[0]}), append(rightItems, output{value: pair[1]})
 		r.Columns = append(r.Columns, outputColumn(i, c.Name, pair[0].Type))
 	}
-	r.SQL = fmt.Sprintf("(SELECT %s FROM %s %s SELECT %s FROM %s)",
-		selectList(leftItems), left.SQL, op.Op, selectList(rightItems), right.SQL)
+	r.SQL = fmt.Sprintf("(%s %s %s)", selectFrom(leftItems, left), op.Op, selectFrom(rightItems, right))
 	return r
+}
+
+// selectFrom has an item for each column of a query. It is the query itself if no item changes its column.
+func selectFrom(items []output, query Relation) string {
+	for i, item := range items {
+		if item.sql != outputName(i) {
+			return "SELECT " + selectList(items) + " FROM " + query.SQL
+		}
+	}
+	return query.SQL
 }
 
 func selectList(items []output) string {
 	parts := make([]string, len(items))
 	for i, item := range items {
 		parts[i] = item.sql + " AS " + outputName(i)
+		if isColumn.MatchString(item.sql) && strings.HasSuffix(item.sql, "."+outputName(i)) {
+			parts[i] = item.sql
+		}
 	}
 	return strings.Join(parts, ", ")
 }
@@ -153,6 +173,7 @@ func (t *translator) from(source dialect.Source, s *scope) string {
 	switch {
 	case table.Query != nil:
 		r = t.query(table.Query, s.parent)
+		s.origin = r.origin
 	case table.Function && slices.Equal(table.Name, dialect.Name{"GENERATOR"}):
 		s.sequence = name + ".range"
 		return fmt.Sprintf("range(%s) AS %s", t.rowCount(table.Args), name)

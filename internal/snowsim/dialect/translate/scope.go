@@ -24,6 +24,7 @@ type scope struct {
 	aliases  []output
 	sequence string   // the row number of a GENERATOR
 	keys     []string // of GROUP BY
+	origin   string   // of the subquery in FROM: see Relation
 	// selecting is set while the select list is translated.
 	selecting bool
 	// inner and outer count references to this scope's columns, and from within it to an enclosing query's.

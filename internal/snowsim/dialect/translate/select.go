@@ -25,7 +25,7 @@ func (t *translator) selection(sel *dialect.Select, order []dialect.OrderItem, p
 	if sel.Where != nil {
 		clauses += " WHERE " + t.filter(sel.Where, s, "WHERE")
 	}
-	correlated := s.outer
+	correlated, filtered := s.outer, clauses
 	if t.groupBy(sel, s); len(s.keys) > 0 {
 		clauses += " GROUP BY " + strings.Join(s.keys, ", ")
 	}
@@ -46,12 +46,41 @@ func (t *translator) selection(sel *dialect.Select, order []dialect.OrderItem, p
 	if sel.Distinct {
 		r.SQL += "DISTINCT "
 	}
-	r.SQL += selectList(s.aliases) + clauses
+	if passesAllOn(sel) {
+		r.SQL += "*" + clauses
+	} else {
+		r.SQL += selectList(s.aliases) + clauses
+	}
+	if clauses == "" {
+		r.Answer = knownRow(each(s.aliases, func(o output) value { return o.value }))
+	}
+	r.origin = origin(sel, s, filtered)
 	for i, item := range s.aliases {
 		r.Columns = append(r.Columns, outputColumn(i, item.name, item.Type))
 		r.Columns[i].Unnamed = item.unnamed
 	}
 	return r
+}
+
+// passesAllOn reports whether a SELECT's columns are just those of one subquery.
+func passesAllOn(sel *dialect.Select) bool {
+	table, ok := sel.From.(*dialect.Table)
+	only := sel.Items[0]
+	return ok && table.Query != nil && len(sel.Items) == 1 && only.Expr == nil && only.Exclude == nil
+}
+
+// origin returns that of a SELECT's Relation, given its FROM and WHERE.
+func origin(sel *dialect.Select, s *scope, filtered string) string {
+	table, ok := sel.From.(*dialect.Table)
+	switch {
+	case !ok || s.aggregates > 0 || len(s.keys) > 0 || sel.Having != nil:
+		return ""
+	case table.Query != nil:
+		return s.origin
+	case table.Function || sel.Where == nil:
+		return ""
+	}
+	return filtered
 }
 
 func (t *translator) selectItems(items []dialect.SelectItem, s *scope) {

@@ -1,7 +1,6 @@
 package translate
 
 import (
-	"encoding/json"
 	"fmt"
 	"math/big"
 	"regexp"
@@ -119,35 +118,15 @@ func (c Constant) value() value {
 		v = rescale(v, c.Type.Scale)
 	case c.Type.Kind == result.TimestampTZ:
 		v = withOffset(Instant(c.Value.Time), wallClock(c.Value.Time))
+	case c.Type.IsTimestamp():
+		v.sql = Instant(c.Value.Time)
+	case c.Type.Kind == result.Boolean:
+		v = truthValue(c.Value.Bool)
 	default:
 		v.sql = fmt.Sprintf("CAST(%s AS %s)", Quote(c.Text()), Storage(c.Type))
 	}
 	v.Type = c.Type
 	return v
-}
-
-// Rows returns a relation that holds the given rows, none of whose columns is a TIMESTAMP_TZ. The rows travel as one
-// JSON string, which DuckDB reads far faster than a VALUES list.
-func Rows(columns []Column, rows [][]result.Value) Relation {
-	var r Relation
-	var types []string
-	for i, c := range columns {
-		c.Stored = outputName(i)
-		r.Columns = append(r.Columns, c)
-		types = append(types, fmt.Sprintf("%q:%q", c.Stored, Storage(c.Type)))
-	}
-	objects := make([]string, len(rows))
-	for i, row := range rows {
-		var cells []string
-		for j, cell := range row {
-			if !cell.Null {
-				cells = append(cells, fmt.Sprintf("%q:%s", outputName(j), must(json.Marshal(Constant{columns[j].Type, cell}.Text()))))
-			}
-		}
-		objects[i] = "{" + strings.Join(cells, ",") + "}"
-	}
-	r.SQL = fmt.Sprintf("(SELECT unnest(from_json(%s, '[{%s}]'), max_depth := 2))", Quote("["+strings.Join(objects, ",")+"]"), strings.Join(types, ","))
-	return r
 }
 
 // raise returns SQL that fails, if it is reached, with an error that Raised reads back. Each %s in the message stands

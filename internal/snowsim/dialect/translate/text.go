@@ -85,13 +85,24 @@ func textFunction(name string) function {
 	return spelledFunction(name)
 }
 
-// concat joins halves: from left to right, DuckDB would copy the start of a long text once for each later part.
+// concat joins many parts by halves: from left to right, DuckDB would copy the start of a long text once for each
+// later part. A few are joined in one go, since each pair of parentheses takes time to parse.
 func concat(parts []value) value {
-	if len(parts) == 1 {
-		return typed(dialect.Varchar(parts[0].Length), "%s", parts[0])
+	const few = 6
+	if len(parts) > few {
+		parts = []value{concat(parts[:len(parts)/2]), concat(parts[len(parts)/2:])}
 	}
-	left, right := concat(parts[:len(parts)/2]), concat(parts[len(parts)/2:])
-	return typed(dialect.Varchar(left.Length+right.Length), "(%s || %s)", left, right)
+	joined := dialect.Varchar(parts[0].Length)
+	for _, part := range parts[1:] {
+		joined = dialect.Varchar(joined.Length + part.Length)
+	}
+	if folded, ok := foldConcat(parts); ok {
+		return typed(joined, "%s", folded)
+	}
+	if len(parts) == 1 {
+		return typed(joined, "%s", parts[0])
+	}
+	return typed(joined, "(%s)", join(parts, " || "))
 }
 
 func concatWithSeparator(c *call) value {

@@ -162,6 +162,9 @@ func (t *translator) fromEpoch(v value, scale int, kind result.Type) value {
 		micros += " // " + powerOfTen(excess)
 	}
 	instant := "make_timestamp(CAST(" + micros + " AS BIGINT))"
+	if folded, ok := foldEpoch(v, scale); ok {
+		instant = folded
+	}
 	if kind == result.TimestampNTZ {
 		return timeOf(kind, instant, instant)
 	}

@@ -29,6 +29,11 @@ type Relation struct {
 	Name    dialect.Name
 	SQL     string
 	Columns []Column
+	// Answer, if set, is the only row of a query that needs no running.
+	Answer []result.Value
+
+	// origin, if set, is a FROM and a WHERE. The query has no row when they find none.
+	origin string
 }
 
 // Constant is a value and its type.

@@ -115,6 +115,9 @@ func (v *versions) question(query string) question {
 
 // isRepeatable reports whether a query's answer depends on nothing but tables. The translator writes the time out.
 func isRepeatable(query string) bool {
+	if strings.HasPrefix(query, "COPY ") {
+		return false
+	}
 	return !slices.ContainsFunc([]string{"uuid", "random(", "read_", "parquet"}, func(call string) bool {
 		return strings.Contains(query, call)
 	})

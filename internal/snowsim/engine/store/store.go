@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"histmig/internal/snowsim/dialect"
 	"histmig/internal/snowsim/dialect/translate"
 	"histmig/internal/snowsim/result"
 )
@@ -178,12 +179,18 @@ func (c *Client) Merge(ctx context.Context, statement string) (map[string]int64,
 }
 
 // Counts runs a query of one column of whole numbers.
-func (c *Client) Counts(ctx context.Context, query string) (counts []int64, err error) {
-	err = c.run(ctx, query, func(rows *sql.Rows) error {
-		counts = append(counts, 0)
-		return rows.Scan(&counts[len(counts)-1])
-	})
-	return counts, err
+func (c *Client) Counts(ctx context.Context, query string) ([]int64, error) {
+	var count translate.Column
+	count.Type = dialect.TypeOf(result.Fixed)
+	rows, err := c.Rows(ctx, translate.Relation{SQL: query, Columns: []translate.Column{count}})
+	if err != nil {
+		return nil, err
+	}
+	counts := make([]int64, len(rows))
+	for i, row := range rows {
+		counts[i] = row[0].Fixed.Int64()
+	}
+	return counts, nil
 }
 
 // Rows runs a translated query.
