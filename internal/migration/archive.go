@@ -45,6 +45,7 @@ type Archive struct {
 	Time    sqltext.Ident // a snapshot may have none
 	Key     []sqltext.Ident
 	Hash    []sqltext.Ident // if any, the key is one column that holds their hash
+	Keyless bool            // the header names no key, so Key holds just the time
 	Columns []Column
 
 	Role       sqltext.Ident // the database role of SNOWFLAKE that opens the view; empty if unknown

@@ -119,7 +119,8 @@ func (d declarations) checkArchive() error {
 	case isReserved(a.Name):
 		return errors.New("names that start with HISTMIG_ are histmig's own")
 	case a.Source.Name == "" || a.DatedBy() == "" || len(a.Key) == 0:
-		return errors.New("it needs the lines histmig:source, histmig:time and histmig:key")
+		return errors.New("it needs the lines histmig:source, histmig:time and histmig:key\n" +
+			"A snapshot needs no time, and the mode revise no key")
 	case len(a.Hash) > 0 && len(a.Key) != 1:
 		return errors.New("with histmig:hash, histmig:key names the one column that holds the hash")
 	case !d.creates(Object{Kind: Table, Name: a.Name}):

@@ -57,6 +57,10 @@ func (f File) header() (header, error) {
 			return h, f.errorf(number, "histmig:%s: %w", word, err)
 		}
 	}
+	if a := h.archive; a != nil && a.Mode == Revise && len(a.Key)+len(a.Hash) == 0 {
+		a.Keyless = true
+		a.Key = []sqltext.Ident{a.Time}
+	}
 	return h, nil
 }
 

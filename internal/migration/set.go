@@ -5,6 +5,8 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
+
+	"histmig/internal/snowflake/sqltext"
 )
 
 // Migration is a pair of files.
@@ -15,6 +17,11 @@ type Migration struct {
 	Up, Down File
 
 	declares declarations
+}
+
+// Declares reports whether the up file declares that archive.
+func (m Migration) Declares(archive sqltext.Ident) bool {
+	return m.declares.archive != nil && m.declares.archive.Name == archive
 }
 
 // Set is the migrations of the tracks in use, checked. It also holds those of the optional tracks that are off.

@@ -124,7 +124,9 @@ func KnownView(source sqltext.Object, columns sqltext.Columns) (a Archive, comme
 	lacks := func(name sqltext.Ident) bool { return a.columnIndex(name) < 0 }
 	a.Mode = p.archive.Mode
 	a.MayBeEmpty = p.archive.MayBeEmpty
-	a.Key = slices.DeleteFunc(slices.Clone(p.archive.Key), lacks)
+	if !p.archive.Keyless {
+		a.Key = slices.DeleteFunc(slices.Clone(p.archive.Key), lacks)
+	}
 	if !lacks(p.archive.Time) {
 		a.Time = p.archive.Time
 	}

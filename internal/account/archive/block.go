@@ -68,11 +68,6 @@ func (b block) Revised(name sqltext.Ident) string {
 	return b.statement.Revised(name)
 }
 
-// ComparedValues goes by the archive's names, which the select list has even if the view has lost them.
-func (b block) ComparedValues() string {
-	return join(b.fields(b.tellsApart), ", ", func(f Field) string { return f.Name.String() })
-}
-
 func (b block) Spans() sqltext.Object        { return b.Table.Schema.Object(ledger.SpansTable) }
 func (b block) Declared() []migration.Column { return b.declared() }
 func (b block) Withheld() string             { return join(b.withheld(), ", ", sqltext.Ident.Literal) }

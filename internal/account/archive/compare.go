@@ -13,11 +13,11 @@ import (
 
 // SourceDay is how one UTC day of the view stands in the archive.
 type SourceDay struct {
-	Rows     int64 // each identity once
+	Rows     int64 // in the mode append, each identity once
 	Missing  int64
 	Unfilled int64 // archived, with NULL where the view has a value
 	Vouched  int64 // of the archive's rows on this day, those that the view has too
-	Stale    int64 // revised in the view, and too old for the task to read again
+	Stale    int64 // revised or withdrawn in the view, and too old for the task to read again
 	Due      int64 // revised in the view, which the task's next run will see to
 	Shared   int64 // not kept, since a different row has the same key
 }
@@ -81,7 +81,11 @@ func (c Copy) StoredDays(ctx context.Context, s snowflake.Reader, r days.Range) 
 }
 
 // FillSQL returns the statement that fills a range's NULLs from the view, and mends its revised rows.
-func (c Copy) FillSQL(r days.Range) string { return c.over(r).render("fill") }
+func (c Copy) FillSQL(r days.Range) string {
+	fill := c.over(r)
+	fill.Fills = true
+	return fill.render("fill")
+}
 
 // SharedKey is a key that different rows of the view have.
 type SharedKey struct {

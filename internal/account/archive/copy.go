@@ -45,6 +45,8 @@ type Copy struct {
 	// Fields are the columns that are filled: the declared ones, less those that are excluded or that the view lacks.
 	Fields  []Field
 	Overlap time.Duration
+	// MixedUntil is set if the rows before it may be another account's, which the view cannot speak against.
+	MixedUntil time.Time
 
 	view     sqltext.Columns // nil if it is taken to be as declared
 	excluded []settings.ColumnName

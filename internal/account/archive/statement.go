@@ -46,6 +46,7 @@ type statement struct {
 	Undated  string // if set, the condition that picks the view's rows in place of the range
 	inTask   bool
 	Frequent bool // the task runs several times a day
+	Fills    bool // a NULL is reason enough to update a row
 }
 
 func (c Copy) over(r days.Range) statement {

@@ -162,6 +162,10 @@ func (l *look) details() []snowflake.Job {
 		l.Files, err = ledger.ReadFiles(ctx, s, l.Schema)
 		return err
 	})
+	add(l.Relations.Has(ledger.ChainTable), func(ctx context.Context, s *snowflake.Session) (err error) {
+		l.mixedUntil, err = ledger.MixedUntil(ctx, s, l.Schema, l.Account)
+		return err
+	})
 	for _, live := range marked {
 		add(true, func(ctx context.Context, s *snowflake.Session) error {
 			return unlessHidden(live.ReadParameters(ctx, s))

@@ -51,13 +51,7 @@ func (site Site) ReadSources(ctx context.Context, state *State) error {
 }
 
 func (s *State) hiddenView(a migration.Archive, cause error) error {
-	advice := "Check the name, and grant the role the database role that Snowflake's documentation gives for the view"
-	if privilege, known := grant.Source(a); known {
-		advice = "Ask an administrator to run: " + privilege.To(s.Role)
-	}
-	if a.Enterprise {
-		advice += "\nOnly Enterprise Edition and above has the view"
-	}
+	advice := grant.HowToOpen(a, s.Role)
 	return fmt.Errorf("role %s cannot read %s: %w\n%s\nOr go on without that archive: %s",
 		s.Role, a.Source, cause, advice, s.Suggest("up --without %s", a.Name))
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"histmig/internal/account/archive"
 	"histmig/internal/account/ledger"
@@ -42,14 +43,15 @@ func (s Scope) Suggest(format string, args ...any) string {
 type State struct {
 	Scope
 	snowflake.Identity
-	Relations snowflake.Relations
-	Views     map[sqltext.Ident]string // the statement that made each
-	Tasks     task.Tasks
-	Alert     *task.Alert // nil if the role sees none
-	Log       ledger.Log
-	Stored    []settings.Setting
-	Files     ledger.Files
-	Archives  map[sqltext.Ident]ArchiveState
+	Relations  snowflake.Relations
+	Views      map[sqltext.Ident]string // the statement that made each
+	Tasks      task.Tasks
+	Alert      *task.Alert // nil if the role sees none
+	Log        ledger.Log
+	Stored     []settings.Setting
+	Files      ledger.Files
+	mixedUntil time.Time
+	Archives   map[sqltext.Ident]ArchiveState
 }
 
 // ArchiveState is what a look found of one archive.
@@ -129,7 +131,9 @@ func (s *State) Copy(a migration.Archive, chosen settings.Settings) archive.Copy
 			a.Columns[i].Type = live.Type // ADD COLUMN IF NOT EXISTS leaves a column of another type as it is
 		}
 	}
-	return archive.NewCopy(a, s.Schema, found.View, chosen.For(a))
+	c := archive.NewCopy(a, s.Schema, found.View, chosen.For(a))
+	c.MixedUntil = s.mixedUntil
+	return c
 }
 
 // WantedTask returns the definition that an archive's task should have.

@@ -27,7 +27,7 @@ type cell struct {
 
 type row map[sqltext.Ident]*cell
 
-// sample reads the first rows that the clauses select. A withheld value never leaves Snowflake.
+// sample reads the first rows that the clauses select. A personal value never leaves Snowflake.
 func (t Trial) sample(ctx context.Context, s snowflake.Reader, clauses string) ([]row, error) {
 	names := t.compared()
 	var items []string
@@ -38,7 +38,8 @@ func (t Trial) sample(ctx context.Context, s snowflake.Reader, clauses string) (
 		}
 		items = append(items, fmt.Sprintf("%s, HASH(%s)", text, name))
 	}
-	query := fmt.Sprintf("SELECT\n  %s\nFROM %s\n%s\nLIMIT %d", strings.Join(items, ",\n  "), t.Source, clauses, shownRows)
+	selected := strings.Join(items, ",\n  ")
+	query := fmt.Sprintf("SELECT\n  %s\nFROM %s\n%s\nLIMIT %d", selected, t.Source, clauses, shownRows)
 	var rows []row
 	err := s.Query(ctx, query, func(found snowflake.Row) error {
 		cells := row{}
@@ -58,11 +59,11 @@ func (t Trial) sample(ctx context.Context, s snowflake.Reader, clauses string) (
 
 func (t Trial) withholds(inView sqltext.Ident) bool {
 	for _, column := range t.Columns {
-		if column.From == inView && slices.Contains(slices.Concat(t.Personal, t.Withheld), column.Name) {
+		if column.From == inView && slices.Contains(t.Personal, column.Name) {
 			return true
 		}
 	}
-	return slices.Contains(t.Withheld, inView)
+	return false
 }
 
 // differing returns the columns in which neighbouring rows of one key differ.

@@ -18,8 +18,6 @@ import (
 type Trial struct {
 	migration.Archive
 	View sqltext.Columns
-	// Withheld holds the columns whose values are never shown, beside the personal ones.
-	Withheld []sqltext.Ident
 }
 
 // Counts is what a trial found among the view's rows.
@@ -44,19 +42,37 @@ FROM (
   GROUP BY %[4]s
 )`
 
+// Run returns a *Failure if the archive would lose something that its view has now. Rows that share a key are lost
+// only in the mode append. A key or a time that the view lacks is left to the load, which fails.
+func (t Trial) Run(ctx context.Context, s snowflake.Reader) error {
+	lacks := func(name sqltext.Ident) bool {
+		_, found := t.View.Find(name)
+		return !found
+	}
+	if t.Mode == migration.Snapshot || lacks(t.Time) || slices.ContainsFunc(t.Identity(), lacks) {
+		return t.CheckDecimals(ctx, s)
+	}
+	counts, err := t.Count(ctx, s)
+	if err != nil {
+		return err
+	}
+	if t.Mode == migration.Revise {
+		counts.Sharing = 0
+	}
+	if err := t.Judge(ctx, s, counts); err != nil {
+		return err
+	}
+	return t.CheckDecimals(ctx, s)
+}
+
 // Count reads the whole view once.
 func (t Trial) Count(ctx context.Context, s snowflake.Reader) (Counts, error) {
-	groups := t.Identity()
-	keyless := len(groups) == 0
-	if keyless {
-		groups = []sqltext.Ident{t.Time}
-	}
 	var c Counts
-	query := fmt.Sprintf(countQuery, t.Source, t.isDated(), t.valuesHash(), sqltext.JoinIdents(groups, ", "))
+	query := fmt.Sprintf(countQuery, t.Source, t.isDated(), t.valuesHash(), sqltext.JoinIdents(t.Identity(), ", "))
 	if err := s.QueryRow(ctx, query, &c.Rows, &c.Undated, &c.Sharing, &c.Repeated); err != nil {
 		return c, fmt.Errorf("cannot try the key and the time on %s: %w", t.Source, err)
 	}
-	if keyless {
+	if t.Keyless {
 		c.Sharing = 0
 	}
 	return c, nil
@@ -84,10 +100,21 @@ func (t Trial) compared() []sqltext.Ident {
 
 func (t Trial) valuesHash() string { return "HASH(" + sqltext.JoinIdents(t.compared(), ", ") + ")" }
 
+// Cause is what is wrong with an archive's declaration.
+type Cause int
+
+// The causes.
+const (
+	SharedKey Cause = iota
+	NoTime
+	TooFewDecimals
+)
+
 // Failure is a trial that found rows which the archive would lose. Its message shows some of them.
 type Failure struct {
+	Cause   Cause
 	Message string
-	// Differing holds the columns in which rows of one key differ. It is empty if the fault is the time's.
+	// Differing holds, for a SharedKey, the columns in which rows of one key differ.
 	Differing []sqltext.Ident
 }
 
@@ -109,7 +136,7 @@ func (t Trial) showUndated(ctx context.Context, s snowflake.Reader, c Counts) er
 	if err != nil {
 		return err
 	}
-	return &Failure{Message: fmt.Sprintf("%s of the %s of %s would never be copied, for want of a time in %s:\n%s",
+	return &Failure{Cause: NoTime, Message: fmt.Sprintf("no run would copy %s of the %s of %s, for want of a %s:\n%s",
 		terminal.Count(c.Undated), terminal.Plural(c.Rows, "row"), t.Source, t.Time,
 		t.table(rows, slices.Concat([]sqltext.Ident{t.Time}, t.Identity(), t.compared())))}
 }
@@ -126,7 +153,7 @@ func (t Trial) showSharing(ctx context.Context, s snowflake.Reader, c Counts) er
 		return err
 	}
 	differing := t.differing(rows)
-	return &Failure{Differing: differing, Message: fmt.Sprintf(
+	return &Failure{Cause: SharedKey, Differing: differing, Message: fmt.Sprintf(
 		"the key %s does not tell the rows of %s apart: %s of %s share it with a different row:\n%s",
 		key, t.Source, terminal.Count(c.Sharing), terminal.Count(c.Rows),
 		t.table(rows, slices.Concat(t.Identity(), differing)))}

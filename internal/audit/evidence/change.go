@@ -41,15 +41,15 @@ func (d Day) change() change {
 		return notCompared
 	case !d.IsComplete(), d.Source.Fillable():
 		return behindSource
-	case d.Values.Rows < sealed.Rows:
+	case d.Values.Rows < sealed.Rows && !d.followsWithdrawals():
 		return lostRows
-	case d.BeforeFix != nil && now.Own == d.BeforeFix.Own:
+	case d.BeforeFix != nil && (now.Own == d.BeforeFix.Own || d.followsWithdrawals() && d.ownsNothingNew()):
 		return mendedByRun
 	case d.BeforeFix != nil:
 		return foreignValues
 	case sealed.Rows > 0 && now.Own == sealed.Digest:
 		return besideRestored
-	case now.Own != sealed.Own && !d.holdsOnlyTheViews():
+	case !d.ownsNothingNew():
 		return foreignValues
 	case d.hasRevisedExtra():
 		return revisedValues
@@ -71,12 +71,19 @@ func (d Day) hasRevisedExtra() bool {
 	return d.mode == migration.Revise && now.withExtra > 0 && now.drifted == 0 && now.Values >= d.Seal.Values
 }
 
+// followsWithdrawals reports that the day loses the lines which the source withdraws.
+func (d Day) followsWithdrawals() bool { return d.mode == migration.Revise && d.InSource() && !d.mixed }
+
+// ownsNothingNew reports that the day holds nothing beyond the source but what it did when it was sealed.
+func (d Day) ownsNothingNew() bool { return d.compared.Own == d.Seal.Own || d.holdsOnlyTheViews() }
+
 // holdsOnlyTheViews stands in for Own where the seal's cannot be had again: the view has gone back to the archive's
 // values, or an erasure sealed the day while the view could not be asked.
 func (d Day) holdsOnlyTheViews() bool {
 	now, sealed := d.compared, d.Seal
 	pinsErasedRows := sealed.Erased > 0 && sealed.Values > 0
-	contradicted := now.Altered+now.Unsourced+sealed.Unsourced > 0 || now.ownOtherwise > sealed.Erased
+	lostOwnRows := sealed.Unsourced > 0 && !d.followsWithdrawals()
+	contradicted := now.Altered+now.Unsourced > 0 || lostOwnRows || now.ownOtherwise > sealed.Erased
 	return !contradicted && !pinsErasedRows && d.Values.Marked == sealed.Erased
 }
 
@@ -88,6 +95,10 @@ func (d Day) hasChangedNames() bool {
 		return false
 	case d.Values.Rows > sealed.Rows:
 		return false // a late row brings its own
+	case d.Values.Rows < sealed.Rows:
+		return false // a withdrawn one takes its own
+	case d.mode == migration.Revise && now.drifted == 0 && now.Revisable != sealed.Revisable:
+		return false // a line has taken another's place, and all names are the source's
 	case d.mode == migration.Revise && (d.volatile || now.Values > sealed.Values):
 		return false // a revision may rewrite or fill one
 	}

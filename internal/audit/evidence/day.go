@@ -43,6 +43,7 @@ type Day struct {
 	compared   *Comparison
 	trust      Trust
 	stoodStill bool
+	mixed      bool // some rows may be another account's
 }
 
 // Verdict sums the day up.

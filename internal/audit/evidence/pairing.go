@@ -49,6 +49,17 @@ func (p pairing) Identifying() []sqltext.Ident {
 	return append(slices.Clone(p.Key), p.Time)
 }
 
+// Nth numbers the rows of one key and time, in an order that equal rows have in the view and in the archive.
+func (p pairing) Nth() string {
+	var all []sqltext.Ident
+	for _, f := range p.Fetched() {
+		all = append(all, f.Name)
+	}
+	list := func(names []sqltext.Ident) string { return sqltext.JoinIdents(names, ", ") }
+	return fmt.Sprintf("ROW_NUMBER() OVER (PARTITION BY %s ORDER BY HASH(%s), HASH(%s))",
+		list(p.Identifying()), list(p.LineValues()), list(all))
+}
+
 func (p pairing) isCompared(name sqltext.Ident) bool {
 	return slices.Contains(p.Identifying(), name) || p.IsCompared(name) && p.isCopied(name)
 }

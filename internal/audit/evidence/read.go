@@ -134,6 +134,7 @@ func (b *Subject) day(date days.Date, values valuesRead) Day {
 		compared:   values.comparisons[date],
 		trust:      b.Trust,
 		stoodStill: b.stoodStill(date, values.tallies[date].Rows),
+		mixed:      date.Time().Before(b.MixedUntil),
 	}
 }
 

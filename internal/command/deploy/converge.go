@@ -29,6 +29,9 @@ func (d *deployment) backlog(ctx context.Context, r *run.Runner, j *job) (backlo
 	if !r.Connected() { // histmig sql
 		return everything, nil
 	}
+	if err := d.tryBeforeFirstLoad(ctx, r, j); err != nil {
+		return nil, err
+	}
 	err = r.Read(ctx, func(s snowflake.Reader) (err error) {
 		switch {
 		case before.Table == nil:

@@ -54,6 +54,9 @@ func runFrom(ctx context.Context, r *run.Runner, state *inspect.State, request R
 		result.Closing = plan.closing(result)
 		return result, nil
 	}
+	if err := plan.tryNewArchives(ctx, r); err != nil {
+		return nil, err
+	}
 	var result *Result
 	script, err := r.LockedAfter(ctx, state, run.Change{
 		Title: fmt.Sprintf("Takes %s from version %s to %s", r.Schema, plan.From, plan.To),
@@ -63,6 +66,7 @@ func runFrom(ctx context.Context, r *run.Runner, state *inspect.State, request R
 			if err != nil {
 				return err
 			}
+			fresh.tried = plan.tried
 			r.Progress.WarnAll(fresh.Warnings)
 			result, err = fresh.CarryOut(ctx, r)
 			if err == nil {

@@ -65,6 +65,7 @@ type Plan struct {
 	kept      []string // the statements that would drop what earlier rollbacks kept
 	changes   []settings.Change
 	jobs      []*job
+	tried     []sqltext.Ident // the new archives that have passed their trial
 }
 
 // NewPlan works out a request, or refuses it. It asks nothing of the account.

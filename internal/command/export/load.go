@@ -154,7 +154,7 @@ func (l *load) replaceDays(ctx context.Context, r *run.Runner) error {
 
 // needsErasing reports whether some day has erased rows, by that count, and the rows can be told apart.
 func (l *load) needsErasing(erasedRows func(days.Date) int64) bool {
-	hasKey := len(l.target.declared.Key) > 0
+	hasKey := len(l.target.declared.Key) > 0 && !l.target.declared.Keyless
 	return hasKey && slices.ContainsFunc(l.days, func(day manifest.DaySum) bool { return erasedRows(day.Date) > 0 })
 }
 

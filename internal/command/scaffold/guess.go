@@ -16,14 +16,18 @@ var (
 	momentName = regexp.MustCompile(`^(EVENT_TIMESTAMP|TIMESTAMP|ACTION_AT|REQUESTED_AT|LAST_LOAD_TIME|CLASSIFIED_ON)$`)
 	startName  = regexp.MustCompile(`^(USAGE_DATE|USAGE_TIME|DATE|MEASUREMENT_TIME|SCHEDULED_TIME|STARTED_ON)$|` +
 		`^(INTERVAL_|QUERY_|REFRESH_)?START_TIME$`)
-	endName = regexp.MustCompile(`^(COMPLETED_ON|COMPLETED_TIME|DATA_TIMESTAMP)$|^(INTERVAL_|QUERY_|REFRESH_)?END_TIME$`)
+	endName = regexp.MustCompile(`^(COMPLETED_ON|COMPLETED_TIME|DATA_TIMESTAMP)$|` +
+		`^(INTERVAL_|QUERY_|REFRESH_)?END_TIME$`)
 
 	amountName = regexp.MustCompile(`(^|_)(CREDITS|BYTES?|TOKENS|CALLS|COUNT|NUM|ROWS)(_|$)`)
 	idName     = regexp.MustCompile(`(^|_)(ID|UUID|IDENTIFIER|NUMBER|VERSION)$`)
 	labelName  = regexp.MustCompile(`(^|_)(NAME|CATALOG|DATABASE|DB|SCHEMA|DOMAIN|PURPOSE)$|` +
 		`^(PRIVILEGE|GRANTED_ON|GRANTED_TO|ARGUMENT_SIGNATURE|OBJECT_TYPE|CREATED|CREATED_ON)$`)
 	// These are there because the standard's INFORMATION_SCHEMA has them, or can change in an object's life.
-	noLabelName = regexp.MustCompile(`^(CHARACTER_SET|DEFAULT_CHARACTER_SET|COLLATION|UDT|SCOPE|DTD|OWNER|RUNTIME)_`)
+	noLabelName = regexp.MustCompile(`^(CHARACTER_SET|DEFAULT_CHARACTER_SET|COLLATION|UDT|SCOPE|DTD|OWNER)_|` +
+		`^(RUNTIME_VERSION|DISPLAY_NAME|WAREHOUSE_NAME|INSTANCE_ID)$|_ROLE_NAME$|_BY_USER_ID$`)
+	// The view fills such a column in its old rows once their object is dropped.
+	droppedName = regexp.MustCompile(`(^|_)(DELETED|DROPPED)(_ON)?$`)
 )
 
 func canDate(t sqltext.Type) bool { return t.IsInstant() || t.Name == "DATE" }
@@ -62,7 +66,7 @@ func (p *proposal) guessMode(givenTime sqltext.Ident) {
 	}
 	amounts := p.columnsThat(func(c migration.Column) bool {
 		isNumber := c.Type.Name == "NUMBER" || c.Type.Name == "FLOAT"
-		return isNumber && !canIdentify(c.Type) || amountName.MatchString(string(c.Name))
+		return isNumber && !canIdentify(c.Type) || c.Type.Name != "BINARY" && amountName.MatchString(string(c.Name))
 	})
 	switch {
 	case len(times) == 0:
@@ -83,9 +87,16 @@ func (p proposal) hasID(name sqltext.Ident) bool {
 	return p.has(sqltext.Ident(strings.TrimPrefix(stem+"_ID", "_")))
 }
 
-func (p *proposal) guessRenamed(key []sqltext.Ident) {
+// guessLookedUp marks the columns that the view looks up afresh for an old row.
+func (p *proposal) guessLookedUp(key []sqltext.Ident) {
+	p.Volatile = p.columnsThat(func(c migration.Column) bool {
+		return droppedName.MatchString(string(c.Name)) && !slices.Contains(key, c.Name)
+	})
+	if len(p.Volatile) > 0 {
+		p.guesses["volatile"] = "the view fills these in its old rows when an object is dropped."
+	}
 	p.Renamed = p.columnsThat(func(c migration.Column) bool {
-		isName := c.Name == "NAME" || strings.HasSuffix(string(c.Name), "_NAME")
+		isName := c.Name == "NAME" || strings.HasSuffix(string(c.Name), "_NAME") && c.Name != "EVENT_NAME"
 		return isName && p.hasID(c.Name) && !p.isPersonal(c.Name) && !slices.Contains(key, c.Name)
 	})
 	if len(p.Renamed) > 0 {

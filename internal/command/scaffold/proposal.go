@@ -53,8 +53,10 @@ func (p proposal) draft() migration.Draft {
 		d.Columns = append(d.Columns, column)
 	}
 	if p.Mode == migration.Snapshot {
-		d.Columns = append(d.Columns, ownColumn(migration.SeenAt, "TIMESTAMP_LTZ", 6), ownColumn(migration.Gone, "BOOLEAN"))
+		d.Columns = append(d.Columns, ownColumn(migration.SeenAt, "TIMESTAMP_LTZ", 6))
+		d.Columns = append(d.Columns, ownColumn(migration.Gone, "BOOLEAN"))
 	}
+	d.Columns = append(d.Columns, ownColumn(migration.Extra, "OBJECT"))
 	return d
 }
 

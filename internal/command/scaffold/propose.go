@@ -85,7 +85,8 @@ func (p *proposal) chooseMode(request Request) {
 	p.Key = nil
 	p.MayBeEmpty = false
 	if known != "" {
-		p.comments = []string{fmt.Sprintf("The rows of %s. histmig would keep them in the mode %s.", p.Source.Name, known)}
+		comment := fmt.Sprintf("The rows of %s. histmig would keep them in the mode %s.", p.Source.Name, known)
+		p.comments = []string{comment}
 	}
 	if p.Mode == migration.Snapshot {
 		p.Time = ""
@@ -93,7 +94,7 @@ func (p *proposal) chooseMode(request Request) {
 		p.MayBeEmpty = true
 		p.guesses["allow"] = "the view may rightly be empty. If it never is, delete this line, and such a run fails."
 	} else if known == "" {
-		p.guessRenamed(request.Key)
+		p.guessLookedUp(request.Key)
 	}
 }
 
@@ -148,8 +149,8 @@ func (p proposal) withObjectKeys() []proposal {
 	for _, key := range slices.CompactFunc(p.objectKeys(), slices.Equal) {
 		p.Key = key
 		if len(key) > 0 {
-			proposals = append(proposals,
-				p.guessing("key", "these identify an object. Rows that come to share them are all kept, as one version."))
+			const reason = "these identify an object. Rows that come to share them are all kept, as one version."
+			proposals = append(proposals, p.guessing("key", reason))
 		}
 	}
 	return proposals

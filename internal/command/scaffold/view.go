@@ -186,7 +186,7 @@ func firstThatHolds(
 
 // remedy says which flags would mend a failed trial.
 func (p proposal) remedy(failure *trial.Failure) string {
-	if len(failure.Differing) == 0 {
+	if failure.Cause == trial.NoTime {
 		return "Give --time with a column that every row has, or --mode snapshot, which needs none"
 	}
 	wider := sqltext.JoinIdents(append(slices.Clone(p.Key), failure.Differing[0]), ",")

@@ -107,7 +107,7 @@ func (s *Story) happen(v *view, changeWeeks int) {
 	for range 3 {
 		r := s.newRow(v)
 		written = append(written, r)
-		if !v.snapshot && s.random.IntN(5) == 0 {
+		if !v.snapshot && s.random.IntN(5) == 0 && !v.revised { // there a repeat is one more line
 			written = append(written, r)
 		}
 	}

@@ -36,9 +36,9 @@ const LaterColumns = "..."
 func (r *Rig) RequireEqual(archive string, except ...string) {
 	r.t.Helper()
 	source, inArchive := "SNOWFLAKE.ACCOUNT_USAGE."+archive, r.Columns(archive)
-	columns := strings.Join(slices.DeleteFunc(r.Columns(source), func(name string) bool {
+	columns := `"` + strings.Join(slices.DeleteFunc(r.Columns(source), func(name string) bool {
 		return slices.Contains(except, name) || slices.Contains(except, LaterColumns) && !slices.Contains(inArchive, name)
-	}), ", ")
+	}), `", "`) + `"`
 	const surplus = "SELECT COUNT(*) FROM (SELECT %s FROM %s EXCEPT SELECT %[1]s FROM %[3]s)"
 	lost, invented := r.Count(surplus, columns, source, archive), r.Count(surplus, columns, archive, source)
 	rows, want := r.Count("SELECT COUNT(*) FROM "+archive), r.Count("SELECT COUNT(*) FROM "+source)
