@@ -47,7 +47,7 @@ func runDown(in *invocation, r *run.Runner) (output, error) {
 		request.To = new(0)
 	case request.To == nil:
 		request.Count = max(request.Count, 1)
-		request.AnyTrack = !in.has("track") && !in.on("local")
+		request.AnyTrack = in.takesAnyTrack()
 	}
 	if request.Yes && request.To == nil {
 		in.failf("--yes needs --to or --all, because a retried job would roll back further each time\n" +
@@ -64,8 +64,14 @@ func runDown(in *invocation, r *run.Runner) (output, error) {
 	return present(result, err, (*deploy.Result).Text)
 }
 
+// undoesLocal reports whether the command is a down that may come to a local migration.
 func (in *invocation) undoesLocal() bool {
-	return in.command == "down" && (in.on("local") || strings.EqualFold(in.text("track"), string(migration.Local)))
+	isLocal := in.on("local") || strings.EqualFold(in.text("track"), string(migration.Local))
+	return in.command == "down" && (isLocal || in.takesAnyTrack())
+}
+
+func (l *line) takesAnyTrack() bool {
+	return !l.has("to") && !l.on("all") && !l.has("track") && !l.on("local")
 }
 
 func (in *invocation) confirmDrop(statements []string) error {

@@ -19,8 +19,8 @@ import (
 func requireZone(t *testing.T, r *rig.Rig, zone string) {
 	t.Helper()
 	schedules := r.Show("SHOW TASKS", "schedule")
-	elsewhere := slices.ContainsFunc(schedules, func(schedule string) bool { return !strings.HasSuffix(schedule, zone) })
-	if elsewhere || len(schedules) == 0 {
+	isElsewhere := func(schedule string) bool { return !strings.HasSuffix(schedule, zone) }
+	if slices.ContainsFunc(schedules, isElsewhere) || len(schedules) == 0 {
 		t.Errorf("the tasks run at %q, want %s", schedules, zone)
 	}
 	if stored := r.Rows("SELECT VALUE FROM HISTMIG_SETTINGS WHERE NAME = 'timezone'"); !slices.Contains(stored, zone) {

@@ -105,7 +105,7 @@ func CheckNotify(integration sqltext.Ident) error {
 	if integration != "SNOWFLAKE$DEFAULT_EMAIL" {
 		return nil
 	}
-	return errors.New("the integration SNOWFLAKE$DEFAULT_EMAIL takes no DEFAULT_RECIPIENTS, so no message would arrive\n" +
+	return errors.New("SNOWFLAKE$DEFAULT_EMAIL takes no DEFAULT_RECIPIENTS, so no message would arrive\n" +
 		"Ask an administrator to run this, and then give --notify OPS_EMAIL:\n" +
 		"  CREATE NOTIFICATION INTEGRATION OPS_EMAIL TYPE = EMAIL ENABLED = TRUE DEFAULT_RECIPIENTS = ('ADDRESS');")
 }

@@ -101,7 +101,8 @@ func (s Setup) warnings() []string {
 	var warnings []string
 	for _, a := range s.Archives {
 		if opener, known := Source(a); !known || !opener.OpensViews() {
-			warnings = append(warnings, fmt.Sprintf("the script does not open %s: let %s read it", a.Source, s.Deployer))
+			warning := fmt.Sprintf("the script does not open %s: let %s read it", a.Source, s.Deployer)
+			warnings = append(warnings, warning)
 		}
 	}
 	return warnings

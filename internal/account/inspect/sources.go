@@ -51,6 +51,9 @@ func (site Site) ReadSources(ctx context.Context, state *State) error {
 }
 
 func (s *State) hiddenView(a migration.Archive, cause error) error {
+	if _, ok := s.OtherOwner(); ok { // the role may be one that must not read the views
+		return fmt.Errorf("role %s cannot read %s: %w\n%s", s.Role, a.Source, cause, s.UseDeployRole())
+	}
 	advice := grant.HowToOpen(a, s.Role)
 	return fmt.Errorf("role %s cannot read %s: %w\n%s\nOr go on without that archive: %s",
 		s.Role, a.Source, cause, advice, s.Suggest("up --without %s", a.Name))

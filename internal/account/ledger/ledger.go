@@ -37,7 +37,8 @@ type Actor struct {
 
 // Check refuses a table that has a ledger table's name and is not one that this binary can read.
 func Check(schema sqltext.Schema, relations snowflake.Relations) error {
-	for _, name := range []sqltext.Ident{LockTable, LogTable, SettingsTable, SealsTable, FilesTable, ChainTable, SpansTable} {
+	names := []sqltext.Ident{LockTable, LogTable, SettingsTable, SealsTable, FilesTable, ChainTable, SpansTable}
+	for _, name := range names {
 		table, exists := relations[name]
 		found, marked := strings.CutPrefix(table.Comment, mark)
 		raised := name == SettingsTable && (found == secondFormat || found == currentFormat)
