@@ -174,11 +174,23 @@ func TestARestoredSchemaFollowsItsExportAndKeepsItsOwnErasures(t *testing.T) {
 	central.saveHead()
 	source.logsIn(5, 35, "DEE", "192.0.2.1")
 	source.logsIn(6, 10, "EVE", "192.0.2.1")
+	source.logsIn(7, 11, "ANN", "192.0.2.1")
 	source.RunTask("BACKUP_LOGIN_HISTORY")
 	destroy(source, "erase", "--user", "OLDER")
 	source.sealAndExport()
+	central.Intercept(func(request snowsim.Request) snowsim.Fault {
+		if !strings.HasPrefix(request.SQL, "MERGE INTO AUDIT.HISTORY.LOGIN_HISTORY") {
+			return snowsim.Fault{}
+		}
+		return snowsim.Fault{AfterRun: func() {
+			if central.Count("SELECT COUNT(*) FROM LOGIN_HISTORY WHERE USER_NAME = 'ANN'") > 0 {
+				t.Error("the erased name was back for a moment")
+			}
+		}}
+	})
 	central.restoreQuietly("--head", source.head())
-	central.requireRows(names, "[erased]", "[erased]", "CY", "DEE", "EVE")
+	central.Intercept(nil)
+	central.requireRows(names, "[erased]", "[erased]", "CY", "DEE", "EVE", "[erased]")
 	central.Histmig("verify", "--strict")
 	central.saveHead()
 	entries := central.Count("SELECT COUNT(*) FROM HISTMIG_CHAIN")
@@ -198,7 +210,7 @@ func TestARestoredSchemaFollowsItsExportAndKeepsItsOwnErasures(t *testing.T) {
 	central.requireSays(central.Exits(3, "restore", "--stage", vault+"2"), "histmig force 0 && histmig restore")
 	central.Histmig("force", "0")
 	central.Histmig("restore", "--stage", vault+"2")
-	central.requireRows(names, "[erased]", "[erased]", "CY", "DEE", "EVE")
+	central.requireRows(names, "[erased]", "[erased]", "CY", "DEE", "EVE", "[erased]")
 }
 
 func TestCutOffRestoreOfAnotherAccountConvergesOnRerun(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"histmig/internal/account/erasure"
 	"histmig/internal/account/run"
 	"histmig/internal/audit/digestsql"
 	"histmig/internal/audit/manifest"
@@ -36,8 +37,8 @@ func (t *transfer) planLoads(r *run.Runner, a *target) []*load {
 		part := t.survey.Copy(a.name(), seal.Date)
 		day := manifest.DaySum{Date: seal.Date, Sum: seal.Sum}
 		switch {
-		case a.table.Columns == nil && a.declared.Name != "" && t.state.LostTable(a.name()) != nil:
-			cause, advice, _ := strings.Cut(t.state.LostTable(a.name()).Error(), "\n")
+		case a.lost != nil:
+			cause, advice, _ := strings.Cut(a.lost.Error(), "\n")
 			t.addFault(a.name(), day.Date, "not restored, since "+cause, advice)
 		case a.table.Columns == nil:
 			t.addFault(a.name(), day.Date, "not restored, since the archive is not installed",
@@ -115,12 +116,13 @@ func (l *load) add(ctx context.Context, r *run.Runner, from Stage) error {
 	return l.addMissing(ctx, r)
 }
 
-// addMissing first erases what the export has erased: an up before the restore copies such rows from the view anew.
+// addMissing first erases what the export has erased: an up before the restore copies such rows from the view anew,
+// and the erasures of earlier releases do not say whom they were of.
 func (l *load) addMissing(ctx context.Context, r *run.Runner) (err error) {
 	a := l.target
 	dates := l.days.Dates()
-	if l.needsErasing(func(date days.Date) int64 { return a.seals.Day(date).Erased }) {
-		erase := run.Statement{SQL: copyErasuresSQL(inTransfer(l.table), l.table, a.declared, dates)}
+	if l.hasErasedRows() && !a.held {
+		erase := run.Statement{SQL: copyErasuresSQL(l.table, a.declared, dates)}
 		if err := r.Exec(ctx, erase); err != nil {
 			return err
 		}
@@ -129,22 +131,12 @@ func (l *load) addMissing(ctx context.Context, r *run.Runner) (err error) {
 	return err
 }
 
-// replaceDays first erases, in the loaded rows, what has been erased in this schema.
 func (l *load) replaceDays(ctx context.Context, r *run.Runner) error {
-	a := l.target
-	dates := l.days.Dates()
-	var erased map[days.Date]digestsql.Tally
-	if l.needsErasing(func(date days.Date) int64 { return a.found[date].Marked }) {
-		erase := run.Statement{SQL: copyErasuresSQL(l.table, inTransfer(l.table), a.declared, dates)}
-		err := r.Exec(ctx, erase)
-		if err == nil {
-			erased, err = l.changedDays(ctx, r)
-		}
-		if err != nil {
-			return err
-		}
+	erased, err := l.eraseLoaded(ctx, r)
+	if err != nil {
+		return err
 	}
-	if err := r.Exec(ctx, run.Statement{SQL: replaceDaysSQL(l.table, dates)}); err != nil {
+	if err := r.Exec(ctx, run.Statement{SQL: replaceDaysSQL(l.table, l.days.Dates())}); err != nil {
 		return err
 	}
 	l.erased = erased
@@ -152,17 +144,41 @@ func (l *load) replaceDays(ctx context.Context, r *run.Runner) error {
 	return nil
 }
 
-// needsErasing reports whether some day has erased rows, by that count, and the rows can be told apart.
-func (l *load) needsErasing(erasedRows func(days.Date) int64) bool {
-	hasKey := len(l.target.declared.Key) > 0 && !l.target.declared.Keyless
-	return hasKey && slices.ContainsFunc(l.days, func(day manifest.DaySum) bool { return erasedRows(day.Date) > 0 })
+// eraseLoaded holds the transfer table to the chain's erasures, so that an erased value never reaches the archive. It
+// returns the days that this has changed.
+func (l *load) eraseLoaded(ctx context.Context, r *run.Runner) (map[days.Date]digestsql.Tally, error) {
+	a := l.target
+	if len(a.erasures) == 0 || !a.declared.CanBeErased() {
+		return nil, nil
+	}
+	if r.DryRun {
+		r.Comment("Here histmig repeats the chain's erasures on the loaded rows. This script does not.")
+		return nil, nil
+	}
+	var erase string
+	err := r.Read(ctx, func(s snowflake.Reader) (err error) {
+		erase, err = erasure.Statement(ctx, s, a.declared, inTransfer(l.table), a.erasures)
+		return err
+	})
+	if err != nil || erase == "" {
+		return nil, err
+	}
+	if err := r.Exec(ctx, run.Statement{SQL: erase}); err != nil {
+		return nil, err
+	}
+	return l.changedDays(ctx, r)
+}
+
+// hasErasedRows reports whether some day was sealed with erased rows, and a key tells them from others of their time.
+func (l *load) hasErasedRows() bool {
+	a := l.target
+	hasKey := !a.declared.Keyless
+	isErased := func(day manifest.DaySum) bool { return a.seals.Day(day.Date).Erased > 0 }
+	return hasKey && a.declared.CanBeErased() && slices.ContainsFunc(l.days, isErased)
 }
 
 // changedDays returns the days of the transfer table that no longer match their seals.
 func (l *load) changedDays(ctx context.Context, r *run.Runner) (found map[days.Date]digestsql.Tally, err error) {
-	if r.DryRun {
-		return nil, nil
-	}
 	err = r.Read(ctx, func(s snowflake.Reader) (err error) {
 		found, err = inTransfer(l.table).Read(ctx, s, days.Runs(l.days.Dates())...)
 		return err

@@ -118,8 +118,9 @@ ON %s
 WHEN MATCHED AND NOT %s THEN UPDATE SET
   %s`
 
-// copyErasuresSQL erases each row of one table whose twin in the other is erased.
-func copyErasuresSQL(from, to digestsql.Table, declared archive.Copy, dates []days.Date) string {
+// copyErasuresSQL erases each row of the archive whose twin in the transfer table is erased.
+func copyErasuresSQL(to digestsql.Table, declared archive.Copy, dates []days.Date) string {
+	from := inTransfer(to)
 	assignments := listOf(declared.Personal, ",\n  ", func(name sqltext.Ident) string {
 		return fmt.Sprintf("%s = erased.%[1]s", name)
 	})

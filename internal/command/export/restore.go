@@ -134,7 +134,7 @@ func (t *transfer) checkAllAccepted(c chain.Chain, accepted chain.Archives) erro
 }
 
 func (t *transfer) restoreRows(ctx context.Context, r *run.Runner, whole chain.Chain) error {
-	targets := t.targets()
+	targets := t.targets(whole)
 	failed := failures{}
 	if err := compareAll(ctx, r, targets, failed); err != nil {
 		return err
@@ -231,7 +231,7 @@ func (t *transfer) erasuresKept(r *run.Runner, loads []*load) []chain.Entry {
 			Origin:  r.Origin(t.state),
 			Archive: l.part.Archive,
 			DatedBy: l.table.DatedBy,
-			Reason:  "an earlier erasure, repeated on restored rows",
+			Reason:  erasure.Repeated,
 		}
 		for _, date := range slices.Sorted(maps.Keys(l.erased)) {
 			sealed := t.seals.Of(entry.Archive).Day(date).DayRecord

@@ -23,6 +23,9 @@ type target struct {
 	table    digestsql.Table // it counts the erased rows as marked
 	declared archive.Copy
 	seals    *chain.Seals
+	erasures []chain.Whom
+	held     bool  // under a legal hold
+	lost     error // set if the archive is installed, and its table is gone
 	// mirrors is set if each day is to hold just what was sealed, and unmade in a dry run that has not made the table.
 	mirrors, unmade bool
 
@@ -31,7 +34,8 @@ type target struct {
 	found     map[days.Date]digestsql.Tally
 }
 
-func (t *transfer) targets() []*target {
+func (t *transfer) targets(whole chain.Chain) []*target {
+	chosen, _ := t.state.Settings() // a hold cannot be damaged
 	var targets []*target
 	for _, total := range t.result.Archives {
 		declared, installed := t.installed.Archive(total.Name)
@@ -39,6 +43,8 @@ func (t *transfer) targets() []*target {
 			table:     t.table(total.Name),
 			declared:  t.state.Copy(declared, settings.Settings{}),
 			seals:     t.seals[total.Name],
+			erasures:  whole.Erased(),
+			held:      chosen.Hold != "",
 			mirrors:   t.isOtherAccount(),
 			unmade:    t.unmade[total.Name] != nil,
 			differing: t.seals[total.Name].WithRows(),
@@ -46,6 +52,8 @@ func (t *transfer) targets() []*target {
 		a.table.Marked = a.declared.IsErased("")
 		if !installed {
 			a.table.Columns = nil
+		} else if !a.unmade {
+			a.lost = t.state.LostTable(total.Name)
 		}
 		targets = append(targets, a)
 	}
