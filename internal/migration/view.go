@@ -64,7 +64,8 @@ func queryOf(statement string) []sqltext.Token {
 	return tokens[as+1:]
 }
 
-var viewHead = regexp.MustCompile(`(?s)^CREATE (?:OR REPLACE )?VIEW (?:IF NOT EXISTS )?(.*?)(?:\s+COPY GRANTS)?\s+COMMENT = `)
+var viewHead = regexp.MustCompile(
+	`(?s)^CREATE (?:OR REPLACE )?VIEW (?:IF NOT EXISTS )?(.*?)(?:\s+COPY GRANTS)?\s+COMMENT = `)
 
 // Replace returns the statement that puts the view back over an edited one, and keeps the grants on it.
 func (v ViewDefinition) Replace() string {

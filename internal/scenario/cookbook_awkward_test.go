@@ -21,15 +21,19 @@ func TestTheCookbookIsRightAboutAwkwardPeopleAndRows(t *testing.T) {
 			part: "GRANTEE_NAME, BY_USER", rows: []string{"BYPASSER|NULL", "MIDDLE|BOSS", "SLEEPER|NULL"}},
 		"Leavers and dormant users": {
 			part: "NAME, IDLE_DAYS, CUT_OFF_AT IS NULL", rows: []string{"LINGERER|150|false", "SLEEPER|120|true"}},
-		"Who could sign in without MFA":                      {part: "NAME", rows: []string{"BYPASSER", "LAST"}},
-		"Who did sign in without MFA, and with which client": {part: "*", rows: []string{"MIDDLE|JDBC|1", "SLEEPER|NULL|1"}},
+		"Who could sign in without MFA": {
+			part: "NAME", rows: []string{"BYPASSER", "LAST"}},
+		"Who did sign in without MFA, and with which client": {
+			part: "*", rows: []string{"MIDDLE|JDBC|1", "SLEEPER|NULL|1"}},
 		"Who read or changed a table": {
 			part: "ACCESS, USER_NAME, QUERIES", rows: []string{"DDL|BOSS|1", "READ|LAST|1"}},
-		"Who read a column":                          {part: "*", rows: []string{"LAST|1"}},
-		"Data that left for another region or cloud": {part: "TARGET_CLOUD, BYTES::NUMBER", rows: []string{"NULL|4", "gcp|2"}},
-		"Who unloaded data, and where to":            {part: "*", rows: []string{"LAST|s3://example/out|1"}},
+		"Who read a column": {part: "*", rows: []string{"LAST|1"}},
+		"Data that left for another region or cloud": {
+			part: "TARGET_CLOUD, BYTES::NUMBER", rows: []string{"NULL|4", "gcp|2"}},
+		"Who unloaded data, and where to": {part: "*", rows: []string{"LAST|s3://example/out|1"}},
 		"Credits and storage against last year's": {
-			part: "CREDITS::NUMBER, CREDITS_A_YEAR_BEFORE::NUMBER, TERABYTES", rows: []string{"5|NULL|NULL", "7|NULL|NULL", "9|5|NULL"}},
+			part: "CREDITS::NUMBER, CREDITS_A_YEAR_BEFORE::NUMBER, TERABYTES",
+			rows: []string{"5|NULL|NULL", "7|NULL|NULL", "9|5|NULL"}},
 		"Who spent the credits, and how much was idle": {
 			part: "KIND, SPENDER, CREDITS::NUMBER", rows: []string{"idle|WH|3", "queries|LAST|3", "queries|etl|4"}},
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -226,11 +227,12 @@ func TestRoleHoldersEqualAPlainModelOnEveryDay(t *testing.T) {
 			for day := range 12 {
 				r.Pass(days.Day)
 				r.Script(d.viewsSQL())
-				d.random.Shuffle(len(snapshots), func(i, j int) { snapshots[i], snapshots[j] = snapshots[j], snapshots[i] })
+				d.random.Shuffle(len(snapshots), reflect.Swapper(snapshots))
 				for _, archive := range snapshots {
 					r.RunTask("BACKUP_" + archive)
 				}
-				instants = append(instants, fmt.Sprintf("SELECT %d AS N, %s AS T", day, timeOrNull(r.Now().Add(time.Hour))))
+				after := sqltext.Timestamp(r.Now().Add(time.Hour))
+				instants = append(instants, fmt.Sprintf("SELECT %d AS N, %s AS T", day, after))
 				for _, line := range d.holders() {
 					want = append(want, fmt.Sprintf("%d|%s", day, strings.Replace(line, "ERIN", "[erased]", 1)))
 				}

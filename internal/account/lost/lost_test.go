@@ -35,6 +35,7 @@ func rows(first, last, step int) (times []time.Time) {
 func TestADayIsLostIfItLeftTheViewBeforeAnythingCopiedIt(t *testing.T) {
 	busyBefore := rows(-365, 0, 1)
 	resumed := slices.Concat(busyBefore, rows(35, 400, 1))
+	partly := slices.Concat(rows(-365, 20, 1), rows(35, 400, 1))
 	for name, c := range map[string]struct {
 		runs []Run
 		rows []time.Time
@@ -50,7 +51,7 @@ func TestADayIsLostIfItLeftTheViewBeforeAnythingCopiedIt(t *testing.T) {
 		"a view that kept a day more":    {caughtUp(0, 400), slices.Concat(busyBefore, rows(34, 400, 1)), "0-34"},
 		"a command copied all in time":   {caughtUp(0, 400), rows(-365, 400, 1), ""},
 		"the same, with a row each week": {caughtUp(0, 400), rows(-365, 400, 7), ""},
-		"a command copied a part":        {caughtUp(0, 400), slices.Concat(rows(-365, 20, 1), rows(35, 400, 1)), "20-35"},
+		"a command copied a part":        {caughtUp(0, 400), partly, "20-35"},
 		"a command caught up, no run":    {caughtUp(0, 500), resumed, "0-35"},
 		"unrecorded runs left no hole":   {unrecordedUntil(900), rows(-365, 900, 3), ""},
 		"unrecorded runs, a quiet view":  {unrecordedUntil(900), rows(-8, -8, 1), ""},

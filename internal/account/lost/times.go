@@ -23,7 +23,8 @@ func (t Times) with(r days.Range) Times {
 
 // Touches reports whether any of a range is lost.
 func (t Times) Touches(r days.Range) bool {
-	return slices.ContainsFunc(t, func(lost days.Range) bool { return lost.From.Before(r.To) && r.From.Before(lost.To) })
+	overlaps := func(lost days.Range) bool { return lost.From.Before(r.To) && r.From.Before(lost.To) }
+	return slices.ContainsFunc(t, overlaps)
 }
 
 // span is a run of days. Both are included.
