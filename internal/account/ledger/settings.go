@@ -62,11 +62,9 @@ func ReadSettings(ctx context.Context, s snowflake.Reader, schema sqltext.Schema
 
 const stopIfDeployedSQL = `EXECUTE IMMEDIATE $$
 DECLARE
-  records NUMBER;
   already_deployed EXCEPTION (-20001, 'This schema is deployed, so nothing was changed. Use: histmig up --dry-run');
 BEGIN
-  SELECT (SELECT COUNT(*) FROM %s) + (SELECT COUNT(*) FROM %s) INTO :records;
-  IF (records > 0) THEN
+  IF ((SELECT COUNT(*) FROM %s) > 0 OR (SELECT COUNT(*) FROM %s) > 0) THEN
     USE SECONDARY ROLES NONE;
     USE ROLE PUBLIC;
     RAISE already_deployed;

@@ -1,11 +1,14 @@
 package dialect
 
+import "histmig/internal/snowsim/result"
+
 func (p *parser) atSubquery() bool { return p.at("(", "SELECT") || p.at("(", "WITH") }
 
 func (p *parser) subquery() *Query {
 	p.expect("(")
 	q := p.query()
 	p.expect(")")
+	p.subqueries++
 	return q
 }
 
@@ -98,8 +101,12 @@ func (p *parser) queryOperand() QueryBody {
 	if p.ahead(1).kind == numberToken && p.accept("TOP") {
 		body = &Query{Body: s, Limit: p.integer(), top: true}
 	}
+	before := p.subqueries
 	s.Items = commaSeparated(p, p.selectItem)
 	if p.accept("INTO") {
+		if p.subqueries > before { // no page says so, but accounts refuse a subquery before INTO
+			panic(result.Errorf(1003, "42000", "SQL compilation error:\nINTO clause is not allowed in this context"))
+		}
 		s.Into = commaSeparated(p, func() string { p.accept(":"); return p.identifier("") })
 	}
 	if p.accept("FROM") {

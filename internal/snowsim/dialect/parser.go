@@ -63,6 +63,8 @@ type parser struct {
 	index   int
 	depth   int
 	options Options
+
+	subqueries int // read so far
 }
 
 func run[T any](src string, options Options, parse func(*parser) T) (parsed T, err error) {

@@ -32,6 +32,10 @@ DECLARE v INT; BEGIN SELECT n INTO :v FROM t; END
 => error: 092228 but got 2
 DECLARE v INT; BEGIN SELECT n INTO :v FROM t WHERE FALSE; END
 => error: 092228 but got 0
+DECLARE v INT; BEGIN SELECT 1 + (SELECT COUNT(*) FROM t) INTO :v; END
+=> error: 001003 INTO clause is not allowed in this context
+BEGIN IF ((SELECT COUNT(*) FROM t) > 0) THEN RETURN 'some'; END IF; END
+=> some
 DECLARE v INT; BEGIN DELETE FROM t WHERE n = v; END
 => error: 000904 'V'
 BEGIN RETURN 1 / 0; END
