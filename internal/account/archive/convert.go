@@ -60,7 +60,11 @@ func firstMatch(rules []rule, declared, shown sqltext.Type) rule {
 
 // rulesFor returns the rules for a column of the archive. The first takes the view's column as it is.
 func rulesFor(t sqltext.Type) []rule {
-	rules := append([]rule{{Shown: takenAsItIs(t), Converted: "@", Exact: always}}, conversionsTo(t)...)
+	first := rule{Shown: takenAsItIs(t), Converted: "@", Exact: always}
+	if t.MayBeStructured() {
+		first.Converted = "@::" + t.Name
+	}
+	rules := append([]rule{first}, conversionsTo(t)...)
 	for i := range rules {
 		rules[i].Declared = t
 	}
@@ -73,6 +77,8 @@ func takenAsItIs(t sqltext.Type) string {
 		return "FIXED [0-9]+ 0"
 	case strings.HasPrefix(t.Name, "TIME"):
 		return fmt.Sprintf("%s [0-9]+ [0-%d]", t.Name, t.Scale)
+	case t.Name == "OBJECT":
+		return "OBJECT|MAP"
 	}
 	return shownKind(t)
 }
@@ -89,7 +95,8 @@ func conversionsTo(t sqltext.Type) []rule {
 	switch t.Name {
 	case "VARCHAR":
 		return []rule{
-			{Shown: "FIXED.*|BOOLEAN|VARIANT|OBJECT|ARRAY", Converted: "TO_VARCHAR(@)", Exact: always},
+			{Shown: "FIXED.*|BOOLEAN|VARIANT|UUID|IPADDRESS", Converted: "TO_VARCHAR(@)", Exact: always},
+			{Shown: "OBJECT|ARRAY|MAP", Converted: "TO_VARCHAR(@::VARIANT)", Exact: always},
 			{Shown: "TIMESTAMP.*", Converted: timestampText, Exact: always},
 			{Shown: "DATE", Converted: dateText, Exact: always},
 			{Shown: "REAL", Converted: onlyIf("TRY_CAST(@::VARCHAR AS FLOAT) = @", cast)},
@@ -105,7 +112,7 @@ func conversionsTo(t sqltext.Type) []rule {
 	case "BOOLEAN":
 		return []rule{{Shown: "TEXT|VARIANT", Converted: onlyIf("LOWER(@::VARCHAR) IN ('true', 'false')", parsed)}}
 	case "VARIANT":
-		return []rule{{Shown: "FIXED.*|REAL|TEXT|BOOLEAN|OBJECT|ARRAY", Converted: cast, Exact: always}}
+		return []rule{{Shown: "FIXED.*|REAL|TEXT|BOOLEAN|OBJECT|ARRAY|MAP", Converted: cast, Exact: always}}
 	case "OBJECT", "ARRAY":
 		return []rule{{Shown: "VARIANT", Converted: onlyIf("IS_"+t.Name+"(@)", "@") + "::" + t.Name}}
 	case "DATE":
@@ -145,12 +152,13 @@ func onlyIf(condition, value string) string {
 }
 
 // rescuedForms says how a value goes into HISTMIG_EXTRA. Times and bytes go as text: their form in JSON would follow
-// the session's formats, and so would the seal.
+// the session's formats, and so would the seal. An interval or a period has no cast to VARIANT.
 var rescuedForms = []rule{
 	{Shown: "TIMESTAMP.*", Converted: timestampText},
 	{Shown: "DATE", Converted: dateText},
 	{Shown: "TIME .*", Converted: "TO_VARCHAR(@, 'HH24:MI:SS.FF9')"},
 	{Shown: "BINARY", Converted: "HEX_ENCODE(@)"},
+	{Shown: "INTERVAL.*|PERIOD.*", Converted: "TO_VARCHAR(@)"},
 	{Shown: ".*", Converted: "@::VARIANT"},
 }
 

@@ -32,7 +32,11 @@ func (t Trial) sample(ctx context.Context, s snowflake.Reader, clauses string) (
 	names := t.compared()
 	var items []string
 	for _, name := range names {
-		text := fmt.Sprintf("LEFT(TO_VARCHAR(%s), %d)", name, shownLength)
+		value := name.String()
+		if column, _ := t.View.Find(name); column.Type.MayBeStructured() {
+			value += "::VARIANT"
+		}
+		text := fmt.Sprintf("LEFT(TO_VARCHAR(%s), %d)", value, shownLength)
 		if t.withholds(name) {
 			text = fmt.Sprintf("IFF(%s IS NULL, NULL, '(not shown)')", name)
 		}

@@ -68,6 +68,10 @@ func (t Type) String() string {
 // IsInstant reports whether the type is a timestamp that means one moment in every time zone.
 func (t Type) IsInstant() bool { return t.Name == "TIMESTAMP_LTZ" || t.Name == "TIMESTAMP_TZ" }
 
+// MayBeStructured reports whether a column that is listed with this type may be one such as ARRAY(VARCHAR), as some in
+// ACCOUNT_USAGE are. Only a cast turns its values into plain ones.
+func (t Type) MayBeStructured() bool { return t.Name == "ARRAY" || t.Name == "OBJECT" }
+
 // Taking returns an expression of a type that t holds, as it may be inserted into a column of type t. Accounts are
 // known to refuse a timestamp of another kind, though the documentation calls it coercible.
 func (t Type) Taking(expression string, of Type) string {
@@ -111,7 +115,7 @@ func (t Type) Converts(other Type) bool {
 // Cast returns an expression of another type as a column of this type would store it.
 func (t Type) Cast(expression string, of Type) string {
 	castable := []string{"NUMBER", "FLOAT", "BOOLEAN", "VARIANT", "TIMESTAMP_NTZ", "TIMESTAMP_LTZ", "TIMESTAMP_TZ"}
-	if t != of && slices.Contains(castable, t.Name) {
+	if t != of && (slices.Contains(castable, t.Name) || t.MayBeStructured()) {
 		return expression + "::" + t.String()
 	}
 	return expression

@@ -22,6 +22,9 @@ type Type struct {
 	Precision int // of a number
 	Scale     int // of a number, or of a timestamp's seconds
 	Length    int // of text, in characters, or of a BINARY, in bytes
+
+	// Structured marks an ARRAY(VARCHAR), the one structured type that snowsim has.
+	Structured bool
 }
 
 // Number returns NUMBER(precision, scale), with the precision capped at Snowflake's maximum.
@@ -86,6 +89,8 @@ func (t Type) String() string {
 		return fmt.Sprintf("BINARY(%d)", t.Length)
 	case t.HasSeconds():
 		return fmt.Sprintf("%s(%d)", name, t.Scale)
+	case t.Structured:
+		return fmt.Sprintf("ARRAY(%s)", TypeOf(result.Text))
 	}
 	return name
 }
@@ -114,8 +119,10 @@ func (p *parser) dataType() Type {
 		return Varchar(p.size("character length", DefaultLength, 1, MaxLength))
 	case "CHAR", "CHARACTER":
 		return Varchar(p.size("character length", 1, 1, MaxLength))
-	case "BOOLEAN", "DATE", "VARIANT", "OBJECT", "ARRAY":
+	case "BOOLEAN", "DATE", "VARIANT", "OBJECT":
 		return TypeOf(result.Type(strings.ToLower(name)))
+	case "ARRAY":
+		return Type{Kind: result.Array, Structured: p.accept("(", "VARCHAR", ")")}
 	case "BINARY", "VARBINARY":
 		return Type{Kind: result.Binary, Length: p.size("byte length", BinaryLength, 1, MaxLength/2)}
 	case "TIME":

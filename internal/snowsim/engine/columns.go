@@ -76,6 +76,8 @@ func typeJSON(c column) string {
 	case t.Kind == result.Binary:
 		before = fmt.Sprintf(`"length":%d,"byteLength":%[1]d,`, t.Length)
 		after = `,"fixed":true`
+	case t.Structured:
+		after = `,"elementType":{"type":"TEXT","length":16777216,"byteLength":67108864,"nullable":true,"fixed":false}`
 	case t.Kind == result.Fixed, t.HasSeconds():
 		before = fmt.Sprintf(`"precision":%d,"scale":%d,`, t.Precision, t.Scale)
 	}

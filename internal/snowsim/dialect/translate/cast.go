@@ -231,9 +231,13 @@ func (t *translator) unify(values ...value) []value {
 		kind = result.Text
 	}
 	common, digits := dialect.Type{Kind: kind}, 0
+	common.Structured = slices.ContainsFunc(values, func(v value) bool { return v.Structured })
 	values = each(values, func(v value) value {
 		if v.IsNull() {
 			return v
+		}
+		if v.Structured != common.Structured {
+			panic(cannotConvert(v.Type, common))
 		}
 		v = t.widen(v, kind)
 		common.Scale, common.Length = max(common.Scale, v.Scale), max(common.Length, v.Length)

@@ -29,7 +29,8 @@ func storable(from, to dialect.Type) bool {
 	switch {
 	case from.IsNull():
 		return true
-	case to.IsSemiStructured() && !from.IsSemiStructured(),
+	case from.Structured != to.Structured,
+		to.IsSemiStructured() && !from.IsSemiStructured(),
 		to.Kind == result.Text && (from.Kind == result.Object || from.Kind == result.Array),
 		to.Kind == result.Fixed && from.Kind == result.Boolean,
 		to.IsTimestamp() && to.Kind != result.TimestampTZ && from.Kind == result.TimestampTZ:
