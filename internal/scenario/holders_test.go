@@ -46,6 +46,7 @@ func TestRoleHoldersOutliveTheViewsOfGrants(t *testing.T) {
 		})
 	}
 	r.Script(expand(firstState))
+	r.Script("ALTER ACCOUNT SET TIMESTAMP_INPUT_FORMAT = 'DD/MM/YYYY', DATE_INPUT_FORMAT = 'DD/MM/YYYY'")
 	r.Histmig("up", "--with", "security", "--schedule", "0 0 1 * *")
 
 	for day, step := range []struct {

@@ -40,6 +40,7 @@ func Wanted(chosen settings.Settings, body string) Definition {
 	}
 	d.set("SCHEDULE", sqltext.Literal(fmt.Sprintf("USING CRON %s %s", chosen.Schedule, chosen.Timezone)))
 	d.set("TIMEZONE", "'UTC'")
+	d.set("TIMESTAMP_INPUT_FORMAT", "'AUTO'") // accounts are known to pass a time into a block's variable as text
 	d.set("AUTOCOMMIT", "TRUE")
 	d.set("QUOTED_IDENTIFIERS_IGNORE_CASE", "FALSE")
 	d.set("USER_TASK_TIMEOUT_MS", strconv.FormatInt(chosen.TaskTimeout.Milliseconds(), 10))

@@ -1,6 +1,7 @@
 package translate
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -134,13 +135,14 @@ func (t *translator) parseTime(text value, format string, kind result.Type, try 
 	if kind == result.Date || kind == result.TimestampNTZ {
 		zone = time.UTC
 	}
+	layout := cmp.Or(format, t.inputFormat(kind))
 	if text.literal != nil {
-		if parsed, ok := timefmt.Parse(*text.literal, format, zone); ok {
+		if parsed, ok := timefmt.Parse(*text.literal, layout, zone); ok {
 			return timeOf(kind, Instant(parsed), wallClock(parsed))
 		}
 	}
 	parse := func(function string) string {
-		v := of(result.TimestampNTZ, "%s(%s, %s, %s)", function, text, Quote(format), Quote(zone.String()))
+		v := of(result.TimestampNTZ, "%s(%s, %s, %s)", function, text, Quote(layout), Quote(zone.String()))
 		switch {
 		case try:
 		case format != "":
@@ -169,6 +171,13 @@ func (t *translator) fromEpoch(v value, scale int, kind result.Type) value {
 		return timeOf(kind, instant, instant)
 	}
 	return timeOf(kind, instant, wallIn(t.zone(), instant))
+}
+
+func (t *translator) inputFormat(kind result.Type) string {
+	if kind == result.Date {
+		return t.Parameter("DATE_INPUT_FORMAT")
+	}
+	return t.Parameter("TIMESTAMP_INPUT_FORMAT")
 }
 
 func (t *translator) outputFormat(kind result.Type) string {
