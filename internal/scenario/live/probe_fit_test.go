@@ -69,6 +69,22 @@ func fitting(s *scratch) finding {
 	return confirmed.because("values were converted, rescued and revised")
 }
 
+// structuredArray copies one into HISTMIG_EXTRA by a task, and tries the cast that fills a column.
+func structuredArray(s *scratch) finding {
+	c := s.stage("LOGIN_HISTORY", "PROBE_STRUCTURED")
+	s.addLogin(c, 1, s.ago(1))
+	s.exec("ALTER TABLE %s ADD COLUMN TAGS ARRAY(VARCHAR)", c.Source)
+	s.exec("UPDATE %s SET TAGS = ARRAY_CONSTRUCT('a')::ARRAY(VARCHAR)", c.Source)
+	if failure, failed := s.runFails(c); failed {
+		return failure
+	}
+	query := "SELECT COUNT(*) FROM %s AS kept, %s WHERE TO_JSON(kept.HISTMIG_EXTRA:TAGS) = TO_JSON(TAGS::ARRAY)"
+	if s.count(query, c.Table, c.Source) != 1 {
+		return refuted.because("HISTMIG_EXTRA does not have the array")
+	}
+	return confirmed.because("an ARRAY(VARCHAR) was kept as a plain array")
+}
+
 // spansSurvive has a run fail in a later span, at a row whose key does not fit.
 func spansSurvive(s *scratch) finding {
 	c := s.stage("LOGIN_HISTORY", "PROBE_SPANS")

@@ -19,6 +19,7 @@ func (s *scratch) runProbes(rowsAreFinal func(*scratch) finding) (outcomes []out
 		{"a task runs the body on Snowflake's own view", bodyOnTheRealView},
 		{"a task runs the body, which copies each row once", taskBody},
 		{"the body fits itself to a changed view", fitting},
+		{"the body keeps a structured array", structuredArray},
 		{"a failed run keeps its earlier spans", spansSurvive},
 		{"a load returns its number of rows", blockCounts},
 		{"SHOW TASKS can be read in pages", tasksInPages},
