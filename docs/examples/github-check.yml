@@ -1,5 +1,5 @@
 # Fails when an archive has stopped or fallen behind. Writes nothing.
-# Copy to .github/workflows/. The set-up is described in histmig's docs/ci.md.
+# Copy to .github/workflows/. The set-up is described in histmig's docs/setup.md.
 name: histmig check
 
 on:

@@ -1,5 +1,5 @@
 # Installs or upgrades the archive in each account on each merge to main.
-# Copy to .github/workflows/. The set-up is described in histmig's docs/ci.md.
+# Copy to .github/workflows/. The set-up is described in histmig's docs/setup.md.
 name: histmig deploy
 
 on:

@@ -1,5 +1,5 @@
 # Audits each account's archive, seals the new days, expires the oldest, exports, and commits the new head.
-# Copy to .github/workflows/. The set-up is described in histmig's docs/ci.md.
+# Copy to .github/workflows/. The set-up is described in histmig's docs/setup.md.
 name: histmig monthly
 
 on:

@@ -1,5 +1,5 @@
 # Shows the SQL that merging a pull request would run in each account. Writes nothing.
-# Copy to .github/workflows/. The set-up is described in histmig's docs/ci.md.
+# Copy to .github/workflows/. The set-up is described in histmig's docs/setup.md.
 name: histmig preview
 
 on:

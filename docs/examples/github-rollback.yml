@@ -1,5 +1,5 @@
 # Rolls one account back to its pin in histmig.toml, which keeps later deploys from undoing that. Drops no data.
-# Copy to .github/workflows/. The set-up is described in histmig's docs/ci.md.
+# Copy to .github/workflows/. The set-up is described in histmig's docs/setup.md.
 name: histmig rollback
 
 on:

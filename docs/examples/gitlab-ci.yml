@@ -1,5 +1,5 @@
 # Installs or upgrades the archive in each account on each push to the default branch, and checks it in scheduled pipelines.
-# Add to .gitlab-ci.yml. The set-up is described in histmig's docs/ci.md.
+# Add to .gitlab-ci.yml. The set-up is described in histmig's docs/setup.md.
 .histmig:
   image: golang:1.26
   parallel:

@@ -116,7 +116,7 @@ func (a ArchiveResult) advise(advice *terminal.Lines, fix string) {
 			"and archive it by a key that tells them apart (docs/migrations.md)")
 	}
 	if a.Doubled > 0 {
-		advice.Add("histmig deletes nothing, so doubled rows stay until you remove them: see docs/audit.md")
+		advice.Add("histmig deletes nothing, so doubled rows stay until you remove them: see docs/reference.md")
 	}
 	if slices.ContainsFunc(a.Damaged, func(d Damage) bool { return d.SealedRows != nil && d.Missing+d.Doubled == 0 }) {
 		advice.Add("A broken seal means that rows were deleted or added since: look in QUERY_HISTORY for who did, " +

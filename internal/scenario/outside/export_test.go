@@ -75,7 +75,7 @@ func TestAPythonCheckerGetsTheSealedDigests(t *testing.T) {
 		t.Errorf("Python has %d digests and the chain %d:\n got %v\nwant %v", len(got), len(want), got, want)
 	}
 
-	manual, err := os.ReadFile("../../../docs/export.md")
+	manual, err := os.ReadFile("../../../docs/move.md")
 	must(err)
 	query := strings.ReplaceAll(regexp.MustCompile(`(?s)SELECT USER_NAME.*?;`).FindString(string(manual)), "copy/", folder+"/")
 	users := runPython(t, nil, "SELECT COUNT(USER_NAME) FROM ("+strings.TrimSuffix(query, ";")+") WHERE LAST_LOGIN IS NOT NULL", "-c", "import sys, duckdb; print(duckdb.sql(sys.stdin.read()).fetchall()[0][0])")
