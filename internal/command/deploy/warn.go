@@ -60,8 +60,8 @@ func (p *Plan) warnOfSuspension(j *job) {
 
 func (p *Plan) warnOfSettings(j *job) {
 	if j.chosen.Overlap < archive.Settling {
-		p.warnf("with an --overlap of %s, runs will miss rows that appear later than that, as loads do by up to "+
-			"2 days\nGive 3d or more, or schedule: %s",
+		p.warnf("with an --overlap of %s, rows that appear later than that wait up to three months, and loads "+
+			"appear up to 2 days late\nGive 3d or more, or schedule: %s",
 			days.FormatDuration(j.chosen.Overlap), p.state.Suggest("verify --fix"))
 	}
 	warehouse := string(j.chosen.TaskWarehouse)
