@@ -25,16 +25,17 @@ func runLine(t *testing.T, file string, variables map[string]string, args ...str
 const place = "database = \"AUDIT\"\nschema = \"HISTORY\"\nwarehouse = \"WH\"\n"
 
 func TestAFlagBeatsAVariableWhichBeatsAnEnvironmentWhichBeatsTheTop(t *testing.T) {
-	const file = place + "overlap = \"4d\"\nserverless = true\n[env.prod]\noverlap = \"5d\"\nschema = \"PROD\"\ntask_warehouse = \"BIG\"\n"
+	const file = place + "overlap = \"4d\"\nserverless = true\n[env.dev]\n" +
+		"[env.prod]\noverlap = \"5d\"\nschema = \"PROD\"\ntask_warehouse = \"BIG\"\n"
 	for _, c := range []struct {
 		variables map[string]string
 		flags     []string
 		want      []string
 	}{
-		{nil, nil, []string{"('overlap', '4d')", "('serverless', 'true')", "USE SCHEMA AUDIT.HISTORY"}},
+		{nil, []string{"--env", "dev"}, []string{"('overlap', '4d')", "('serverless', 'true')", "USE SCHEMA AUDIT.HISTORY"}},
 		{nil, []string{"--env", "prod"}, []string{"('overlap', '5d')", "('serverless', 'false')", "USE SCHEMA AUDIT.PROD"}},
 		{map[string]string{"HISTMIG_ENV": "prod", "HISTMIG_OVERLAP": "6d", "SNOWFLAKE_SCHEMA": "MINE"}, nil, []string{"('overlap', '6d')", "USE SCHEMA AUDIT.MINE"}},
-		{map[string]string{"HISTMIG_OVERLAP": "6d"}, []string{"--overlap", "7d"}, []string{"('overlap', '7d')"}},
+		{map[string]string{"HISTMIG_OVERLAP": "6d"}, []string{"--env", "dev", "--overlap", "7d"}, []string{"('overlap', '7d')"}},
 	} {
 		_, script, said := runLine(t, file, c.variables, append([]string{"sql", "--to", "1"}, c.flags...)...)
 		for _, want := range c.want {

@@ -80,7 +80,10 @@ func (s source) unrulyYear(random *rand.Rand, start time.Time, count int) []stag
 		}
 		rows = append(rows, row)
 	}
-	return append(rows, stagedRow{-1, start.AddDate(70, 0, 0), start}, stagedRow{-2, time.Unix(0, 0), start})
+	if s.archive != "LOGIN_HISTORY" { // one that never finishes
+		rows = append(rows, stagedRow{-2, time.Unix(0, 0), start})
+	}
+	return append(rows, stagedRow{-1, start.AddDate(70, 0, 0), start})
 }
 
 func TestAYearOfScheduledRunsLosesAndDoublesNothing(t *testing.T) {

@@ -71,6 +71,7 @@ func restore(d *Day) {
 }
 
 func rewrite(d *Day)     { d.compared.Altered, d.compared.Own = 1, hash("rewritten") }
+func drift(d *Day)       { d.compared.drifted = 1 }
 func adopt(d *Day)       { d.adopted = true }
 func dropHead(d *Day)    { d.trust.Pinned = 0 }
 func accept(d *Day)      { reseal(d); d.Seal.Accepted = true }
@@ -124,7 +125,8 @@ func TestEachHistoryOfADayGetsItsVerdict(t *testing.T) {
 		{"a name that is not compared", h{rename}, Broken, Changed, true},
 		{"that name beside a filled column", h{rename, fill}, Broken, Changed, true},
 		{"that name in a revised archive", h{rename, revisable}, Broken, Changed, true},
-		{"that name beside a revision", h{rename, revise}, Broken, Changed, true},
+		{"that name beside a revision", h{rename, drift, revise}, Broken, Changed, true},
+		{"a line relabelled as in the source", h{rename, revise}, Updated, MatchesSource, false},
 		{"a volatile value, revised", h{rename, revise, volatile}, Updated, MatchesSource, false},
 		{"a name filled by --fix", h{startFix, rename, fill}, Updated, MatchesSource, false},
 		{"a value set to NULL", h{loseValue}, Broken, Changed, true},
@@ -169,7 +171,6 @@ func TestEachHistoryOfADayGetsItsVerdict(t *testing.T) {
 }
 
 func TestNamesThatNothingCanCheckAreWarnedOf(t *testing.T) {
-	drift := func(d *Day) { d.compared.drifted = 1 }
 	for name, c := range map[string]struct {
 		history []event
 		warns   bool

@@ -12,7 +12,7 @@ import (
 // tellLost warns of the days that are gone from the archives that are to run, and returns them. A deploy must not
 // wait for that answer: each day that it does, another may be lost.
 func (p *Plan) tellLost(ctx context.Context, r *run.Runner) map[sqltext.Ident]lost.Times {
-	if p.request.Down {
+	if p.request.Down || !r.Connected() {
 		return nil
 	}
 	found, err := lost.Read(ctx, r, p.state)
