@@ -48,6 +48,7 @@ type Options struct {
 	Standard      bool          // Standard Edition, rather than Enterprise
 	Arrow         bool          // answer queries in Arrow, as Snowflake does, rather than JSON
 	Light         bool          // answer small queries sooner, and large ones far later
+	OneThread     bool          // run each statement on one thread, so that its CPU time can be compared
 	Latency       time.Duration // delays every request
 }
 
@@ -75,7 +76,7 @@ func Start(options Options) (*Sim, error) {
 	s.access.Account = strings.ToUpper(cmp.Or(options.Account, Account))
 	s.account, err = engine.Open(engine.Options{
 		Clock: s.clock, Access: s.access, Dir: options.Dir, Days: options.Days, QueriesPerDay: options.QueriesPerDay,
-		Standard: options.Standard, Light: options.Light, Stages: options.Stages,
+		Standard: options.Standard, Light: options.Light, OneThread: options.OneThread, Stages: options.Stages,
 	})
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot create the account: %w", err), listener.Close())

@@ -46,12 +46,14 @@ func BenchmarkTargets(b *testing.B) {
 		{"audit", auditCost},
 		{"export", exportCost},
 		{"memory", peakMemory},
+		{"local", localMigrations},
 		{"year", simulatedYear},
 		{"decade", tenYearsAlone},
 	} {
 		b.Run(part.name, func(b *testing.B) {
 			figures := part.measure(b)
-			if results = append(results, figures...); testing.Verbose() {
+			results = append(results, figures...)
+			if testing.Verbose() {
 				table(figures).print()
 			}
 		})

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"testing"
 
 	"histmig/internal/audit/offline"
@@ -16,11 +15,14 @@ import (
 	"histmig/internal/snowsim/sample"
 )
 
+// thinning is the one row in so many that the days before the month keep.
+const thinning = 20
+
 // offlineRun is verify --export on one export.
 type offlineRun struct {
-	rows        int64
-	wall        timings
-	cores, peak float64
+	rows int64
+	cpu  timings
+	peak float64
 }
 
 // exportCost exports a month from archives of 1 and 10 years, and checks the exports offline.
@@ -38,7 +40,7 @@ func exportCost(b *testing.B) []figure {
 	})
 	if small, large := young[0], young[len(young)-1]; len(young) > 1 {
 		times := float64(large.rows) / float64(small.rows)
-		figures = append(figures, within(fmt.Sprintf("verify --export of %.1f times the rows", times), large.wall, fmt.Sprintf("%d rows", small.rows), small.wall, 10))
+		figures = append(figures, within(fmt.Sprintf("verify --export of %.1f times the rows", times), large.cpu, fmt.Sprintf("%d rows", small.rows), small.cpu, 10))
 	}
 	return figures
 }
@@ -102,10 +104,8 @@ func (a oldAccount) checkOffline(b *testing.B, launcher string, i int) (run offl
 	for _, found := range rig.Result[offline.Result](a.Rig, 0, args...).Archives {
 		run.rows += found.Rows
 	}
-	for repeat := range auditRepeats {
-		var out rig.Outcome
-		run.wall.time(func() { out = a.Histmig(args...) })
-		run.cores = max(run.cores, (out.State.UserTime()+out.State.SystemTime()).Seconds()/run.wall[repeat].Seconds())
+	for range auditRepeats {
+		run.cpu.time(func() { a.Histmig(args...) })
 	}
 	run.peak = peakOf(b, a.Rig, launcher, "verify --export "+a.exportFolder(i))
 	return run
@@ -113,7 +113,10 @@ func (a oldAccount) checkOffline(b *testing.B, launcher string, i int) (run offl
 
 func (r offlineRun) figure() figure {
 	return figure{
-		fmt.Sprintf("verify --export of %d rows in %d years", r.rows, min(10, *mostYears)), r.wall.String(), fmt.Sprintf("%d cores", runtime.GOMAXPROCS(0)),
-		fmt.Sprintf("%.1f cores busy, %.0f MB", r.cores, r.peak), "under 200 MB", r.peak < 200,
+		work:    fmt.Sprintf("verify --export of %d rows in %d years", r.rows, min(10, *mostYears)),
+		histmig: r.cpu.String(),
+		result:  fmt.Sprintf("%.0f MB", r.peak),
+		target:  "under 200 MB",
+		met:     r.peak < 200,
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"syscall"
 	"text/tabwriter"
 	"time"
 )
@@ -33,33 +34,55 @@ func (t table) print() {
 	_ = w.Flush()
 }
 
-// timings is the repeats of one piece of work.
+// timings is the CPU times of the repeats of one piece of work. A busy machine changes them far less than it does the
+// time on the clock.
 type timings []time.Duration
 
 func (t *timings) time(work func()) {
-	start := time.Now()
+	start := cpuTime()
 	work()
-	*t = append(*t, time.Since(start))
+	*t = append(*t, cpuTime()-start)
 }
+
+// cpuTime is what this process, which holds snowsim, has used together with the commands that have ended.
+func cpuTime() (used time.Duration) {
+	for _, whose := range []int{syscall.RUSAGE_SELF, syscall.RUSAGE_CHILDREN} {
+		var usage syscall.Rusage
+		if err := syscall.Getrusage(whose, &usage); err != nil {
+			panic(err) // only other arguments can fail
+		}
+		used += time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+	}
+	return used
+}
+
+func (t timings) total() timings {
+	var sum time.Duration
+	for _, d := range t {
+		sum += d
+	}
+	return timings{sum}
+}
+
+func (t timings) mean() timings { return timings{t.total()[0] / time.Duration(len(t))} }
 
 func (t timings) median() float64 { return slices.Sorted(slices.Values(t))[len(t)/2].Seconds() }
 
-// String gives the median, and the range.
+// String gives the median, and the range of several.
 func (t timings) String() string {
-	low, high := slices.Min(t).Seconds(), slices.Max(t).Seconds()
+	show := func(seconds float64) string { return fmt.Sprintf("%.1f s", seconds) }
 	if t.median() < 1 {
-		return fmt.Sprintf("%.0f ms (%.0f-%.0f)", 1000*t.median(), 1000*low, 1000*high)
+		show = func(seconds float64) string { return fmt.Sprintf("%.0f ms", 1000*seconds) }
 	}
-	return fmt.Sprintf("%.1f s (%.1f-%.1f)", t.median(), low, high)
+	if len(t) == 1 {
+		return show(t.median())
+	}
+	return fmt.Sprintf("%s (%s to %s)", show(t.median()), show(slices.Min(t).Seconds()), show(slices.Max(t).Seconds()))
 }
 
-// faster compares histmig with a peer that it should beat by a factor.
-func faster(work string, ours timings, peer string, theirs timings, factor float64) figure {
-	ratio := theirs.median() / ours.median()
-	return figure{
-		work, ours.String(), fmt.Sprintf("%s: %s", peer, theirs),
-		fmt.Sprintf("%.1fx faster", ratio), fmt.Sprintf("at least %g", factor), ratio >= factor,
-	}
+// atMost is a count with a target.
+func atMost(work string, count, target int) figure {
+	return figure{work: work, histmig: fmt.Sprint(count), target: fmt.Sprint("at most ", target), met: count <= target}
 }
 
 // within compares histmig with a baseline whose time it may exceed by a factor.

@@ -45,13 +45,16 @@ func newOldAccount(b *testing.B, year, times, oneIn int, views ...string) oldAcc
 }
 
 // addYear inserts those rows of a view's year that meet a condition. Like Snowflake's, its keys grow with time.
-func (a oldAccount) addYear(table, view string, year int, condition string) {
+// If columns are named, it fills only those.
+func (a oldAccount) addYear(table, view string, year int, condition string, only ...string) {
 	inView := a.Columns(usage + view)
 	var names, values []string
 	for _, column := range a.Show("DESCRIBE TABLE "+table, "name", "type") {
 		name, kind, _ := strings.Cut(column, "|")
 		value := name
 		switch {
+		case len(only) > 0 && !slices.Contains(only, name):
+			continue
 		case name == view+"_ID":
 			value = fmt.Sprintf("SHA2('%d:' || ROW_NUMBER() OVER (ORDER BY 1), 256)", year)
 		case !slices.Contains(inView, name):

@@ -72,11 +72,3 @@ func hourlyRunAt(b *testing.B, times int) []figure {
 		beside("Only reading 14 days of its keys", keys, "plain INSERT", plain),
 	}
 }
-
-func (t timings) total() timings {
-	var sum time.Duration
-	for _, d := range t {
-		sum += d
-	}
-	return timings{sum}
-}

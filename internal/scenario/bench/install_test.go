@@ -13,7 +13,6 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
-	"time"
 
 	"github.com/golang-migrate/migrate/v4"
 	peer "github.com/golang-migrate/migrate/v4/database/snowflake"
@@ -26,38 +25,26 @@ import (
 	"histmig/internal/snowsim"
 )
 
-const (
-	roundTrip      = 100 * time.Millisecond
-	installRepeats = 3
-)
-
-// freshInstall races a whole `up` on empty views against golang-migrate's own driver, which is given the migrations'
-// statements and runs no task. That driver sends a file as one statement, so each statement gets a file.
+// freshInstall counts the round trips of a whole `up` on empty views. Beside it stands golang-migrate's own driver,
+// which is given the migrations' statements and runs no task. It sends a file as one statement, so each gets a file.
 func freshInstall(b *testing.B) []figure {
-	var up, stock timings
-	var ours, theirs *rig.Rig
-	var statements []string
-	for range installRepeats {
-		options := snowsim.Options{Arrow: true, Latency: roundTrip}
-		ours, theirs = rig.New(b, options), rig.New(b, options)
-		up.time(func() { ours.Histmig("up") })
-		statements = slices.DeleteFunc(ours.Writes(0), func(sql string) bool { return !definesArchive(sql) })
-		stock.time(func() {
-			if err := migrateWithPeer(theirs, statements); err != nil {
-				b.Fatal(err)
-			}
-		})
-		if got, want := installed(theirs), installed(ours); !slices.Equal(got, want) {
-			b.Fatalf("golang-migrate installed\n%q\nand histmig\n%q", got, want)
-		}
+	ours := rig.New(b, snowsim.Options{Arrow: true, Latency: roundTrip})
+	trips := roundTripsOf(ours, "up")
+	statements := slices.DeleteFunc(ours.Writes(0), func(sql string) bool { return !definesArchive(sql) })
+
+	theirs := rig.New(b, snowsim.Options{Arrow: true})
+	if err := migrateWithPeer(theirs, statements); err != nil {
+		b.Fatal(err)
 	}
-	trips := func(r *rig.Rig) string {
-		return fmt.Sprintf("%d, %d in sequence", len(r.Requests()), longestChain(r.Requests()))
+	if got, want := installed(theirs), installed(ours); !slices.Equal(got, want) {
+		b.Fatalf("golang-migrate installed\n%q\nand histmig\n%q", got, want)
 	}
+	work := fmt.Sprintf("Fresh install of %d statements, round trips", len(statements))
+	peerChain := longestChain(theirs.Requests())
 	return []figure{
-		faster("Fresh install, 100 ms a round trip", up, "golang-migrate", stock, 3),
-		{work: fmt.Sprintf("Its round trips, for %d statements", len(statements)), histmig: trips(ours), against: "golang-migrate: " + trips(theirs),
-			target: "at most 70 in sequence", met: longestChain(ours.Requests()) <= 70},
+		atMost(work+" in sequence", longestChain(trips), 60),
+		{work: work + " in all", histmig: fmt.Sprint(len(trips))},
+		atMost(fmt.Sprintf("In sequence, against a third of golang-migrate's %d", peerChain), longestChain(trips), peerChain/3),
 	}
 }
 

@@ -19,6 +19,9 @@ func firstLoad(b *testing.B) []figure {
 	var figures []figure
 	var ups []timings
 	for _, size := range []int{*queriesPerDay, 10 * *queriesPerDay} {
+		if size > *mostTimes**queriesPerDay {
+			continue
+		}
 		b.Run(fmt.Sprint(size), func(b *testing.B) {
 			up, plain := loadYear(b, size)
 			ups = append(ups, up)

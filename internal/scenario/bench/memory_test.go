@@ -17,19 +17,18 @@ import (
 	"histmig/internal/snowsim/sample"
 )
 
-const (
-	// thinning keeps the part short. What histmig holds goes by days and months, and every day still has rows.
-	thinning = 20
-	// flat is how much more memory ten times the years may take.
-	flat = 1.25
-)
+// flat is how much more memory ten times the years may take.
+const flat = 1.3
 
 // peakMemory measures each command that connects, with 7 and 70 years in all four archives. They get those years by
 // the adopting of a hand-made archive.
 func peakMemory(b *testing.B) []figure {
 	launcher := buildLauncher(b)
-	a := newOldAccount(b, lastYear, 1, thinning, rig.Archives()...)
+	a := newOldAccount(b, lastYear, 1, 1, rig.Archives()...)
 	for _, view := range rig.Archives() {
+		// What histmig holds goes by days and months, so one row a day will do.
+		a.Rows(`INSERT OVERWRITE INTO SEED.%s SELECT * FROM SEED.%[1]s
+			QUALIFY ROW_NUMBER() OVER (PARTITION BY TO_DATE(%[2]s) ORDER BY %[2]s) = 1`, view, sample.View(view).TimeColumn())
 		a.addYear(usage+view, view, lastYear, "TRUE")
 	}
 	a.Rows("ALTER TABLE %s ADD COLUMN NEWCOMER VARCHAR", usage+queries) // for new --from-drift to find

@@ -12,7 +12,8 @@ import (
 	"histmig/internal/days"
 )
 
-const weeklyRepeats = 11
+// weeklyRepeats gives each of the three second looks as many turns.
+const weeklyRepeats = 9
 
 var mostYears = flag.Int("years", lastYear, "leave out the archives of more years than this")
 
@@ -78,9 +79,9 @@ func weeklyRunAt(b *testing.B, times int) []figure {
 	for _, w := range archives {
 		work := fmt.Sprintf("Weekly run, %d queries a day, %d-year archive", times**queriesPerDay, w.years)
 		figures = append(figures,
-			within(work, w.task.timings, "plain INSERT", w.plain.timings, 2),
-			beside(work, w.task.timings, "the recipe", w.recipe.timings),
-			beside(work+", an undeclared column", w.undeclared, "plain INSERT", w.plain.timings))
+			within(work, w.task.timings.mean(), "plain INSERT", w.plain.timings.mean(), 2),
+			beside(work, w.task.timings.mean(), "the recipe", w.recipe.timings.mean()),
+			beside(work+", an undeclared column", w.undeclared.mean(), "plain INSERT", w.plain.timings.mean()))
 		if w.years == 70 {
 			figures = append(figures, within(work, w.task.timings, "itself at 7", archives[1].task.timings, 1.3))
 		}
@@ -88,13 +89,14 @@ func weeklyRunAt(b *testing.B, times int) []figure {
 	return figures
 }
 
+// weekBehind fills only the key and the time, since no contender reads another column of the archive.
 func (a oldAccount) weekBehind(years int, cut time.Time) *weekBehind {
 	schema := fmt.Sprintf("YEARS_%d", years)
 	w := &weekBehind{years: years, table: schema + "." + queries, spans: schema + ".HISTMIG_SPANS"}
 	a.Rows("CREATE SCHEMA " + schema)
 	a.Histmig("up", "--no-start", "--schema", schema)
 	for year := lastYear - years + 1; year <= lastYear; year++ {
-		a.addYear(w.table, queries, year, "END_TIME < "+instant(cut))
+		a.addYear(w.table, queries, year, "END_TIME < "+instant(cut), "QUERY_ID", "END_TIME")
 	}
 	w.rows = a.Count("SELECT COUNT(*) FROM " + w.table)
 	insert := fmt.Sprintf("INSERT INTO %s (%s) SELECT %[2]s FROM %s WHERE ", w.table, copied(a.Rig, w.table), usage+queries)

@@ -40,7 +40,7 @@ func kinds() []kind {
 func simulatedYear(b *testing.B) []figure {
 	ours := beforeYear(b)
 	ours.Histmig("up", "--timezone", "Asia/Tokyo") // the recipe's
-	ours.stage(kinds()[3], "TRUE") // only now, since each look at a task's runs reads every pending one
+	ours.stage(kinds()[3], "TRUE")                 // only now, since each look at a task's runs reads every pending one
 	ours.liveYear(func(time.Time) {})
 
 	theirs := beforeYear(b)

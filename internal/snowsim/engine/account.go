@@ -40,6 +40,8 @@ type Options struct {
 	// Light suits an account with few rows, where planning a statement costs more than running it. Such an account
 	// also lets its runs end before it answers the TASK_HISTORY function, which spares a client most of its polls.
 	Light bool
+	// OneThread makes a statement's CPU time a measure of its work. DuckDB's threads spin while they wait for each other.
+	OneThread bool
 }
 
 // Account is safe for concurrent use.
@@ -70,7 +72,7 @@ type Account struct {
 
 // Open returns an account with SNOWFLAKE.ACCOUNT_USAGE and its sources, and a running task scheduler.
 func Open(options Options) (*Account, error) {
-	rows, err := store.Open(options.Dir, options.Light)
+	rows, err := store.Open(options.Dir, options.Light, options.OneThread)
 	if err != nil {
 		return nil, err
 	}

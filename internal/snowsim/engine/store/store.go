@@ -30,7 +30,8 @@ type Store struct {
 
 // Open returns an empty database: in files under dir, or in memory when dir is "".
 // A light one has one thread and no optimizer, keeps the answers to queries, and can be copied.
-func Open(dir string, light bool) (*Store, error) {
+// Any other has a thread for each core, unless oneThread is set.
+func Open(dir string, light, oneThread bool) (*Store, error) {
 	scratch, err := os.MkdirTemp(dir, "snowsim-")
 	if err != nil {
 		return nil, fmt.Errorf("make a directory for the database: %w", err)
@@ -39,7 +40,11 @@ func Open(dir string, light bool) (*Store, error) {
 	if light {
 		s.instance, err = lightInstance()
 	} else {
-		s.instance, err = startInstance(url.Values{"temp_directory": {filepath.Join(scratch, "spill")}})
+		settings := url.Values{"temp_directory": {filepath.Join(scratch, "spill")}}
+		if oneThread {
+			settings.Set("threads", "1")
+		}
+		s.instance, err = startInstance(settings)
 	}
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(scratch))
@@ -66,7 +71,7 @@ func (s *Store) Copy(ctx context.Context) (*Store, error) {
 	if !s.isLight() {
 		return nil, errors.New("only a light account can be copied")
 	}
-	c, err := Open("", true)
+	c, err := Open("", true, true)
 	if err != nil {
 		return nil, err
 	}
