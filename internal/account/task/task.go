@@ -26,9 +26,9 @@ type Task struct {
 // Tasks is a schema's tasks, by name.
 type Tasks map[sqltext.Ident]*Task
 
-// pageSize keeps a page of tasks, with their bodies, below the 100 KB from which a result comes in chunks. Those come
-// from a host that a firewall may block.
-const pageSize = 6
+// pageSize keeps a page of tasks below the 100 KB from which a result comes in chunks, since a body has up to 20 KB.
+// Chunks come from a host that a firewall may block.
+const pageSize = 5
 
 // List returns the tasks that the role can see in a schema.
 func List(ctx context.Context, s snowflake.Reader, schema sqltext.Schema) (Tasks, error) {
