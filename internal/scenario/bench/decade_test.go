@@ -18,12 +18,12 @@ var decadeWeeks = flag.Int("weeks", 522, "the length of the decade")
 // tenYearsAlone has histmig, with its defaults, and the recipe live through the same story.
 func tenYearsAlone(b *testing.B) []figure {
 	const seed, changeWeeks = 1, 10
-	r := rig.New(b, snowsim.Options{Arrow: true})
+	r := rig.New(b, snowsim.Options{Arrow: true, Light: true})
 	ours := decade.New(b, r, seed)
 	r.Histmig(decade.Up()...)
 	ours.Live(*decadeWeeks, changeWeeks)
 
-	r = rig.New(b, snowsim.Options{Arrow: true})
+	r = rig.New(b, snowsim.Options{Arrow: true, Light: true})
 	theirs := decade.New(b, r, seed)
 	r.Script(recipe.Script(snowsim.Warehouse, "", recipe.Logins()))
 	theirs.Live(*decadeWeeks, changeWeeks)

@@ -54,7 +54,8 @@ func init() {
 func New(t T, options snowsim.Options) *Rig {
 	t.Helper()
 	_, measuring := t.(*testing.B)
-	options.Light = !measuring && options.Days*cmp.Or(options.QueriesPerDay, 1000) <= 50_000
+	isSmall := options.Days*cmp.Or(options.QueriesPerDay, 1000) <= 50_000
+	options.Light = options.Light || isSmall && !measuring
 	options.OneThread = measuring
 	options.Start = cmp.Or(options.Start, start)
 	sim, err := snowsim.Start(options)
