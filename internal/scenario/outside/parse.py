@@ -21,6 +21,8 @@ Verdict = Literal["parsed", "unchecked", "refused"]
 
 MODIFIERS = {"OR", "REPLACE", "ALTER", "TRANSIENT", "TEMPORARY", "SECURE"}
 
+BODY_AFTER = {"WHILE": "DO", "IF": "THEN"}
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -98,12 +100,12 @@ def read_block(sql: str, in_task: bool) -> Iterator[Reading]:
 
 
 def read_step(sql: str, tokens: list[Token], in_task: bool) -> Iterator[Reading]:
-    """Reads a block's statement. Of a loop's head, an assignment or a RETURN, it reads the expression."""
+    """Reads a block's statement. Of a WHILE, an IF, an assignment or a RETURN, it reads the expression."""
     words = [token.text.upper() for token in tokens]
-    if not words or words[0] == "END":
+    if not words or words[0] in {"END", "RAISE"}:
         return
-    if words[0] == "WHILE":
-        body = words.index("DO") + 1
+    if words[0] in BODY_AFTER:
+        body = words.index(BODY_AFTER[words[0]]) + 1
         yield from read("SELECT " + text_of(sql, tokens[1 : body - 1]), in_task)
         yield from read_step(sql, tokens[body:], in_task)
     elif words[:2] == ["MERGE_SQL", ":="]:
