@@ -23,20 +23,8 @@ test: ## Run the tests, which start the stand-in themselves; SEED=7 takes anothe
 	@echo "The sample of cuts is chosen by SEED=$(SEED)."
 	HISTMIG_TEST_SEED=$(SEED) go test -count=1 -timeout 30m ./...
 
-DEMO_QUESTION = SELECT USER_NAME, THROUGH, HELD_FROM::DATE AS SINCE, HELD_TO::DATE AS UNTIL \
-	FROM ROLE_HOLDERS WHERE ROLE = 'ACCOUNTADMIN' ORDER BY HELD_FROM
-
-DEMO_FORGERY = UPDATE LOGIN_HISTORY SET USER_NAME = 'SOMEONE_ELSE' \
-	WHERE EVENT_ID = (SELECT MAX(EVENT_ID) FROM LOGIN_HISTORY WHERE EVENT_TIMESTAMP < CURRENT_DATE() - 10)
-
-# The sample history has a bad month, so the report exits 3. So must the audit of the last month, after the forgery.
-demo: build ## Deploy to the stand-in, with a year of sample history; report, ask who held ACCOUNTADMIN, and catch a forgery
-	PATH="$(CURDIR)/bin:$$PATH" bin/snowsim --days 365 --start 2027-01-13T14:20:00Z -- \
-		sh -exc 'histmig up; histmig status; histmig report --objective 99.5 || test $$? -eq 3; \
-			histmig up --with security,cost; snowsim sql "$$0"; \
-			since=$$(snowsim sql "SELECT CURRENT_DATE() - 30" | grep -Eo "[0-9]{4}-[0-9-]{5}"); rm -f bin/head.json; \
-			histmig verify --from $$since --seal --write-head bin/head.json >/dev/null; snowsim sql "$$1"; \
-			histmig verify --from $$since --head bin/head.json >/dev/null && exit 1; test $$? -eq 3' "$(DEMO_QUESTION)" "$(DEMO_FORGERY)"
+demo: build ## Show a deploy, a dropped column, a report, an auditor's question and a forgery, on the stand-in
+	@PATH="$(CURDIR)/bin:$$PATH" bin/snowsim --days 365 --start 2027-01-13T14:20:00Z -- sh internal/scenario/demo.sh
 
 install: ## Install histmig into GOBIN, by default ~/go/bin
 	CGO_ENABLED=0 go install $(STATIC) -ldflags "$(STAMP)" ./cmd/histmig
@@ -54,8 +42,7 @@ dist: ## Pack a static histmig for each of PLATFORMS into dist/, with checksums
 	done
 	cd dist && $(SHA256SUM) *.tar.gz > SHA256SUMS
 
-lint: ## Run go vet, golangci-lint and actionlint (from .tools/bin or PATH)
-	go vet -tags live,outside,bench ./...
+lint: ## Run golangci-lint, which includes go vet, and actionlint (from .tools/bin or PATH)
 	$(TOOL_PATH) golangci-lint run ./...
 	$(TOOL_PATH) actionlint docs/examples/github-*.yml
 
@@ -77,10 +64,13 @@ fuzz: ## Run each fuzz target for FUZZTIME
 	done
 
 # The tests are a program of their own, so that no result is cached and a signal reaches them, not the go command.
-.PHONY: test-live
+.PHONY: test-live test-live-short
 test-live: ## Test in a scratch schema of the account that the SNOWFLAKE_* variables or connection file name; costs credits
 	CGO_ENABLED=0 go test -c -tags live,minicore_disabled -o bin/live.test ./internal/scenario/live
-	bin/live.test -test.v
+	bin/live.test -test.v -version "$(VERSION)" $(LIVE_FLAGS)
+
+test-live-short: LIVE_FLAGS = -test.short
+test-live-short: test-live ## The same in about five minutes, with the task's body first and only the logins copied
 
 READERS = $(CURDIR)/.tools/readers
 OUTSIDE = internal/scenario/outside
@@ -99,4 +89,4 @@ test-outside: .tools/readers/installed ## Have sqlglot and Snowflake's Python co
 	touch $@
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)

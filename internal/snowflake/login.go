@@ -78,8 +78,8 @@ var (
 	errLoginUnanswered = errors.New("no answer within " + loginAnswerLimit.String())
 )
 
-// connector returns a connector whose every connection is a new sign-in.
-func (l Login) connector(queryTag string) driver.Connector {
+// Connector returns a connector whose every connection is a new sign-in.
+func (l Login) Connector(queryTag string) driver.Connector {
 	return loginConnector{login: l, queryTag: queryTag}
 }
 

@@ -69,7 +69,7 @@ func acceptingLogin(t *testing.T) (Login, func(Login) signInRequest) {
 	})
 	return login, func(l Login) signInRequest {
 		t.Helper()
-		conn, err := l.connector("histmig up").Connect(t.Context())
+		conn, err := l.Connector("histmig up").Connect(t.Context())
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -88,7 +88,7 @@ func idToken(serial int32) string {
 
 func failedSignIn(t *testing.T, login Login, mentions ...string) error {
 	t.Helper()
-	_, err := login.connector("").Connect(t.Context())
+	_, err := login.Connector("").Connect(t.Context())
 	if err == nil {
 		t.Fatal("signed in")
 	}
@@ -230,7 +230,7 @@ func TestCancellingEndsASignIn(t *testing.T) {
 		cancel()
 		<-release
 	})
-	if _, err := login.connector("").Connect(ctx); !errors.Is(err, context.Canceled) {
+	if _, err := login.Connector("").Connect(ctx); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -46,7 +46,7 @@ func (s *Session) connect(ctx context.Context) error {
 }
 
 func (s *Session) signIn(ctx context.Context) error {
-	db := sql.OpenDB(s.account.login.connector(s.account.queryTag))
+	db := sql.OpenDB(s.account.login.Connector(s.account.queryTag))
 	db.SetMaxOpenConns(1)
 	conn, err := db.Conn(ctx)
 	if err != nil {

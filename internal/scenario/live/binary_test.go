@@ -75,6 +75,7 @@ func (r *run) complaint() string {
 func (s *scratch) finish(r *run, code int) *run {
 	s.t.Helper()
 	if got := s.wait(r).exitCode(); got != code {
+		*s.failure = failed.because("a command had the wrong exit code: %s", r.complaint())
 		s.t.Fatalf("histmig %s exited %d, want %d\n%s", strings.Join(r.args, " "), got, code, r.tail())
 	}
 	return r

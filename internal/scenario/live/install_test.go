@@ -54,6 +54,19 @@ func freshInstall(s *scratch) finding {
 	return passed.because("%s rows, each archived once", terminal.Count(seen))
 }
 
+// smallInstall is the one scenario of the short form. A new account's view may still be empty.
+func smallInstall(s *scratch) finding {
+	own := s.second()
+	own.histmig("up", "--schedule", s.schedule(0), "--without", s.allBut("LOGIN_HISTORY"))
+	own.requireOutput(own.look("up"), "Nothing to do")
+	logins := own.schema.Object("LOGIN_HISTORY")
+	settled := own.count("SELECT COUNT(*) FROM %s WHERE EVENT_TIMESTAMP < %s", logins, sqltext.Timestamp(s.ago(5)))
+	if settled > 0 {
+		own.look("verify", "LOGIN_HISTORY")
+	}
+	return passed.because("its task ran, a second up had nothing to do, and %d logins were verified", settled)
+}
+
 // requireComplete fails the test unless each archive has every row that its view showed at the start, and none twice.
 func (s *scratch) requireComplete() {
 	s.t.Helper()

@@ -5,7 +5,7 @@
 package live_test
 
 import (
-	"context"
+	"flag"
 	"fmt"
 	"os"
 	"os/signal"
@@ -22,22 +22,37 @@ import (
 const notice = `
 Account %s at %s, role %s, warehouse %s.
 
-This makes the schema %s and one with _2 after that name, works only there, and drops them, also after a failure or Ctrl-C.
-It copies the account's year of login, query, COPY and task history there, query text included: the queries once, and
-the rest twice. It reads the views several times more. The database's future grants apply to the copies.
-If HISTMIG_LIVE_LOCKED_STAGE names a stage, a few small files of made-up rows stay there.
-
-Cost: the warehouse runs throughout, and an X-Small bills 1 credit an hour. Allow half an hour for a small account
-(an estimate), and more as its history grows. The dropped copies are billed as storage until Time Travel and Fail-safe end.
+This makes the schema %s, and one with _2 after that name.
+It works only there, and drops them, also after a failure or Ctrl-C.
+%s
+The database's future grants apply to the copies, which are billed as storage until Time Travel and Fail-safe end.
+The warehouse runs throughout. An X-Small bills 1 to 1.35 credits an hour.
 
 Should this process be killed, run: DROP SCHEMA IF EXISTS %[5]s CASCADE; DROP SCHEMA IF EXISTS %[5]s_2 CASCADE;
 
 `
 
+const (
+	shortWork = `It copies the account's year of logins there. Allow five minutes on a trial account (an estimate).`
+	wholeWork = `It copies the account's year of login, query, COPY and task history there, query text included:
+the queries once, and the rest twice. It reads the views several times more.
+If HISTMIG_LIVE_LOCKED_STAGE names a stage, a few small files of made-up rows stay there.
+Allow half an hour for a small account (an estimate), and more as its history grows.`
+)
+
 // timeToRead is how long the notice stands before anything is sent to another machine.
 const timeToRead = 15 * time.Second
 
-func TestMain(m *testing.M) { rig.Main(m) }
+var version = flag.String("version", "dev", "the version of histmig, for the summary")
+
+// closing is printed after all that the testing package prints, which may name the account's objects.
+var closing string
+
+func TestMain(m *testing.M) {
+	code := rig.Run(m)
+	fmt.Print(closing)
+	os.Exit(code)
+}
 
 func TestLive(t *testing.T) {
 	// Later signals are swallowed too, and so is a closed pipe, so that nothing cuts the dropping of the schema short.
@@ -47,13 +62,14 @@ func TestLive(t *testing.T) {
 
 	s := newScratch(ctx, t)
 	s.announce()
+	began := time.Now()
 	s.create()
-	rowsAreFinal := s.noteRows()
-	outcomes := slices.Concat(s.runScenarios(), s.runProbes(rowsAreFinal))
+	outcomes := s.runSteps()
+	closing = summary(*version, time.Since(began), outcomes)
 
 	var rows [][]string
 	for _, o := range outcomes {
-		rows = append(rows, []string{string(o.verdict), o.name, terminal.Inline(s.login.Redact(o.why))})
+		rows = append(rows, []string{string(o.verdict), string(o.name), terminal.Inline(s.login.Redact(o.why))})
 	}
 	fmt.Printf("\nOn %s:\n%s\n", s.login.Host, terminal.Table([]string{"VERDICT", "OF", "EVIDENCE"}, rows))
 	if ctx.Err() != nil {
@@ -66,8 +82,26 @@ func TestLive(t *testing.T) {
 	}
 }
 
+// runSteps tries the task's body first, since no install works without it.
+func (s *scratch) runSteps() []outcome {
+	if testing.Short() {
+		return s.takeEach(slices.Concat(firstProbes(), []step{{"the logins' archive is installed", smallInstall}}))
+	}
+	first := s.takeEach(firstProbes())
+	s.empty()
+	rowsAreFinal := step{"a row in the mode append is final", s.noteRows()}
+	scenarios := s.runScenarios()
+	rest := s.takeEach(append(otherProbes(), rowsAreFinal)) // last, to give the rows time to change
+	return slices.Concat(first, scenarios, rest)
+}
+
 func (s *scratch) announce() {
-	fmt.Printf(notice, s.login.Account, s.login.Host, orDefault(s.login.Role), orDefault(s.login.Warehouse), s.schema)
+	work := wholeWork
+	if testing.Short() {
+		work = shortWork
+	}
+	role, warehouse := orDefault(s.login.Role), orDefault(s.login.Warehouse)
+	fmt.Printf(notice, s.login.Account, s.login.Host, role, warehouse, s.schema, work)
 	if !snowflake.IsLoopback(s.login.Host) {
 		fmt.Printf("Starting in %s. Press Ctrl-C to send nothing.\n", timeToRead)
 		s.must(snowflake.Pause(s.ctx, timeToRead))
@@ -79,61 +113,4 @@ func orDefault(name string) string {
 		return "the user's default"
 	}
 	return name
-}
-
-type verdict string
-
-const (
-	passed    verdict = "passed"
-	skipped   verdict = "skipped"
-	confirmed verdict = "confirmed"
-	refuted   verdict = "REFUTED"
-	untold    verdict = "cannot be told"
-	failed    verdict = "FAILED"
-	notRun    verdict = "not run"
-)
-
-// finding is how a scenario or a probe came out.
-type finding struct {
-	verdict verdict
-	why     string
-}
-
-func (v verdict) because(format string, args ...any) finding {
-	return finding{v, fmt.Sprintf(format, args...)}
-}
-
-// step is a scenario or a probe. Its name states the behaviour.
-type step struct {
-	name string
-	run  func(*scratch) finding
-}
-
-type outcome struct {
-	name string
-	finding
-}
-
-// take runs a step as a subtest, which fails if the step does or if it refutes its behaviour.
-func (s *scratch) take(st step) outcome {
-	o := outcome{st.name, finding{verdict: notRun}}
-	if context.Cause(s.ctx) != nil {
-		return o
-	}
-	s.t.Run(st.name, func(t *testing.T) {
-		own := *s
-		own.t = t
-		o.finding = failed.because("see above")
-		found := st.run(&own)
-		if t.Failed() {
-			return
-		}
-		switch o.finding = found; found.verdict {
-		case refuted:
-			t.Errorf("refuted: %s", found.why)
-		case skipped, untold:
-			t.Skip(found.why)
-		}
-	})
-	return o
 }

@@ -3,7 +3,6 @@
 package live_test
 
 import (
-	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -11,7 +10,6 @@ import (
 	"histmig/internal/audit/offline"
 	"histmig/internal/command/export"
 	"histmig/internal/scenario/recipe"
-	"histmig/internal/snowflake"
 	"histmig/internal/snowflake/sqltext"
 )
 
@@ -76,9 +74,6 @@ func (o oddities) roundTripOnOwnStage() finding {
 func exportRoundTrip(s *scratch) finding { return s.newOddities().roundTripOnOwnStage() }
 
 func timesAndBytes(s *scratch) finding {
-	if refusal, ok := errors.AsType[*snowflake.Error](s.try("SELECT NULL::TIME, NULL::BINARY")); ok {
-		return untold.because("the account lacks the types: %s", refusal.Message)
-	}
 	o := s.newOddities("CLOCK TIME(9)", "OCTETS BINARY")
 	o.exec(`UPDATE %s SET CLOCK = DECODE(ID, 1, '00:00:00', 2, '23:59:59.999999999', 3, '12:00:00.000000001')::TIME(9),
 		OCTETS = TO_BINARY(DECODE(ID, 1, '', 2, '00', 3, '5C4E', 4, 'FF00C328'), 'HEX')`, o.source)

@@ -41,7 +41,7 @@ func (s *scratch) runFails(c archive.Copy) (finding, bool) {
 		return noRun(), true
 	}
 	if !run.Succeeded() {
-		return refuted.because("the run ended as %s: %s", run.State, run.ErrorMessage), true
+		return failedRun(run), true
 	}
 	return finding{}, false
 }

@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"regexp"
 	"strings"
 	"time"
 
@@ -120,48 +119,19 @@ func repeatsAreClose(s *scratch) finding {
 	return result.because("the view repeats %s of its queries, with ends up to %s apart", terminal.Count(repeated), gap)
 }
 
-// The views lag by hours, and a probe makes no user. So it looks at the renames of the past year.
-const (
-	renamesQuery = `SELECT QUERY_TEXT, START_TIME, END_TIME FROM SNOWFLAKE.ACCOUNT_USAGE.QUERY_HISTORY
-WHERE QUERY_TEXT ILIKE 'ALTER USER %RENAME TO %' AND UPPER(EXECUTION_STATUS) = 'SUCCESS' AND END_TIME < DATEADD(HOUR, -3, CURRENT_TIMESTAMP())
-ORDER BY END_TIME DESC LIMIT 20`
-	renamedGrantsQuery = `SELECT COALESCE(SUM(IFF(CREATED_ON < %[3]s, 1, 0)), 0), COALESCE(SUM(IFF(NAMES > 1 OR CREATED_ON >= %[3]s, 1, 0)), 0)
-FROM (
-  SELECT CREATED_ON, COUNT(DISTINCT GRANTEE_NAME) AS NAMES FROM SNOWFLAKE.ACCOUNT_USAGE.GRANTS_TO_USERS
-  WHERE GRANTEE_NAME IN (%[1]s, %[2]s) AND CREATED_ON <= %[4]s
-  GROUP BY ROLE, CREATED_ON)`
-)
-
-var renaming = regexp.MustCompile(`(?i)^ALTER USER (?:IF EXISTS )?("[^"]+"|[\w$]+) RENAME TO ("[^"]+"|[\w$]+)`)
-
-func renamedUsers(s *scratch) finding {
-	var queries []string
-	s.with(func(session *snowflake.Session) error {
-		return session.Query(s.ctx, renamesQuery, func(row snowflake.Row) error {
-			var text string
-			var start, end time.Time
-			err := row.Scan(&text, &start, &end)
-			if names := renaming.FindStringSubmatch(snowflake.OneLine(text)); names != nil {
-				from, _ := sqltext.ParseIdent(names[1]) // Snowflake took both
-				to, _ := sqltext.ParseIdent(names[2])
-				queries = append(queries, fmt.Sprintf(renamedGrantsQuery, from.Literal(), to.Literal(), sqltext.Timestamp(start), sqltext.Timestamp(end)))
-			}
-			return err
-		})
-	})
-	var total int64
-	for _, query := range queries {
-		var kept, remade int64
-		s.must(s.ask(query, &kept, &remade))
-		if remade > 0 {
-			return refuted.because("%d grants of a renamed user are under both names, or date from the rename", remade)
-		}
-		total += kept
+// retention needs an account that is over a year old, and was in use then.
+func retention(s *scratch) finding {
+	const query = "SELECT COUNT(*) FROM SNOWFLAKE.ACCOUNT_USAGE.LOGIN_HISTORY WHERE EVENT_TIMESTAMP BETWEEN %s AND %s"
+	olderThan := func(age int) int64 {
+		return s.count(query, sqltext.Timestamp(days.Earliest()), sqltext.Timestamp(s.ago(age)))
 	}
-	if total == 0 {
-		return untold.because("QUERY_HISTORY shows no rename of a user who had a role")
+	if kept := olderThan(367); kept > 0 {
+		return refuted.because("%d logins are over 367 days old", kept)
 	}
-	return confirmed.because("%s left %s under one name each", terminal.Plural(len(queries), "rename"), terminal.Plural(total, "earlier grant"))
+	if olderThan(364) == 0 {
+		return untold.because("no login is over 364 days old")
+	}
+	return confirmed.because("the oldest login is between 364 and 367 days old")
 }
 
 // standardEdition takes the user's word for the edition, which Snowflake shows only to the organization's administrator.

@@ -25,3 +25,16 @@ func singleFile(s *scratch) finding {
 	}
 	return confirmed.because("%v", err)
 }
+
+func filePrefix(s *scratch) finding {
+	stage, err := s.createStage("PROBE_PREFIX")
+	if err != nil {
+		return cannotStage(err)
+	}
+	s.exec(`COPY INTO '@%s/day/data_ab12_' FROM (SELECT 1 AS N)
+		FILE_FORMAT = (TYPE = PARQUET) INCLUDE_QUERY_ID = TRUE HEADER = TRUE`, stage)
+	if found := s.show("LIST '@"+stage.String()+"/day/data_ab12_'", "name"); len(found) == 0 {
+		return refuted.because("no file has the prefix")
+	}
+	return confirmed.because("the file is listed under its prefix")
+}

@@ -41,6 +41,24 @@ func revising(s *scratch) finding {
 	return confirmed.because("two of three rows were revised in the ninth decimal")
 }
 
+// revisedLines has one MERGE update, delete and add lines, while a second waits for it.
+func revisedLines(s *scratch) finding {
+	c := s.stageMode("PROBE_LINES", migration.Revise)
+	merge := c.LoadSQL(s.everything())
+	s.exec("%s", merge)
+	s.exec("INSERT INTO %s SELECT * FROM %[1]s WHERE ID = 1", c.Source)
+	s.exec("DELETE FROM %s WHERE ID = 2", c.Source)
+	s.exec("UPDATE %s SET AMOUNT = 5 WHERE ID IS NULL", c.Source)
+	s.during(merge, func() error { return s.try("%s", merge) })
+	s.account.Renew()
+	const want = "0:5 1:1 1:1"
+	lines := s.column("SELECT CONCAT_WS(':', COALESCE(ID, 0), AMOUNT::NUMBER(38,0)) FROM %s ORDER BY 1", c.Table)
+	if got := strings.Join(lines, " "); got != want {
+		return refuted.because("the archive has the lines [%s], want [%s]", got, want)
+	}
+	return confirmed.because("a line was repeated, one withdrawn and one revised, once, by two runs that met")
+}
+
 func snapshots(s *scratch) finding {
 	c := s.stageMode("PROBE_SNAPSHOT", migration.Snapshot)
 	merge := c.LoadSQL(s.everything())

@@ -2,7 +2,13 @@
 
 package live_test
 
-import "histmig/internal/account/task"
+import (
+	"database/sql"
+
+	"github.com/snowflakedb/gosnowflake"
+
+	"histmig/internal/account/task"
+)
 
 func retries(s *scratch) finding {
 	failing := task.Wanted(s.settings(), "SELECT 1 / 0")
@@ -25,4 +31,28 @@ func eitherOrder(s *scratch) finding {
 		return refuted.because("%v", err)
 	}
 	return confirmed.because("CREATE OR ALTER TASK took the timeout after the session parameters")
+}
+
+// sentAgain sends what histmig does after a reply that broke off. It uses the driver, since a Session picks its own ids.
+func sentAgain(s *scratch) finding {
+	table := s.schema.Object("PROBE_SENT_AGAIN")
+	s.exec("CREATE OR REPLACE TABLE %s (N NUMBER)", table)
+	db := sql.OpenDB(s.login.Connector(queryTag))
+	defer func() { _ = db.Close() }()
+	db.SetMaxOpenConns(1)
+	sameID := gosnowflake.WithRequestID(s.ctx, gosnowflake.NewUUID())
+	insert := "INSERT INTO " + table.String() + " SELECT 1"
+	_, err := db.ExecContext(sameID, insert)
+	s.must(err)
+	again, err := db.ExecContext(sameID, insert)
+	if err != nil {
+		return refuted.because("the second sending failed: %v", err)
+	}
+	answered, err := again.RowsAffected()
+	s.must(err)
+	s.account.Renew()
+	if rows := s.count("SELECT COUNT(*) FROM %s", table); rows != 1 || answered != 1 {
+		return refuted.because("an INSERT of one row left %d, and the second answer said %d", rows, answered)
+	}
+	return confirmed.because("an INSERT that was sent twice ran once, and was answered twice")
 }

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"histmig/internal/account/grant"
+	"histmig/internal/account/ledger"
 	"histmig/internal/account/task"
 	"histmig/internal/snowflake"
 	"histmig/internal/snowflake/sqltext"
@@ -140,4 +142,38 @@ func accountPrivilege(s *scratch) finding {
 		return untold.because("ACCOUNTADMIN may hold EXECUTE TASK with no grant, and none is listed; use another role")
 	}
 	return confirmed.because("EXECUTE TASK is listed among the grants of ACCOUNTADMIN")
+}
+
+// roleInABlock sends the guard of histmig sql, in a session of its own, to a schema that looks deployed.
+func roleInABlock(s *scratch) finding {
+	own := s.second()
+	for _, table := range []sqltext.Ident{ledger.LogTable, ledger.SettingsTable} {
+		own.exec("CREATE TABLE %s AS SELECT 1 AS N", own.schema.Object(table))
+	}
+	session := own.session()
+	_, err := session.Exec(s.ctx, ledger.Statements{Schema: own.schema}.StopIfDeployed())
+	if err == nil || !strings.Contains(err.Error(), "This schema is deployed") {
+		return refuted.because("the block gave: %v", err)
+	}
+	var role string
+	s.must(session.QueryRow(s.ctx, "SELECT CURRENT_ROLE()", &role))
+	if role != "PUBLIC" {
+		return refuted.because("the session still has the role %s", role)
+	}
+	return confirmed.because("the block failed with its message, and left the session with the role PUBLIC")
+}
+
+// revokingUngranted takes nothing away: it goes on only if SHOW GRANTS lists such roles, and not this one.
+func revokingUngranted(s *scratch, role sqltext.Ident) finding {
+	if s.identity.Role != "ACCOUNTADMIN" {
+		return untold.because("it takes the role ACCOUNTADMIN")
+	}
+	held := strings.Join(s.show("SHOW GRANTS TO ROLE "+role.String(), "name"), " ")
+	if !strings.Contains(held, "USAGE_VIEWER") || strings.Contains(held, "OBJECT_VIEWER") {
+		return untold.because("%s must have the database role USAGE_VIEWER, and not OBJECT_VIEWER", role)
+	}
+	if err := s.try("REVOKE DATABASE ROLE SNOWFLAKE.OBJECT_VIEWER FROM ROLE %s", role); err != nil {
+		return refuted.because("%v", err)
+	}
+	return confirmed.because("the REVOKE succeeded")
 }

@@ -64,6 +64,10 @@ func (s *scratch) await(wait time.Duration, holds func() bool) bool {
 
 func noRun() finding { return untold.because("no finished run was found within %s", runWait) }
 
+func failedRun(run *task.Run) finding {
+	return refuted.because("the run ended as %s: %s (error %s)", run.State, run.ErrorMessage, run.ErrorCode)
+}
+
 func taskBody(s *scratch) finding {
 	c := s.stage("LOGIN_HISTORY", "PROBE_BODY")
 	live := s.defineTask(c)
@@ -84,7 +88,7 @@ func taskBody(s *scratch) finding {
 		case run == nil:
 			return noRun()
 		case !run.Succeeded():
-			return refuted.because("the run ended as %s: %s", run.State, run.ErrorMessage)
+			return failedRun(run)
 		}
 		if got := s.archivedLogins(c); got != round.want {
 			return refuted.because("of %s, the archive has the ids [%s], want [%s]", round.what, got, round.want)

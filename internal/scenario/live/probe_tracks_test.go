@@ -4,6 +4,7 @@ package live_test
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"histmig/internal/migration"
@@ -55,6 +56,24 @@ func trackKeys(s *scratch) finding {
 	return confirmed.because("no two different rows of the past week share a key")
 }
 
+var viewCreation = regexp.MustCompile(`(?m)^CREATE (?:OR REPLACE )?VIEW (?:IF NOT EXISTS )?(\S+)`)
+
+// createViews creates and reads the views of a migration, if it has any.
+func (s *scratch) createViews(template string) {
+	s.t.Helper()
+	if !viewCreation.MatchString(template) {
+		return
+	}
+	statements, err := migration.Split(strings.ReplaceAll(template, "{{.Schema}}", s.schema.String()))
+	s.must(err)
+	for _, statement := range statements {
+		if match := viewCreation.FindStringSubmatch(statement.SQL); match != nil {
+			s.exec("%s", statement.SQL)
+			s.count("SELECT COUNT(*) FROM %s", match[1])
+		}
+	}
+}
+
 // Every account has SYSADMIN granted to ACCOUNTADMIN, and somebody who holds that.
 func trackViews(s *scratch) finding {
 	set, archives := s.optional()
@@ -62,10 +81,7 @@ func trackViews(s *scratch) finding {
 		s.exec("CREATE OR REPLACE TABLE %s (%s)", s.schema.Object(a.Name), columnList(a))
 	}
 	for _, m := range set.Between(migration.Versions{migration.Embedded: set.Latest()[migration.Embedded]}, set.Latest()) {
-		if text := m.Up.Text(); strings.Contains(text, "CREATE VIEW") {
-			s.exec("%s", strings.ReplaceAll(text, "{{.Schema}}", s.schema.String()))
-			s.count("SELECT COUNT(*) FROM %s", s.schema.Object(sqltext.Ident(strings.ToUpper(m.Name))))
-		}
+		s.createViews(m.Up.Text())
 	}
 	for _, a := range archives {
 		if !strings.HasPrefix(a.Name.String(), "GRANTS_TO_") {

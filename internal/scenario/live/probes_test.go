@@ -12,18 +12,31 @@ import (
 	"histmig/internal/snowflake/sqltext"
 )
 
-// runProbes tries what histmig relies on and Snowflake does not document. No probe depends on another, or on a scenario.
-// rowsAreFinal comes from noteRows at the start of the run, and goes last to give the rows time to change.
-func (s *scratch) runProbes(rowsAreFinal func(*scratch) finding) (outcomes []outcome) {
-	for _, st := range []step{
+// A probe tries what histmig relies on and Snowflake does not document. None depends on another, or on a scenario.
+
+// firstProbes are those of the short form. They need no more than a new trial account has.
+func firstProbes() []step {
+	return []step{
 		{"a task runs the body on Snowflake's own view", bodyOnTheRealView},
 		{"a task runs the body, which copies each row once", taskBody},
 		{"the body fits itself to a changed view", fitting},
+		{"a task and its run read back as defined", taskReadsBack},
+		{"a load returns its number of rows", blockCounts},
+		{"insert-only MERGEs at once double no row", mergesAtOnce},
+		{"a statement sent again under its request id runs once", sentAgain},
+		{"a revised row is updated", revising},
+		{"a revised archive has its view's lines, repeats included", revisedLines},
+		{"a snapshot adds each version once, and fails on an empty view", snapshots},
+		{"the hash has its documented value", hashValue},
+		{"the archives take their sources' types", sourceTypes},
+	}
+}
+
+func otherProbes() []step {
+	return []step{
 		{"the body keeps a structured array", structuredArray},
 		{"a failed run keeps its earlier spans", spansSurvive},
-		{"a load returns its number of rows", blockCounts},
 		{"SHOW TASKS can be read in pages", tasksInPages},
-		{"a task and its run read back as defined", taskReadsBack},
 		{"the body prunes the archive", pruning},
 		{"the run of an EXECUTE TASK is found", findingTheRun},
 		{"one statement reads the runs of several tasks", severalHistories},
@@ -35,11 +48,7 @@ func (s *scratch) runProbes(rowsAreFinal func(*scratch) finding) (outcomes []out
 		{"DESCRIBE lists recipients that are unset", unsetRecipients},
 		{"statements and SHOW OBJECTS count rows", rowCounts},
 		{"the lease has one winner", leaseRace},
-		{"insert-only MERGEs at once double no row", mergesAtOnce},
-		{"a revised row is updated", revising},
-		{"a snapshot adds each version once, and fails on an empty view", snapshots},
 		{"an object's text does not depend on the order of its keys", objectText},
-		{"the hash has its documented value", hashValue},
 		{"a seal's digest has its documented value", digestValue},
 		{"a day's values have the same digest in SQL and in Go", valueDigests},
 		{"awkward values come back whole from an export", exportRoundTrip},
@@ -47,18 +56,24 @@ func (s *scratch) runProbes(rowsAreFinal func(*scratch) finding) (outcomes []out
 		{"the offline check reads the account's Parquet files", parquetIsRead},
 		{"an export goes into a write-once bucket", writeOnce},
 		{"an unload to one file does not overwrite it", singleFile},
+		{"an unloaded file's name starts with its prefix", filePrefix},
 		{"LISTAGG fills 16 MB", longList},
 		{"a snapshot's versions are erased and expired", forgetting},
 		{"SHOW COLUMNS lists all of a source's columns", sourcesListed},
-		{"the archives take their sources' types", sourceTypes},
 		{"the views read back as defined", viewsReadBack},
 		{"loads keep a dropped table's id", droppedTableID},
 		{"task runs keep a dropped schema's id", droppedSchemaID},
 		{"the optional archives' keys are unique", trackKeys},
 		{"ROLE_HOLDERS follows a role through another", trackViews},
 		{"every finished row has a time", rowsHaveTimes},
+		{"a view keeps its rows for a year", retention},
 		{"a repeated query ends within the margin", repeatsAreClose},
 		{"a renamed user's grants keep their times", renamedUsers},
+		{"a renamed user's logins keep the old name", renamedLogins},
+		{"a renamed user's grants show the new name", renamedGrantees},
+		{"a renamed user or role keeps its time of creation", renamedKeepCreation},
+		{"a dropped user's grants end with the user", droppedUsersGrants},
+		{"a renamed table's new name is among its properties", renamedTables},
 		{"Standard Edition has no access history", standardEdition},
 		{"the function and the view give a run one id", runsHaveTwins},
 		{"the function and the view give a load one name and time", loadsHaveTwins},
@@ -67,6 +82,8 @@ func (s *scratch) runProbes(rowsAreFinal func(*scratch) finding) (outcomes []out
 		{"a MERGE saves a task's definition", savingATask},
 		{"a renamed table's grants can be repeated", repeatingGrants},
 		{"SHOW GRANTS spells EXECUTE TASK as GRANT does", accountPrivilege},
+		{"a block's USE ROLE outlasts its failure", roleInABlock},
+		{"a database role that was not granted can be revoked", withSecondRole(revokingUngranted)},
 		{"a database role sees every row of its views", withSecondRole(viewerSeesAll)},
 		{"MONITOR shows a task's parameters", withSecondRole(monitorSeesTask)},
 		{"MONITOR shows an alert", withSecondRole(monitorSeesAlert)},
@@ -76,11 +93,7 @@ func (s *scratch) runProbes(rowsAreFinal func(*scratch) finding) (outcomes []out
 		{"a lock's timeout is a passing fault", lockTimeout},
 		{"an ended session is a passing fault", endedSession},
 		{"a task's timeout has its code", taskTimeout},
-		{"a row in the mode append is final", rowsAreFinal},
-	} {
-		outcomes = append(outcomes, s.take(st))
 	}
-	return outcomes
 }
 
 // stage returns the product's copy of an embedded archive, pointed at two empty tables: name, and its source.

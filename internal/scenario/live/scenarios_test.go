@@ -22,6 +22,7 @@ import (
 // runScenarios tells one story, so that the year is loaded once. Each scenario starts from what the last one left,
 // so none runs after a failure.
 func (s *scratch) runScenarios() (outcomes []outcome) {
+	broken := false
 	for _, st := range []step{
 		{"dry runs write nothing", dryRuns},
 		{"a fresh install is complete", freshInstall},
@@ -37,11 +38,12 @@ func (s *scratch) runScenarios() (outcomes []outcome) {
 		{"deploys at once apply each migration once", deploysAtOnce},
 		{"--drop-data drops the archives", dropData},
 	} {
-		if s.t.Failed() {
-			outcomes = append(outcomes, outcome{st.name, finding{verdict: notRun}})
-		} else {
-			outcomes = append(outcomes, s.take(st))
+		o := outcome{st.name, finding{verdict: notRun}}
+		if !broken {
+			o = s.take(st)
+			broken = o.verdict == failed
 		}
+		outcomes = append(outcomes, o)
 	}
 	return outcomes
 }

@@ -24,6 +24,8 @@ import (
 const (
 	queryTag = "histmig test-live"
 	dropTime = 3 * time.Minute
+
+	schemaComment = "Scratch schema of histmig's make test-live. Safe to drop."
 )
 
 // scratch is the schema that the run works in, and the test that its failures go to.
@@ -36,11 +38,13 @@ type scratch struct {
 	set     *migration.Set
 	// identity holds the account's time at the start of the run.
 	identity snowflake.Identity
+	// failure is what the step in hand comes to if it fails the test.
+	failure *finding
 }
 
 // newScratch reads the connection as histmig does, with a random name in place of its schema. It sends nothing.
 func newScratch(ctx context.Context, t *testing.T) *scratch {
-	s := &scratch{t: t, ctx: ctx}
+	s := &scratch{t: t, ctx: ctx, failure: &finding{}}
 	s.schema.Name = sqltext.Ident("HISTMIG_LIVE_" + rand.Text()[:12])
 	machine := connect.Machine{
 		Context: t.Context(),
@@ -82,9 +86,17 @@ func (s *scratch) create() {
 		s.t.Fatalf("role %s has no warehouse that it may use\nSet SNOWFLAKE_WAREHOUSE, or warehouse in the connection's file", s.identity.Role)
 	}
 	s.t.Cleanup(s.drop) // first, since an interrupted CREATE may have gone through
-	if err := s.try("CREATE SCHEMA IF NOT EXISTS %s COMMENT = 'Scratch schema of histmig''s make test-live. Safe to drop.'", s.schema); err != nil {
+	if err := s.try("CREATE SCHEMA IF NOT EXISTS %s COMMENT = %s", s.schema, sqltext.Literal(schemaComment)); err != nil {
 		s.t.Fatalf("cannot create %s: %v\nAsk an administrator to run: GRANT CREATE SCHEMA ON DATABASE %s TO ROLE %s;",
 			s.schema, err, s.schema.Database, s.identity.Role)
+	}
+}
+
+// empty replaces the schema, so that an install finds nothing of the probes' there.
+func (s *scratch) empty() {
+	if s.ctx.Err() == nil {
+		s.exec("CREATE OR REPLACE SCHEMA %s COMMENT = %s", s.schema, sqltext.Literal(schemaComment))
+		s.account.Renew()
 	}
 }
 
@@ -106,6 +118,7 @@ func (s *scratch) drop() {
 func (s *scratch) must(err error) {
 	s.t.Helper()
 	if err != nil {
+		*s.failure = failed.because("a statement failed: %v", err)
 		s.t.Fatal(s.login.Redact(err.Error()))
 	}
 }

@@ -23,7 +23,10 @@ var sweep = flag.Bool("sweep", false, "try every cut and seed, and every script 
 
 // Main is the TestMain of a package that uses the rig. It builds histmig as it ships or, if the tests run under the
 // race detector, with that.
-func Main(m *testing.M) {
+func Main(m *testing.M) { os.Exit(Run(m)) }
+
+// Run is Main for a TestMain that has more to do. It returns the exit code.
+func Run(m *testing.M) int {
 	dir, err := os.MkdirTemp("", "histmig-test")
 	if err == nil {
 		err = build(filepath.Join(dir, "histmig"))
@@ -38,7 +41,7 @@ func Main(m *testing.M) {
 		fmt.Printf("The sample of cases was chosen by HISTMIG_TEST_SEED=%s.\n", seed())
 	}
 	_ = os.RemoveAll(dir)
-	os.Exit(code)
+	return code
 }
 
 // cleanups is what Main does once the tests have ended.
