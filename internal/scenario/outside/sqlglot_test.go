@@ -22,7 +22,8 @@ type reading struct {
 }
 
 // mayPassThrough matches the kinds that are neither a query, a change of rows, nor about a table or a view.
-var mayPassThrough = regexp.MustCompile(`^((CREATE|ALTER|DROP|EXECUTE) (TASK|ALERT|ROLE|USER)|EXECUTE IMMEDIATE|DECLARE|CALL|DESCRIBE NOTIFICATION|GRANT|SHOW .*)$`)
+var mayPassThrough = regexp.MustCompile(`^((CREATE|ALTER|DROP|EXECUTE) (TASK|ALERT|ROLE|USER)|EXECUTE IMMEDIATE|` +
+	`DECLARE|CALL|DESCRIBE NOTIFICATION|GRANT|REVOKE|SHOW .*)$`)
 
 func (r reading) acceptable() bool {
 	return r.Verdict == "parsed" || r.Verdict == "unchecked" && mayPassThrough.MatchString(r.Kind)
@@ -93,13 +94,18 @@ func TestABrokenOrPassedThroughStatementIsNotAccepted(t *testing.T) {
 		return "CREATE OR ALTER TASK T WAREHOUSE = W AS EXECUTE IMMEDIATE $$ DECLARE a INT; BEGIN SELECT 1 INTO :a; " + sql + "; END; $$"
 	}
 	for sql, want := range map[string]bool{
-		inTask("SELECT 1, 2 INTO :a, :b FROM T"):                    true,
-		inTask("SELECT 1, 2 INTO :a, :b FROM T WHERE"):              false,
-		inTask("MERGE INTO A USING B ON TRUE"):                      false,
-		"CREATE ALERT A IF (EXISTS (SELECT 1 WHERE)) THEN SELECT 1": false,
-		"CREATE TASK T AS SELECT (1":                                false,
-		"ALTER TABLE T FROBNICATE C":                                false,
-		"SELECT 'unclosed":                                          false,
+		inTask("SELECT 1, 2 INTO :a, :b FROM T"):                     true,
+		inTask("SELECT 1, 2 INTO :a, :b FROM T WHERE"):               false,
+		inTask("MERGE INTO A USING B ON TRUE"):                       false,
+		"CREATE ALERT A IF (EXISTS (SELECT 1 WHERE)) THEN SELECT 1":  false,
+		inTask("IF ((SELECT 1) > 0) THEN SELECT 1; RAISE e; END IF"): true,
+		inTask("IF ((SELECT 1 WHERE) > 0) THEN SELECT 1; END IF"):    false,
+		inTask("WHILE (a > 0) DO SELECT 1 WHERE; END WHILE"):         false,
+		inTask("merge_sql := 'SELECT ' || a || ' FROM T'"):           true,
+		inTask("merge_sql := 'SELECT ' || a || ' FROM T WHERE'"):     false,
+		"CREATE TASK T AS SELECT (1":                                 false,
+		"ALTER TABLE T FROBNICATE C":                                 false,
+		"SELECT 'unclosed":                                           false,
 	} {
 		if got := !slices.ContainsFunc(read(t, sql), func(r reading) bool { return !r.acceptable() }); got != want {
 			t.Errorf("accepted is %t, want %t: %s", got, want, sql)
