@@ -17,6 +17,7 @@ const notifyVariable = "HISTMIG_LIVE_NOTIFY"
 
 // defineAlert creates a suspended alert over one archive, whose task is due every day.
 func (s *scratch) defineAlert(name, integration sqltext.Ident) (*task.AlertDefinition, error) {
+	s.clearSpans(name)
 	chosen := s.settings()
 	chosen.Notify = integration
 	chosen.Schedule, _ = settings.ParseCron("0 6 * * *")
@@ -24,7 +25,7 @@ func (s *scratch) defineAlert(name, integration sqltext.Ident) (*task.AlertDefin
 	return wanted, s.try("%s", task.DefineAlertSQL(s.schema, *wanted))
 }
 
-func (s *scratch) executeAlert() (run *task.AlertRun, err error) {
+func (s *scratch) executeAlert() (run *task.AlertRun, failure error) {
 	s.with(func(session *snowflake.Session) error {
 		before, err := task.ReadAlertRuns(s.ctx, session, s.schema)
 		if err != nil {
@@ -33,10 +34,10 @@ func (s *scratch) executeAlert() (run *task.AlertRun, err error) {
 		if _, err := session.Exec(s.ctx, task.ExecuteAlertSQL(s.schema)); err != nil {
 			return err
 		}
-		run, err = task.AwaitAlertExecuted(s.ctx, session, s.schema, before, runWait)
+		run, failure = task.AwaitAlertExecuted(s.ctx, session, s.schema, before, runWait)
 		return nil
 	})
-	return run, err
+	return run, failure
 }
 
 func cannotDefineAlert(err error) finding {

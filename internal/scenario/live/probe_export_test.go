@@ -3,6 +3,7 @@
 package live_test
 
 import (
+	"crypto/rand"
 	"os"
 	"path/filepath"
 	"strings"
@@ -68,7 +69,7 @@ func (o oddities) roundTripOnOwnStage() finding {
 	if err != nil {
 		return cannotStage(err)
 	}
-	return o.roundTrip(vault.String())
+	return o.roundTrip(vault.String() + "/" + rand.Text()) // snowsim keeps the files of a dropped stage
 }
 
 func exportRoundTrip(s *scratch) finding { return s.newOddities().roundTripOnOwnStage() }

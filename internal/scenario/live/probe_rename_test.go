@@ -31,7 +31,8 @@ FROM (
 FROM SNOWFLAKE.ACCOUNT_USAGE.GRANTS_TO_USERS
 WHERE CREATED_ON < %[3]s AND (DELETED_ON IS NULL OR DELETED_ON > %[4]s)`
 	// Earlier logins under the new name may be another user's, so they count only if the old name has none.
-	loginsQuery = `SELECT COUNT_IF(USER_NAME = %[1]s), IFF(COUNT_IF(USER_NAME = %[1]s) > 0, 0, COUNT_IF(USER_NAME = %[2]s))
+	loginsQuery = `SELECT COUNT_IF(USER_NAME = %[1]s),
+  IFF(COUNT_IF(USER_NAME = %[1]s) > 0, 0, COUNT_IF(USER_NAME = %[2]s))
 FROM SNOWFLAKE.ACCOUNT_USAGE.LOGIN_HISTORY
 WHERE IS_SUCCESS = 'YES' AND EVENT_TIMESTAMP BETWEEN DATEADD(DAY, -30, %[3]s) AND %[3]s`
 	creationQuery = `SELECT COUNT_IF(CREATED_ON < %[3]s), COUNT_IF(CREATED_ON BETWEEN %[3]s AND %[4]s)

@@ -33,7 +33,7 @@ func eitherOrder(s *scratch) finding {
 	return confirmed.because("CREATE OR ALTER TASK took the timeout after the session parameters")
 }
 
-// sentAgain sends what histmig does after a reply that broke off. It uses the driver, since a Session picks its own ids.
+// sentAgain sends what histmig does after a reply that broke off. It uses the driver: a Session picks its own ids.
 func sentAgain(s *scratch) finding {
 	table := s.schema.Object("PROBE_SENT_AGAIN")
 	s.exec("CREATE OR REPLACE TABLE %s (N NUMBER)", table)

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"histmig/internal/account/ledger"
+	"histmig/internal/account/task"
 	"histmig/internal/command/deploy"
 	"histmig/internal/migration"
 	"histmig/internal/settings"
@@ -81,11 +82,27 @@ func settingsChange(s *scratch) finding {
 	if !slices.Contains(s.shape(), "BACKUP_LOGIN_HISTORY|TASK|USER_TASK_TIMEOUT_MS|2400000") {
 		s.t.Fatal("the task does not have the new timeout")
 	}
-	if slices.ContainsFunc(s.show("SHOW TASKS IN SCHEMA "+s.schema.String(), "definition"), regexp.MustCompile(`\bCLIENT_IP\b`).MatchString) {
-		s.t.Fatal("a task still copies the excluded column")
-	}
+	s.requireClientIPExcluded()
 	s.look("up")
 	return finding{verdict: passed}
+}
+
+// requireClientIPExcluded has the task copy the newest logins again, and looks for the column's values in them.
+func (s *scratch) requireClientIPExcluded() {
+	s.t.Helper()
+	newest := fmt.Sprintf("%s WHERE EVENT_TIMESTAMP > %s", s.schema.Object("LOGIN_HISTORY"), sqltext.Timestamp(s.ago(3)))
+	had := s.count("SELECT COUNT(*) FROM %s", newest)
+	s.exec("DELETE FROM %s", newest)
+	live, err := task.Find(s.ctx, s.session(), s.schema.Object("BACKUP_LOGIN_HISTORY"))
+	s.must(err)
+	s.execute(live)
+	s.account.Renew()
+	copied := s.count("SELECT COUNT(*) FROM %s", newest)
+	const hasValue = "(CLIENT_IP IS NOT NULL OR HISTMIG_EXTRA:CLIENT_IP IS NOT NULL)"
+	leaked := s.count("SELECT COUNT(*) FROM %s AND %s", newest, hasValue)
+	if copied < had || leaked > 0 {
+		s.t.Fatalf("the task copied %d of %d logins again, %d with the excluded column", copied, had, leaked)
+	}
 }
 
 func handEdit(s *scratch) finding {

@@ -86,7 +86,8 @@ func (s *scratch) create() {
 		s.t.Fatalf("role %s has no warehouse that it may use\nSet SNOWFLAKE_WAREHOUSE, or warehouse in the connection's file", s.identity.Role)
 	}
 	s.t.Cleanup(s.drop) // first, since an interrupted CREATE may have gone through
-	if err := s.try("CREATE SCHEMA IF NOT EXISTS %s COMMENT = %s", s.schema, sqltext.Literal(schemaComment)); err != nil {
+	err := s.try("CREATE SCHEMA IF NOT EXISTS %s COMMENT = %s", s.schema, sqltext.Literal(schemaComment))
+	if err != nil {
 		s.t.Fatalf("cannot create %s: %v\nAsk an administrator to run: GRANT CREATE SCHEMA ON DATABASE %s TO ROLE %s;",
 			s.schema, err, s.schema.Database, s.identity.Role)
 	}
