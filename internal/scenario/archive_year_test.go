@@ -80,6 +80,18 @@ func (m *revisedViews) run() {
 	m.seen = maps.Clone(m.grants)
 }
 
+// allowSecondLook takes over the older days that a second look has brought up to date, and returns how many.
+func (m *revisedViews) allowSecondLook(archived []string) (updated int) {
+	for day, credits := range m.credits {
+		current := creditRows(map[string]int64{day: credits}, "%s|%d.%09d")[0]
+		if m.archived[day] != credits && slices.Contains(archived, current) {
+			m.archived[day] = credits
+			updated++
+		}
+	}
+	return updated
+}
+
 func creditRows(credits map[string]int64, format string) (rows []string) {
 	for _, day := range slices.Sorted(maps.Keys(credits)) {
 		rows = append(rows, fmt.Sprintf(format, day, credits[day]/1e9, credits[day]%1e9))
@@ -104,6 +116,7 @@ func TestAYearOfRevisionsAndRevocationsLosesAndDoublesNothing(t *testing.T) {
 	random, start := rand.New(rand.NewPCG(11, 8)), r.Now()
 	m := &revisedViews{map[string]int64{}, map[string]int64{}, map[int]string{0: "held"}, nil, map[int][]string{}}
 	const weeks, outage, credits = 48, 20, "SELECT USAGE_DATE, CREDITS_USED FROM METERING_DAILY_HISTORY ORDER BY 1"
+	lookedAgain := 0
 	for w := range weeks {
 		switch w {
 		case 0, outage + 3:
@@ -115,8 +128,12 @@ func TestAYearOfRevisionsAndRevocationsLosesAndDoublesNothing(t *testing.T) {
 		m.stage(r, start)
 		if r.Pass(week); w < outage || w >= outage+3 {
 			m.run()
+			lookedAgain += m.allowSecondLook(r.Rows(credits))
 		}
 		requireRows(t, r, credits, creditRows(m.archived, "%s|%d.%09d"))
+	}
+	if lookedAgain == 0 {
+		t.Error("no revision beyond the overlap was ever taken over")
 	}
 	var versions []string
 	for _, number := range slices.Sorted(maps.Keys(m.versions)) {

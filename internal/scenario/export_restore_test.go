@@ -71,9 +71,8 @@ func TestEveryModeOutlivesTheAccount(t *testing.T) {
 	lost.transfer(0, "export")
 	checked := lost.checkOffline(0, lost.folder(), "--head", lost.head(), "--strict")
 
-	next := newExporter(t, bucket, 0)
+	next := namedAccount(t, bucket, "NEXT")
 	next.Pass(6 * days.Day)
-	next.Histmig("up", "--with", "security,cost")
 	next.transfer(0, "restore", "--head", lost.head())
 	next.Histmig("verify", "--head", lost.head())
 	modes := map[migration.Mode]bool{}

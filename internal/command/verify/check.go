@@ -96,8 +96,9 @@ func (c *check) findCauses(ctx context.Context, s snowflake.Reader, asked days.R
 
 // take notes the seal that a day is due, and adds the day to the result as this run leaves it.
 func (c *check) take(d evidence.Day) {
-	if c.previewsFix && d.IsMendable() {
-		return // only a run can tell what the day will hold
+	if c.previewsFix && d.IsMendable() { // only a run can tell what its values will be
+		c.found.count(d)
+		return
 	}
 	d.BeforeFix = c.beforeFix[d.Date]
 	if d.HasUnprovedNames() {

@@ -137,6 +137,14 @@ func (a ArchiveResult) failing() []Change {
 
 // add counts a day. Days come in order.
 func (a *ArchiveResult) add(d evidence.Day) {
+	a.count(d)
+	if d.IsChanged() || d.DiffersFromView() {
+		a.Changed = append(a.Changed, changeOf(d))
+	}
+}
+
+// count adds what a day has and lacks, and does not judge its values.
+func (a *ArchiveResult) count(d evidence.Day) {
 	verdict := d.Verdict()
 	a.addToSpans(d.Date, verdict)
 	altered, unsourced := d.Contradictions()
@@ -160,9 +168,6 @@ func (a *ArchiveResult) add(d evidence.Day) {
 	}
 	if verdict == evidence.Differs {
 		a.Damaged = append(a.Damaged, damageOf(d))
-	}
-	if d.IsChanged() || d.DiffersFromView() {
-		a.Changed = append(a.Changed, changeOf(d))
 	}
 }
 
