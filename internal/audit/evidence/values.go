@@ -1,6 +1,9 @@
 package evidence
 
-import "histmig/internal/audit/chain"
+import (
+	"histmig/internal/audit/chain"
+	"histmig/internal/audit/digest"
+)
 
 // Standing is how a day's values stand to their seal in the chain.
 type Standing string
@@ -69,6 +72,12 @@ func (d Day) IsChanged() bool {
 func (d Day) DiffersFromView() bool {
 	isAccepted := func(seal *chain.Sealed) bool { return seal.Accepted && seal.Own == d.compared.Own }
 	return d.isContradicted() && !d.IsChanged() && d.Seal.Find(isAccepted) == nil
+}
+
+// HasAgedOut reports that the view only lacks rows that have no time. Nobody can tell when it should forget those.
+func (d Day) HasAgedOut() bool {
+	altered, _ := d.Contradictions()
+	return d.Date == digest.Undated && altered == 0
 }
 
 // ViewMovedSinceSeal reports that the seal does not yet record how the view differs. Until a new one does, a late row

@@ -138,7 +138,7 @@ func (a ArchiveResult) failing() []Change {
 // add counts a day. Days come in order.
 func (a *ArchiveResult) add(d evidence.Day) {
 	a.count(d)
-	if d.IsChanged() || d.DiffersFromView() {
+	if d.IsChanged() || d.DiffersFromView() && !d.HasAgedOut() {
 		a.Changed = append(a.Changed, changeOf(d))
 	}
 }
