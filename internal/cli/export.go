@@ -57,7 +57,7 @@ func runRestore(in *invocation, r *run.Runner) (output, error) {
 	if err := in.logIn(r); err != nil {
 		return output{}, err
 	}
-	return presentTransfer(export.Restore(in.ctx, r, stage, head))
+	return presentTransfer(export.Restore(in.ctx, r, stage, head, in.asked))
 }
 
 func (in *invocation) stage() export.Stage {

@@ -46,15 +46,29 @@ func (t *transfer) planInstall() ([]migration.Step, migration.Catalog, error) {
 	if err != nil {
 		return nil, migration.Catalog{}, err
 	}
-	declared := set.Catalog(set.Latest())
+	target := t.versionsToInstall(set)
+	declared := set.Catalog(target)
 	if err := errors.Join(append(t.state.Edited(), t.state.Foreign(declared))...); err != nil {
 		return nil, declared, err
 	}
-	steps, err := set.Steps(t.state.Log.Applied(), set.Latest(), migration.Values{
+	steps, err := set.Steps(t.state.Log.Applied(), target, migration.Values{
 		Schema:      t.state.Schema,
 		CopyNewRows: func(sqltext.Ident) (string, error) { return "SELECT 1", nil }, // its statement is left out
 	})
 	return migration.WithoutTasks(steps), declared, err
+}
+
+// versionsToInstall keeps this account's own schema within the pins, or the up that follows would refuse it.
+func (t *transfer) versionsToInstall(set *migration.Set) migration.Versions {
+	versions := set.Latest()
+	if t.isOtherAccount() {
+		return versions
+	}
+	chosen, _ := t.asked.Resolve(t.state.Stored, t.state.Warehouse) // only its pins matter here
+	for track, pin := range chosen.Pins {
+		versions = versions.With(track, min(pin, versions[track]))
+	}
+	return versions.Max(t.state.Log.Applied())
 }
 
 // exportedTracks returns the tracks in use, and each optional one of which the export has sealed an archive.

@@ -127,7 +127,26 @@ func (l *load) addMissing(ctx context.Context, r *run.Runner) (err error) {
 			return err
 		}
 	}
+	if err := l.putBackValues(ctx, r); err != nil {
+		return err
+	}
 	l.added, err = r.ExecCount(ctx, run.Statement{SQL: addMissingSQL(l.table, a.declared, dates)})
+	return err
+}
+
+// putBackValues leaves out the days of a mixed schema, where a row's twin may be another account's.
+func (l *load) putBackValues(ctx context.Context, r *run.Runner) error {
+	a := l.target
+	dates := slices.DeleteFunc(l.days.Dates(), func(date days.Date) bool {
+		return a.found[date].Rows == 0 || date.Time().Before(a.declared.MixedUntil)
+	})
+	if len(dates) == 0 {
+		return nil
+	}
+	rows, err := r.ExecCount(ctx, run.Statement{SQL: putBackValuesSQL(l.table, a.declared, dates)})
+	if rows > 0 {
+		r.Note("%s: put back the sealed values of %s", a.name(), terminal.Plural(rows, "row"))
+	}
 	return err
 }
 

@@ -3,6 +3,7 @@ package export
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"histmig/internal/account/archive"
 	"histmig/internal/audit/digest"
@@ -66,13 +67,17 @@ func addMissingSQL(table digestsql.Table, declared archive.Copy, dates []days.Da
 	return fmt.Sprintf(addByKey, table.Name, transfer, within, same, names, values)
 }
 
-// sameRow goes by the time too: a schema that an earlier release has mixed holds two accounts' rows with one id.
-func sameRow(left, right string, table digestsql.Table, declared archive.Copy, dates []days.Date) string {
+// rowKey has the time too: a schema that an earlier release has mixed holds two accounts' rows with one id.
+func rowKey(table digestsql.Table, declared archive.Copy) []sqltext.Ident {
 	key := declared.RowKey()
-	if !slices.Contains(key, table.DatedBy) {
-		key = append(slices.Clip(key), table.DatedBy)
+	if slices.Contains(key, table.DatedBy) {
+		return key
 	}
-	same := listOf(key, "\n  AND ", func(name sqltext.Ident) string {
+	return append(slices.Clip(key), table.DatedBy)
+}
+
+func sameRow(left, right string, table digestsql.Table, declared archive.Copy, dates []days.Date) string {
+	same := listOf(rowKey(table, declared), "\n  AND ", func(name sqltext.Ident) string {
 		return fmt.Sprintf("(%s.%s IS NOT DISTINCT FROM %s.%[2]s)", left, name, right)
 	})
 	if dates[0] > digest.Undated {
@@ -128,4 +133,50 @@ func copyErasuresSQL(to digestsql.Table, declared archive.Copy, dates []days.Dat
 	return fmt.Sprintf(copyErasures,
 		to.Relation(), from.Relation(), from.Within(days.Runs(dates)...), declared.IsErased(""), key, from.DatedBy,
 		sameRow("clear", "erased", to, declared, dates), declared.IsErased("clear"), assignments)
+}
+
+// The source has each exported row that has one twin in the archive, and is that row's only one.
+const putBackValues = `MERGE INTO %[1]s AS archived
+USING (
+  SELECT %[4]s
+  FROM (
+    SELECT %[4]s, TRUE AS HISTMIG_EXPORTED FROM %[2]s WHERE %[3]s
+    UNION ALL
+    SELECT %[4]s, FALSE FROM %[1]s WHERE %[3]s
+  )
+  QUALIFY HISTMIG_EXPORTED
+    AND COUNT(*) OVER (PARTITION BY %[5]s) = 2
+    AND COUNT(*) OVER (PARTITION BY %[5]s, HISTMIG_EXPORTED) = 1
+) AS exported
+ON %[6]s
+WHEN MATCHED AND (%[7]s)
+THEN UPDATE SET
+  %[8]s`
+
+// putBackValuesSQL gives the archive's rows the values that their twins in the transfer table have. An up before the
+// restore copies a row as the view has it now: under a later name, and without what is excluded or was dropped.
+func putBackValuesSQL(table digestsql.Table, declared archive.Copy, dates []days.Date) string {
+	var differences, assignments []string
+	for _, c := range table.Columns {
+		value := valuePutBack(declared, c.Name)
+		differences = append(differences, fmt.Sprintf("(archived.%s IS DISTINCT FROM %s)", c.Name, value))
+		assignments = append(assignments, c.Name.String()+" = "+value)
+	}
+	return fmt.Sprintf(putBackValues,
+		table.Name, inTransfer(table).From, table.Within(days.Runs(dates)...), namesOf("", table.Columns),
+		sqltext.JoinIdents(rowKey(table, declared), ", "), sameRow("archived", "exported", table, declared, dates),
+		strings.Join(differences, "\n  OR "), strings.Join(assignments, ",\n  "))
+}
+
+// valuePutBack keeps what has been filled or revised since the export, and leaves erasures to others.
+func valuePutBack(declared archive.Copy, name sqltext.Ident) string {
+	value := fmt.Sprintf("COALESCE(exported.%s, archived.%[1]s)", name)
+	if declared.Mode == migration.Revise && declared.IsCompared(name) {
+		value = fmt.Sprintf("COALESCE(archived.%s, exported.%[1]s)", name)
+	}
+	if !declared.IsPersonal(name) {
+		return value
+	}
+	return fmt.Sprintf("IFF(%s OR %s, archived.%s, %s)",
+		declared.IsErased("archived"), declared.IsErased("exported"), name, value)
 }

@@ -12,19 +12,23 @@ import (
 	"histmig/internal/account/run"
 	"histmig/internal/audit/chain"
 	"histmig/internal/audit/manifest"
+	"histmig/internal/settings"
 	"histmig/internal/terminal"
 )
 
 // Restore brings an export into a schema. With a head, the export's chain must extend it.
 //
 // A schema holds one account's history. In this account's own, a task may have copied rows that are not sealed yet, so
-// restore only adds rows, and repeats erasures. Another account's has nothing but what was restored, so there each day
-// is made to hold just what its seal says.
+// restore adds rows, puts back sealed values, and repeats erasures. Another account's has nothing but what was
+// restored, so there each day is made to hold just what its seal says.
 //
 // The tables come first, then the chain, then the rows. So after a kill the chain shows what is still to come, and the
 // next run does that.
-func Restore(ctx context.Context, r *run.Runner, from Stage, head *chain.Head) (*Result, error) {
+func Restore(
+	ctx context.Context, r *run.Runner, from Stage, head *chain.Head, asked settings.Overrides,
+) (*Result, error) {
 	t := newTransfer(from)
+	t.asked = asked
 	script, err := r.Locked(ctx, run.Change{
 		Title: fmt.Sprintf("Restores the export in %s into %s", from, r.Schema),
 		Check: (*inspect.State).Fit,

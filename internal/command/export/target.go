@@ -141,7 +141,7 @@ func (t *transfer) judgeRest(r *run.Runner, a *target) {
 		fault := manifest.Fault{
 			Archive: a.name(),
 			Days:    []days.Date{seal.Date},
-			Cause:   "the archive has other values than were sealed, and restore changes no row",
+			Cause:   "the archive has other values than were sealed, as after a fill or a revision",
 			Advice:  "To have the exported rows instead, delete those days' rows and restore again",
 		}
 		switch rows := a.found[seal.Date].Rows; {

@@ -16,6 +16,7 @@ import (
 	"histmig/internal/audit/manifest"
 	"histmig/internal/days"
 	"histmig/internal/migration"
+	"histmig/internal/settings"
 	"histmig/internal/snowflake"
 	"histmig/internal/snowflake/sqltext"
 )
@@ -34,6 +35,7 @@ type transfer struct {
 
 	// account is the one whose history a restore brings.
 	account   string
+	asked     settings.Overrides
 	installed migration.Catalog
 	// unmade has the columns of each table that a dry run has only printed.
 	unmade map[sqltext.Ident]sqltext.Columns
