@@ -101,7 +101,7 @@ func (c Chain) SealsUnder(head Head) Archives {
 		}
 		s := archives[link.Archive]
 		for j, day := range link.Days {
-			if link.Sequence <= head.Sequence || s.allows(link, latest, s.Day(day.Date), day) {
+			if link.Sequence <= head.Sequence || s.allows(head, link, latest, s.Day(day.Date), day) {
 				s.days[day.Date] = &listing{DayRecord: &link.Days[j], link: link, earlier: s.days[day.Date]}
 			}
 		}
@@ -116,7 +116,7 @@ func (c Chain) SealsUnder(head Head) Archives {
 	return archives
 }
 
-func (s *Seals) allows(link *Link, at time.Time, was *Sealed, day DayRecord) bool {
+func (s *Seals) allows(head Head, link *Link, at time.Time, was *Sealed, day DayRecord) bool {
 	switch {
 	case was == nil, link.Kind == Seal && link.IsOrder():
 		return true
@@ -126,7 +126,14 @@ func (s *Seals) allows(link *Link, at time.Time, was *Sealed, day DayRecord) boo
 		return day.Rows < was.Rows || day.Sum == was.Sum
 	}
 	sourceHadIt := day.Date == digest.Undated || at.Sub(day.Date.Time()) <= sourceYear
-	return s.DatedBy != snapshotTime && sourceHadIt && day.Rows >= was.Rows
+	pinned := was.Find(func(seal *Sealed) bool { return seal.Sequence <= head.Sequence })
+	return s.DatedBy != snapshotTime && sourceHadIt && pinned.mayHave(day.Rows)
+}
+
+// mayHave reports whether a sealed day can come to have that many rows. Only a source that revises withdraws any, and
+// never all. s may be nil.
+func (s *Sealed) mayHave(rows int64) bool {
+	return s == nil || rows >= s.Rows || rows > 0 && s.Revisable != digest.Hash{}
 }
 
 // Day returns a day's seal, or nil if it has none. An expired day has one: with no row, unless it keeps some.

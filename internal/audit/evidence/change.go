@@ -19,6 +19,7 @@ const (
 	notCompared   change = "the source cannot be asked"
 	behindSource  change = "it lacks what the source has"
 	lostRows      change = "rows are gone"
+	lostValues    change = "values are gone"
 	foreignValues change = "it holds what the source does not"
 	changedNames  change = "values changed that cannot be compared"
 	unexplained   change = "nothing explains it"
@@ -43,6 +44,8 @@ func (d Day) change() change {
 		return behindSource
 	case d.Values.Rows < sealed.Rows && !d.followsWithdrawals():
 		return lostRows
+	case d.hasLostValues():
+		return lostValues
 	case d.BeforeFix != nil && (now.Own == d.BeforeFix.Own || d.followsWithdrawals() && d.ownsNothingNew()):
 		return mendedByRun
 	case d.BeforeFix != nil:
@@ -63,6 +66,11 @@ func (d Day) change() change {
 		return revisedValues
 	}
 	return filledValues
+}
+
+// hasLostValues reports that the day has fewer values in as many rows, and that the source would not miss them.
+func (d Day) hasLostValues() bool {
+	return d.partial && d.BeforeFix == nil && d.Values.Rows == d.Seal.Rows && d.compared.Values < d.Seal.Values
 }
 
 // hasRevisedExtra reports that HISTMIG_EXTRA may have been revised: it is as the source has it, and no value is gone.

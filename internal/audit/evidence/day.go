@@ -38,6 +38,7 @@ type Day struct {
 
 	mode       migration.Mode
 	retained   bool // the source can be read, and still has all of the day
+	partial    bool // the table has columns that are no longer copied
 	volatile   bool // a revision also rewrites columns that are not compared
 	adopted    bool // the day is no later than an adopt
 	compared   *Comparison

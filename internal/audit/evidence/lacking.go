@@ -24,6 +24,9 @@ type Lacking struct {
 
 // Lacking finds what the archive lacks in a range, in slices of about size rows.
 func (b *Subject) Lacking(ctx context.Context, s snowflake.Reader, r days.Range, size int64) (Lacking, error) {
+	if !b.HasSource() {
+		return b.lackingWhileIdle(ctx, s, r, size)
+	}
 	var lacking Lacking
 	source, err := b.SourceDays(ctx, s, r)
 	if err != nil {

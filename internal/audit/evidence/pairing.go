@@ -61,7 +61,25 @@ func (p pairing) Nth() string {
 }
 
 func (p pairing) isCompared(name sqltext.Ident) bool {
-	return slices.Contains(p.Identifying(), name) || p.IsCompared(name) && p.isCopied(name)
+	return slices.Contains(p.Identifying(), name) || p.IsCompared(name) && (p.isCopied(name) || p.isWatched(name))
+}
+
+// isWatched reports that a column of a revised archive is excluded or rolled back, and that the view has it still. It is
+// compared all the same, so that the digests of a seal do not depend on the settings.
+func (p pairing) isWatched(name sqltext.Ident) bool {
+	kept, _ := p.Values.Columns.Find(name)
+	shown, inView := p.view.Find(name)
+	isAlike := inView && shown.Type.Name == kept.Type.Name
+	return p.Mode == migration.Revise && isAlike && !p.isCopied(name) && p.IsCompared(name)
+}
+
+func (p pairing) Watched() (fields []archive.Field) {
+	for _, c := range p.Values.Columns {
+		if p.isWatched(c.Name) {
+			fields = append(fields, archive.Field{Name: c.Name})
+		}
+	}
+	return fields
 }
 
 func (p pairing) isCopied(name sqltext.Ident) bool {
@@ -122,7 +140,9 @@ func (p pairing) IsNotTheViews(name sqltext.Ident) string {
 
 // Revisable returns the fields that are compared, and that the source may revise.
 func (p pairing) Revisable() []archive.Field {
-	return slices.DeleteFunc(slices.Clone(p.Fields), func(f archive.Field) bool { return !p.isRevisable(f.Name) })
+	return slices.DeleteFunc(append(p.Watched(), p.Fields...), func(f archive.Field) bool {
+		return !p.isRevisable(f.Name)
+	})
 }
 
 func (p pairing) isRevisable(name sqltext.Ident) bool {
@@ -130,8 +150,11 @@ func (p pairing) isRevisable(name sqltext.Ident) bool {
 }
 
 // Outlives returns the condition that the archive has a value where the source has none. No revision removes such a
-// value, and none can have brought it.
-func (pairing) Outlives(name sqltext.Ident) string {
+// value, and none can have brought it. Nor does one touch a watched column.
+func (p pairing) Outlives(name sqltext.Ident) string {
+	if p.isWatched(name) {
+		return p.Differs(name)
+	}
 	return fmt.Sprintf("(archived.%s IS NOT NULL AND fresh.%[1]s IS NULL)", name)
 }
 

@@ -52,12 +52,9 @@ func (b *Subject) Read(ctx context.Context, s snowflake.Reader, r Reading, each 
 	if err != nil {
 		return err
 	}
-	var source sourceDays
-	if b.HasSource() {
-		source, err = b.SourceDays(ctx, s, all)
-		if err != nil {
-			return err
-		}
+	source, err := b.readSource(ctx, s, all, values)
+	if err != nil {
+		return err
 	}
 	var keys keysRead
 	firstFillable := b.firstFillable()
@@ -110,6 +107,9 @@ func (b *Subject) Revalue(ctx context.Context, s snowflake.Reader, read []Day) (
 // BeforeFix returns a Day's BeforeFix for those of some days that have their sealed values. What a run then writes to
 // them needs no other explanation.
 func (b *Subject) BeforeFix(ctx context.Context, s snowflake.Reader, dates []days.Date) (Comparisons, error) {
+	if len(dates) == 0 {
+		return nil, nil
+	}
 	sealed := slices.DeleteFunc(slices.Clone(dates), func(date days.Date) bool { return b.Seals.Day(date) == nil })
 	values, err := b.readValues(ctx, s, Reading{Ranges: days.Runs(sealed), Closely: true})
 	kept := Comparisons{}
@@ -122,13 +122,13 @@ func (b *Subject) BeforeFix(ctx context.Context, s snowflake.Reader, dates []day
 }
 
 func (b *Subject) day(date days.Date, values valuesRead) Day {
-	return Day{
+	d := Day{
 		Date:       date,
 		Values:     values.tallies[date],
 		Seal:       b.Seals.Day(date),
 		Expired:    b.hasExpired(date),
 		mode:       b.Mode,
-		retained:   b.isRetained(date),
+		partial:    len(b.Fields) < len(b.Values.Columns),
 		volatile:   len(b.Volatile) > 0,
 		adopted:    date <= b.adoptedOn,
 		compared:   values.comparisons[date],
@@ -136,6 +136,8 @@ func (b *Subject) day(date days.Date, values valuesRead) Day {
 		stoodStill: b.stoodStill(date, values.tallies[date].Rows),
 		mixed:      date.Time().Before(b.MixedUntil),
 	}
+	d.retained = b.viewSpeaksFor(d)
+	return d
 }
 
 type keysRead struct {

@@ -33,6 +33,7 @@ type Subject struct {
 	now         time.Time
 	adoptedOn   days.Date       // 0 if adopt has never run
 	view        sqltext.Columns // nil unless the days can be compared with the source
+	idle        bool            // it is stopped or rolled back
 	hasKeys     bool            // the table has the columns that identify a row
 	hasKeySeals bool            // the schema has the first release's table of seals
 }
@@ -40,6 +41,7 @@ type Subject struct {
 // NewSubject takes an archive as the look found it, and leaves out the source if that cannot speak for it.
 func NewSubject(state *inspect.State, a migration.Archive, chosen settings.Settings, seals chain.Archives) *Subject {
 	found := state.Archives[a.Name]
+	_, installed := state.Installed().Archive(a.Name)
 	tableLacks := func(name sqltext.Ident) bool {
 		_, ok := found.Table.Find(name)
 		return !ok
@@ -47,10 +49,16 @@ func NewSubject(state *inspect.State, a migration.Archive, chosen settings.Setti
 	isLostKey := func(c migration.Column) bool {
 		return tableLacks(c.Name) && (a.IsEssential(c.Name) || a.Mode == migration.Snapshot)
 	}
+	if !installed { // the rollback may have begun before the last migration
+		a.Columns = slices.DeleteFunc(slices.Clone(a.Columns), func(c migration.Column) bool {
+			return tableLacks(c.Name) && !isLostKey(c)
+		})
+	}
 	b := &Subject{
 		Copy:        state.Copy(a, chosen),
 		Seals:       seals.Of(a.Name),
 		now:         state.Now,
+		idle:        !installed || slices.Contains(chosen.Without, a.Name),
 		hasKeys:     found.Table != nil && !slices.ContainsFunc(a.Columns, isLostKey),
 		hasKeySeals: state.Relations.Has(ledger.SealsTable),
 	}
@@ -59,8 +67,7 @@ func NewSubject(state *inspect.State, a migration.Archive, chosen settings.Setti
 	if ledger.AdoptionIn(state.Relations) != "" {
 		b.adoptedOn = days.DateOf(state.Relations[ledger.OldTasksTable].Created)
 	}
-	_, installed := state.Installed().Archive(a.Name)
-	if installed && state.Usable(b.Copy) == nil && !slices.Contains(chosen.Without, a.Name) {
+	if state.Usable(b.Copy) == nil {
 		b.view = found.View
 	}
 	return b
@@ -98,7 +105,7 @@ func (b *Subject) Entry(kind chain.Kind, origin chain.Origin) chain.Entry {
 }
 
 // HasSource reports whether the archive's view can be read, and is still being copied.
-func (b *Subject) HasSource() bool { return b.view != nil }
+func (b *Subject) HasSource() bool { return b.view != nil && !b.idle }
 
 // HasKeys reports whether the table has the columns that identify a row.
 func (b *Subject) HasKeys() bool { return b.hasKeys }
@@ -112,7 +119,7 @@ func (b *Subject) firstRetained() days.Date {
 	return days.DateOf(b.now.Add(2*days.Day - archive.Retention - 1))
 }
 
-func (b *Subject) isDatedBySource() bool { return b.HasSource() && b.Mode != migration.Snapshot }
+func (b *Subject) isDatedBySource() bool { return b.view != nil && b.Mode != migration.Snapshot }
 
 func (b *Subject) isRetained(date days.Date) bool {
 	return b.isDatedBySource() && date >= b.firstRetained()

@@ -32,9 +32,6 @@ func (j *job) fix(ctx context.Context, r *run.Runner) error {
 }
 
 func (c *check) findLacking(ctx context.Context, s snowflake.Reader, asked days.Range, sliceRows int64) error {
-	if !c.HasSource() {
-		return nil
-	}
 	lacking, err := c.Lacking(ctx, s, asked, sliceRows)
 	if err != nil {
 		return err

@@ -11,6 +11,7 @@ import (
 	"histmig/internal/account/run"
 	"histmig/internal/audit/evidence"
 	"histmig/internal/migration"
+	"histmig/internal/snowflake/sqltext"
 )
 
 // prepare reads the chain, and makes a check for each archive that is installed or has a seal.
@@ -41,7 +42,7 @@ func prepare(ctx context.Context, r *run.Runner, state *inspect.State, request R
 		delete(sealedOnly, a.Name)
 	}
 	for _, name := range slices.Sorted(maps.Keys(sealedOnly)) {
-		j.checks = append(j.checks, j.newCheck(evidence.SealedOnly(state, name, sealedOnly[name]), state.Now))
+		j.checks = append(j.checks, j.checkOfLeftover(name, len(installed) > 0))
 	}
 	for _, name := range request.Archives {
 		if !slices.ContainsFunc(j.checks, func(c *check) bool { return c.Name == name }) {
@@ -66,6 +67,20 @@ func (j *job) checkOf(a migration.Archive) *check {
 	c.err = j.unusable(c)
 	c.maySeal = c.err == nil && c.HasKeys() && j.request.Writes() && j.custody.fault == nil
 	return c
+}
+
+// checkOfLeftover is for an archive that has seals and is not installed. None of its other days gets a first seal.
+func (j *job) checkOfLeftover(name sqltext.Ident, migrationsFit bool) *check {
+	if a, declared := j.state.Declared().Archive(name); declared && migrationsFit {
+		subject := evidence.NewSubject(j.state, a, j.chosen, j.custody.seals)
+		if subject.HasKeys() {
+			c := j.newCheck(subject, j.state.Now)
+			c.unsettled = 0
+			c.maySeal = j.request.Writes() && j.custody.fault == nil
+			return c
+		}
+	}
+	return j.newCheck(evidence.SealedOnly(j.state, name, j.custody.seals[name]), j.state.Now)
 }
 
 // unusable says why an archive cannot be compared with its view, if it should be.

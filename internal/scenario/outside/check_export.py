@@ -30,6 +30,7 @@ class Day(TypedDict):
     rows: int
     digest: NotRequired[str]
     erased: NotRequired[int]
+    revisable: NotRequired[str]
 
 
 Span = TypedDict("Span", {"from": str, "to": str})
@@ -115,13 +116,15 @@ def sum_of(day: Day) -> tuple[int, str]:
     return day["rows"], day.get("digest", "")
 
 
-def may_replace(entry: Entry, latest: datetime, old: Day, new: Day) -> bool:
+def may_replace(entry: Entry, latest: datetime, pinned: Day | None, new: Day) -> bool:
     recent = new["day"] == UNDATED or latest - datetime.fromisoformat(new["day"] + "T00:00Z") <= timedelta(days=365)
-    return entry["dated_by"] != "HISTMIG_SEEN_AT" and new["rows"] >= old["rows"] and recent
+    enough = pinned is None or new["rows"] >= pinned["rows"] or (new["rows"] > 0 and "revisable" in pinned)
+    return entry["dated_by"] != "HISTMIG_SEEN_AT" and enough and recent
 
 
 def seals_of(entries: list[Entry], head: Head) -> dict[str, Archive]:
     archives: dict[str, Archive] = {}
+    pinned: dict[tuple[str, str], Day] = {}
     latest = EPOCH
     for entry in entries:
         latest = max(latest, datetime.fromisoformat(entry["at"]))
@@ -132,7 +135,10 @@ def seals_of(entries: list[Entry], head: Head) -> dict[str, Archive]:
             old = archive.seals.get(day["day"])
             if old is None and day["day"] < archive.expired_before:
                 old = Day(day=day["day"], rows=0)
-            if old is None or entry["sequence"] <= head["sequence"] or may_replace(entry, latest, old, day):
+            place = entry["archive"], day["day"]
+            if entry["sequence"] <= head["sequence"]:
+                archive.seals[day["day"]] = pinned[place] = day
+            elif old is None or may_replace(entry, latest, pinned.get(place), day):
                 archive.seals[day["day"]] = day
         for span in entry.get("empty", []):
             for n in range(
