@@ -46,8 +46,8 @@ lint: ## Run golangci-lint, which includes go vet, and actionlint (from .tools/b
 	$(TOOL_PATH) golangci-lint run ./...
 	$(TOOL_PATH) actionlint docs/examples/github-*.yml
 
-sweep: ## Cut each command that writes off at every statement, and run every script in both result formats
-	go test ./internal/scenario -sweep -count=1 -timeout 120m
+sweep: ## Cut each command that writes off at every statement, run every script in both result formats, and take 100 random walks
+	go test ./internal/scenario -sweep -count=1 -timeout 240m
 
 race: ## Run the tests under the race detector
 	HISTMIG_TEST_SEED=$(SEED) go test -race -count=1 -timeout 60m ./...

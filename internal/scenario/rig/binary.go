@@ -38,7 +38,7 @@ func Run(m *testing.M) int {
 		debug.SetGCPercent(400)
 		code = m.Run()
 		atExit.run()
-		fmt.Printf("The sample of cases was chosen by HISTMIG_TEST_SEED=%s.\n", seed())
+		fmt.Printf("The sample of cases was chosen by HISTMIG_TEST_SEED=%s.\n", Seed())
 	}
 	_ = os.RemoveAll(dir)
 	return code

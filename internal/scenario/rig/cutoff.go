@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -138,14 +139,43 @@ func (r *Rig) cutOff(cut Cut, args []string) (at string, ran []string) {
 	process := r.Start(args...)
 	started <- process
 	out := process.Wait()
-	for slices.ContainsFunc(r.Requests(), func(request snowsim.Request) bool { return request.End.IsZero() }) {
-		time.Sleep(time.Millisecond)
-	}
-	r.Intercept(nil)
+	r.stopIntercepting()
 	mu.Lock()
 	defer mu.Unlock()
 	if at == "" || out.State.Exited() {
 		r.t.Fatalf("histmig was not killed %s: it exited %d after %d statements\n%s", cut, out.Code, len(ran), out.Stderr)
 	}
 	return at, ran
+}
+
+// KillAtWrite runs histmig, kills it once its nth write has run, and lets its lease lapse. A command with fewer writes
+// ends by itself.
+func (r *Rig) KillAtWrite(n int, args ...string) Outcome {
+	r.t.Helper()
+	var writes atomic.Int64
+	started := make(chan *Process, 1)
+	r.Intercept(func(request snowsim.Request) snowsim.Fault {
+		if request.Kind != snowsim.KindStatement || isLook(request.SQL) {
+			return snowsim.Fault{}
+		}
+		nth := writes.Add(1)
+		if nth == int64(n) {
+			return snowsim.Fault{LoseReply: true, AfterRun: func() { _ = (<-started).Kill() }}
+		}
+		return snowsim.Fault{Cut: nth > int64(n)}
+	})
+	process := r.Start(args...)
+	started <- process
+	out := process.Wait()
+	r.stopIntercepting()
+	r.Pass(leaseLapsed)
+	return out
+}
+
+// stopIntercepting first waits for the requests that a killed process has left.
+func (r *Rig) stopIntercepting() {
+	for slices.ContainsFunc(r.Requests(), func(request snowsim.Request) bool { return request.End.IsZero() }) {
+		time.Sleep(time.Millisecond)
+	}
+	r.Intercept(nil)
 }

@@ -10,12 +10,13 @@ import (
 	"strconv"
 )
 
-// seed is a variable rather than a flag, since `go test ./...` gives a flag to packages that do not know it.
-func seed() string { return cmp.Or(os.Getenv("HISTMIG_TEST_SEED"), "1") }
+// Seed chooses the samples. It is a variable rather than a flag, since `go test ./...` gives a flag to packages that do
+// not know it.
+func Seed() string { return cmp.Or(os.Getenv("HISTMIG_TEST_SEED"), "1") }
 
 // Random returns numbers that follow from the seed and the name.
 func Random(name string) *rand.Rand {
-	return rand.New(rand.NewChaCha8(sha256.Sum256(fmt.Append(nil, seed(), " ", name))))
+	return rand.New(rand.NewChaCha8(sha256.Sum256(fmt.Append(nil, Seed(), " ", name))))
 }
 
 // Sample returns about n of the cases, one from each stretch of them, or with -sweep all. The seed decides which.
@@ -30,3 +31,6 @@ func Sample[T any](cases []T, n int) []T {
 	}
 	return picked
 }
+
+// Sweeps reports whether the tests run with -sweep.
+func Sweeps() bool { return *sweep }
