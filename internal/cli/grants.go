@@ -74,6 +74,10 @@ func runGrants(in *invocation, r *run.Runner) (output, error) {
 	if setup.OIDCSubject == "" && in.has("oidc-issuer") {
 		in.progress.Warnf("--oidc-issuer has no effect without --oidc-subject")
 	}
+	if setup.OIDCSubject != "" && setup.OIDCAudience == "" {
+		in.failf("--oidc-subject needs an audience, or a token for any other account would work here\n" +
+			"Set oidc_audience in histmig.toml to the account's URL, or give --oidc-audience here and when you sign in")
+	}
 	if err := setup.CheckRoles(); err != nil {
 		in.failf("%w", err)
 	}

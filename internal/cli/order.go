@@ -37,7 +37,7 @@ func (in *invocation) giveOrder(
 		err = problem{err}
 	}
 	if err == nil {
-		err = keeper.approve(in, r, order.Reason, receipt.Covers)
+		err = errors.Join(keeper.approve(in, r, order.Reason, receipt.Covers), receipt.Incompleteness())
 	}
 	return present(receipt, err, (*forget.Receipt).Text)
 }

@@ -20,7 +20,7 @@ histmig report --objective 99.5 --months 1   exit 3 if the last complete month m
 histmig report --from 2026-01 --to 2026-03 --load-objective 99.9 --task-objective 99
 histmig report --format html > errors.html   one page with charts
 
-It writes nothing and takes no lock.`,
+It writes nothing and takes no lock. An objective that cannot be judged fails too.`,
 		options: append([]option{
 			{
 				name: "months", value: "N",

@@ -60,7 +60,7 @@ func TestAStalledTaskLeavesItsMonthsIncompleteAndIsNamed(t *testing.T) {
 	a.Script("ALTER TASK BACKUP_COPY_HISTORY SUSPEND")
 	a.Pass(62 * days.Day)
 
-	got := rig.Result[reportResult](a.Rig, 0, "report", "--months", "1", "--max-errors", "0")
+	got := rig.Result[reportResult](a.Rig, 3, "report", "--months", "1", "--max-errors", "0")
 	requireEqual(t, "loads", completeness(got.Loads), []string{a.name(1), a.name(0) + "?", a.name(-1) + "?", a.name(-2) + "?"})
 	out := a.Histmig("report")
 	if want := "BACKUP_COPY_HISTORY last succeeded on " + a.name(0) + "-15"; !strings.Contains(out.Stderr, want) || strings.Contains(out.Stderr, "BACKUP_TASK") {
@@ -68,7 +68,7 @@ func TestAStalledTaskLeavesItsMonthsIncompleteAndIsNamed(t *testing.T) {
 	}
 
 	a.Script("DROP TASK BACKUP_COPY_HISTORY")
-	requireEqual(t, "with no task", rig.Result[reportResult](a.Rig, 0, "report", "--max-errors", "0").Verdict, "nothing_to_judge")
+	requireEqual(t, "with no task", rig.Result[reportResult](a.Rig, 3, "report", "--max-errors", "0").Verdict, "nothing_to_judge")
 }
 
 func TestARangeAndAnObjectiveForEachKind(t *testing.T) {
@@ -106,14 +106,15 @@ func TestARangeAndAnObjectiveForEachKind(t *testing.T) {
 	requireEqual(t, "an open end", completeness(got.Loads), []string{a.name(1), a.name(0) + "?"})
 	requireEqual(t, "verdicts", []string{got.Loads.Verdict, got.Tasks.Verdict}, []string{"met", ""})
 
-	says(run(3, "--from @ --months 2 --objective 50 --strict", 1).Stderr, "were not judged: "+a.name(0))
-	says(run(3, "--from 2099-01 --objective 50 --strict --format html").Stderr, "Nothing to judge")
+	says(run(3, "--from @ --months 2 --objective 50", 1).Stderr, "could not be judged for loads in "+a.name(0))
+	says(run(3, "--from 2099-01 --objective 50 --format html").Stderr, "Nothing to judge")
 	says(run(0, "--to 2001-01 --by object").Stdout, "No table had a failure, 2001-01.")
 
 	// Rows from before Snowflake's year can only have come from another archive.
 	got = rig.Result[reportResult](a.Rig, 0, "report", "--from", a.name(12), "--to", a.name(11))
 	requireEqual(t, "unchecked", []bool{got.Tasks.Months[0].Unchecked, got.Tasks.Months[1].Unchecked}, []bool{true, false})
-	says(run(3, "--months 20 --objective 50 --strict").Stdout, "met, unchecked",
+	says(run(3, "--from @ --objective 50", 12).Stderr, "could not be judged for loads in "+a.name(12)+", nor for tasks")
+	says(run(0, "--months 20 --objective 50").Stdout, "Met in 11 complete months",
 		fmt.Sprintf("Never checked against the source: %s to %s.", a.name(14), a.name(12)))
 
 	_, hint, _ := strings.Cut(run(3, "--months 3 --load-objective 100 --match T").Stderr, "run: histmig report ")

@@ -55,7 +55,8 @@ func TestEachWayOfSigningIn(t *testing.T) {
 	r := rig.New(t, snowsim.Options{Arrow: true})
 	key, stranger := must(rsa.GenerateKey(rand.Reader, 2048)), must(rsa.GenerateKey(rand.Reader, 2048))
 	write(t, r, "ci.pub", toPEM("PUBLIC KEY", must(x509.MarshalPKIXPublicKey(&key.PublicKey))))
-	r.Script(r.Histmig("grants", "--public-key-file", "ci.pub", "--oidc-issuer", issuer, "--oidc-subject", subject).Stdout)
+	r.Script(r.Histmig("grants", "--public-key-file", "ci.pub", "--oidc-issuer", issuer, "--oidc-subject", subject,
+		"--oidc-audience", "snowflakecomputing.com").Stdout)
 	r.Script(`CREATE USER "ci@example.com" PASSWORD = '` + password + `'; GRANT ROLE HISTMIG_DEPLOYER TO USER "ci@example.com"`)
 	r.TrustIssuer(issuer, &key.PublicKey)
 
@@ -128,6 +129,7 @@ func TestRoleWarehouseAndParametersReachEverySession(t *testing.T) {
 	for _, login := range logins {
 		if login.Role != "ACCOUNTADMIN" || login.Warehouse != "small wh" ||
 			!slices.Contains(login.Parameters, params.Setting{Name: "QUERY_TAG", Value: "histmig up"}) ||
+			!slices.Contains(login.Parameters, params.Setting{Name: "TIMESTAMP_INPUT_FORMAT", Value: "AUTO"}) ||
 			!slices.Contains(login.Parameters, params.Setting{Name: "LOCK_TIMEOUT", Value: "600"}) {
 			t.Fatalf("signed in with role %s, warehouse %s and %v", login.Role, login.Warehouse, login.Parameters)
 		}

@@ -121,6 +121,7 @@ func (l Login) driverConfig(queryTag string) gosnowflake.Config {
 		Schema:    l.Schema,
 		Params: map[string]*string{
 			"TIMEZONE":                       new("UTC"),
+			"TIMESTAMP_INPUT_FORMAT":         new("AUTO"),
 			"AUTOCOMMIT":                     new("true"),
 			"QUOTED_IDENTIFIERS_IGNORE_CASE": new("false"),
 			"ROWS_PER_RESULTSET":             new("0"), // a limit would silently cut the log or a comparison short

@@ -26,7 +26,7 @@ type Setup struct {
 	Auditor                 sqltext.Ident  // may be empty
 	PublicKey               string         // from rsakey.Public; may be empty
 	OIDCIssuer, OIDCSubject string         // the subject may be empty
-	OIDCAudience            string         // empty for Snowflake's default
+	OIDCAudience            string         // needed with a subject
 }
 
 // Script is the SQL that makes the roles and the service user. It can be run again.

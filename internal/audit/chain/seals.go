@@ -2,6 +2,7 @@ package chain
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -186,6 +187,25 @@ func (s *Seals) Resealed(head Head) (dates []days.Date) {
 		}
 	}
 	return dates
+}
+
+// Unvouched returns the days with rows whose seals are from after a head.
+func (s *Seals) Unvouched(head Head) (dates []days.Date) {
+	for _, seal := range s.WithRows() {
+		if seal.Sequence > head.Sequence {
+			dates = append(dates, seal.Date)
+		}
+	}
+	return dates
+}
+
+// UnvouchedText is the line with which an audit that passes names such days. It is empty if there are none.
+func UnvouchedText(archive sqltext.Ident, dates []days.Date) string {
+	if len(dates) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("The head does not vouch for these days of %s, which were sealed after it: %s.\n",
+		archive, days.List(dates))
 }
 
 // End returns the day after the last that is sealed, or zero.

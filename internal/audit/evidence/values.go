@@ -142,6 +142,13 @@ func (d Day) IsResealedUnseen() bool {
 	return d.Standing() == Kept && !d.retained && d.compared == nil && d.replacedSeal() != nil
 }
 
+// IsUnvouched reports that only a seal from after the head speaks for the day, which the archive's owner could have
+// written.
+func (d Day) IsUnvouched() bool {
+	isAfterHead := d.trust.Pinned > 0 && d.Standing() == Kept && !d.trust.believes(d.Seal)
+	return isAfterHead && !d.Expired && !d.retained && d.compared == nil
+}
+
 // HasUnprovedNames reports that the day has changed in a way that the source accounts for, and that this hides whether
 // its names are still the sealed ones: they are not the source's, as after a rename.
 func (d Day) HasUnprovedNames() bool {

@@ -61,7 +61,7 @@ func (l Leftovers) Text() string {
 // ResealedWarning says that a head does not cover what an export holds for some days.
 func ResealedWarning(archive sqltext.Ident, dates []days.Date) string {
 	return fmt.Sprintf(
-		"the chain seals %s of %s again after the head, from %s on, so this head does not cover their values\n"+
+		"the chain seals %s of %s again after the head, so this head does not cover their values: %s\n"+
 			"Late rows do that, and so would a forgery. Check against a head that was saved after that seal",
-		terminal.Plural(len(dates), "day"), archive, dates[0])
+		terminal.Plural(len(dates), "day"), archive, days.List(dates))
 }

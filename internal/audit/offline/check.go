@@ -134,6 +134,7 @@ func (r *Result) judgeArchive(name sqltext.Ident, seals *chain.Seals, survey *ma
 	}
 	if r.Audited != nil {
 		checked.Resealed = r.Scope.daysAmong(seals.Resealed(*r.Audited))
+		checked.Unvouched = r.Scope.daysAmong(seals.Unvouched(*r.Audited))
 	}
 	r.Archives = append(r.Archives, checked)
 	if absent.Days != nil {

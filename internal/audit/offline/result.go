@@ -35,6 +35,8 @@ type Checked struct {
 	Files      int           `json:"files"`
 	// Resealed are the days whose files were held to a seal from after the audited head, and not to the one under it.
 	Resealed []days.Date `json:"resealed,omitempty"`
+	// Unvouched are those, and the days that were first sealed after that head.
+	Unvouched []days.Date `json:"unvouched,omitempty"`
 }
 
 // Failure says why the export does not pass, or is nil.
@@ -97,5 +99,9 @@ func (r *Result) conclusion() string {
 	case r.Audited == nil:
 		return matches + ". Without --head, that does not show that the chain is the real one.\n"
 	}
-	return fmt.Sprintf("%s, and the chain has the head, entry %d.\n", matches, r.Audited.Sequence)
+	text := fmt.Sprintf("%s, and the chain has the head, entry %d.\n", matches, r.Audited.Sequence)
+	for _, archive := range r.Archives {
+		text += terminal.Printable(chain.UnvouchedText(archive.Name, archive.Unvouched))
+	}
+	return text
 }

@@ -48,6 +48,7 @@ func runFrom(ctx context.Context, r *run.Runner, state *inspect.State, request R
 	}
 	r.Progress.WarnAll(plan.Warnings)
 	gone := plan.tellLost(ctx, r)
+	plan.noteErasures(ctx, r)
 	if plan.Idle() {
 		result := plan.result(r.DryRun)
 		result.noteLost(gone)
@@ -67,6 +68,7 @@ func runFrom(ctx context.Context, r *run.Runner, state *inspect.State, request R
 				return err
 			}
 			fresh.tried = plan.tried
+			fresh.owesErasure = plan.owesErasure
 			r.Progress.WarnAll(fresh.Warnings)
 			result, err = fresh.CarryOut(ctx, r)
 			if err == nil {

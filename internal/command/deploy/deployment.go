@@ -75,7 +75,7 @@ func (d *deployment) deploy(ctx context.Context, r *run.Runner) error {
 	}
 	d.warnOfEdition(r, state, jobs)
 	err = d.convergeArchives(ctx, r, state, jobs)
-	if !run.Interrupted(ctx, err) && slices.ContainsFunc(jobs, (*job).mustRun) {
+	if !run.Interrupted(ctx, err) && (d.owesErasure || slices.ContainsFunc(jobs, (*job).mustRun)) {
 		err = errors.Join(err, erasure.RepeatAfterLoads(ctx, r, state))
 	}
 	if err != nil {

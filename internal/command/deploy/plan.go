@@ -66,6 +66,8 @@ type Plan struct {
 	changes   []settings.Change
 	jobs      []*job
 	tried     []sqltext.Ident // the new archives that have passed their trial
+	// owesErasure is set if the archives hold rows that an earlier erasure covers.
+	owesErasure bool
 }
 
 // NewPlan works out a request, or refuses it. It asks nothing of the account.
@@ -155,7 +157,7 @@ func (p *Plan) stepsWithin(widest migration.Catalog) ([]migration.Step, error) {
 // Idle reports whether there is nothing to do.
 func (p *Plan) Idle() bool {
 	ledgerIsRight := len(p.steps) == 0 && len(p.changes) == 0 && len(p.unkeptFiles()) == 0 && !p.lacksSpans()
-	objectsAreRight := len(p.leftovers) == 0 && len(p.state.BrokenViews(p.To)) == 0
+	objectsAreRight := len(p.leftovers) == 0 && len(p.state.BrokenViews(p.To)) == 0 && !p.owesErasure
 	tasksAreRight := !slices.ContainsFunc(p.jobs, func(j *job) bool { return !j.idle() })
 	return ledgerIsRight && objectsAreRight && tasksAreRight && p.alertJob(p.Settings).idle()
 }

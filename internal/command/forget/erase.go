@@ -14,7 +14,6 @@ import (
 	"histmig/internal/audit/chain"
 	"histmig/internal/snowflake"
 	"histmig/internal/snowflake/sqltext"
-	"histmig/internal/terminal"
 )
 
 // Erase writes the marker over the personal columns of one person's or one query's rows, in every archive, and records
@@ -49,7 +48,9 @@ func (e *eraser) plan(ctx context.Context, r *run.Runner) error {
 	if err := e.checkHead(e.continues); err != nil {
 		return err
 	}
-	e.warnOfUnmarked(r.Progress)
+	if err := e.findSkipped(ctx, r); err != nil {
+		return err
+	}
 	if e.isLocked {
 		if err := e.copyWaiting(ctx, r); err != nil {
 			return err
@@ -168,17 +169,6 @@ func (e *eraser) tally() {
 // concerned returns the archives that can have such rows.
 func (e *eraser) concerned() []*erasure.Archive {
 	return filter(e.archives, func(a *erasure.Archive) bool { return a.Concerns(e.wanted) })
-}
-
-func (e *eraser) warnOfUnmarked(progress *terminal.Progress) {
-	for _, a := range e.archives {
-		_, hasUserName := a.Values.Columns.Find("USER_NAME")
-		if hasUserName && e.whom.User != "" && !a.Concerns(e.wanted) {
-			progress.Warnf("%s has a column USER_NAME, and no migration says that it names a person, "+
-				"so it is left as it is\n"+
-				"Add a migration for that archive with the line: -- histmig:person USER_NAME", a.Name)
-		}
-	}
 }
 
 // copyWaiting brings in what the views already show, which a task would otherwise copy unerased.

@@ -9,8 +9,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 
 	"histmig/internal/account/erasure"
 	"histmig/internal/account/inspect"
@@ -195,16 +193,6 @@ func (j *job) checkHead(continues func(chain.Link) bool) error {
 
 // isRestored reports that the schema holds another account's history, of which this account's views say nothing.
 func (j *job) isRestored() bool { return j.state.RestoredFrom() != "" }
-
-func warnOfUndeclared(progress *terminal.Progress, state *inspect.State) {
-	declared := state.Declared()
-	for _, name := range slices.Sorted(maps.Keys(state.Relations)) {
-		if _, known := declared.Archive(name); !known && isArchive(state.Relations[name]) {
-			progress.Warnf("%s is an archive that no migration at hand declares, so it is left as it is\n"+
-				"Give its migrations with --dir", name)
-		}
-	}
-}
 
 // readEach works on the items side by side, and fails if it fails for any.
 func readEach[T any](ctx context.Context, r *run.Runner, items []T, read func(snowflake.Reader, T) error) error {

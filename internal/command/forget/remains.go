@@ -7,6 +7,7 @@ import (
 
 	"histmig/internal/account/erasure"
 	"histmig/internal/audit/chain"
+	"histmig/internal/snowflake/sqltext"
 	"histmig/internal/terminal"
 )
 
@@ -46,7 +47,10 @@ func (e *eraser) remains() []string {
 		remains = append(remains, "The archive of the account that this one was restored from. Erase there too.")
 	} else {
 		remains = append(remains, "Rows that Snowflake's views do not show yet. A task copies them as they are, "+
-			"and the next verify --fix or --seal erases them, before they can be exported.")
+			"and status --check then fails until up, verify --fix or --seal has erased them.")
+	}
+	if skipped := e.receipt.Skipped; len(skipped) > 0 {
+		remains = append(remains, "All rows of the archives that were skipped: "+sqltext.JoinIdents(skipped, ", ")+".")
 	}
 	remains = append(remains, e.copies()...)
 	return append(remains, "Snowflake's own views, for up to a year.")

@@ -103,13 +103,16 @@ func (g Goal) budget(c Counts) *Budget {
 
 func (p Period) overBudget() bool { return p.Budget != nil && p.Budget.Left < 0 }
 
+// isWhole reports that the month's figures can be judged.
+func (p Period) isWhole() bool { return p.Complete && !p.Unchecked }
+
 // judgedMonths returns those that the goal applies to.
 func (s *Section) judgedMonths() []Month {
-	return s.monthsWhere(func(p Period) bool { return p.Complete && p.Budget != nil })
+	return s.monthsWhere(func(p Period) bool { return p.isWhole() && p.Budget != nil })
 }
 
 func (s *Section) missedMonths() []Month {
-	return s.monthsWhere(func(p Period) bool { return p.Complete && p.overBudget() })
+	return s.monthsWhere(func(p Period) bool { return p.isWhole() && p.overBudget() })
 }
 
 // lastMiss returns the latest month in which loads or tasks missed their goal.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"histmig/internal/account/inspect"
@@ -107,6 +108,7 @@ func (s *Section) read(
 		return err
 	}
 	s.Oldest = extent.Oldest
+	s.stopped = slices.Contains(chosen.Without, archive.Name)
 	s.created = state.Relations[archive.Name].Created
 	if last := state.Archives[archive.Name].History.LastSuccess; last != nil {
 		s.LastSuccess = last.Scheduled // it copied what was there at its start

@@ -50,6 +50,7 @@ type Section struct {
 	kind    kind
 	goal    Goal
 	stalled bool
+	stopped bool      // by --without
 	created time.Time // when histmig made the archive
 }
 

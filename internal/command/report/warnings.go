@@ -17,7 +17,7 @@ func (r *Report) warnings() []string {
 		r.sectionWarnings(&r.Loads),
 		r.sectionWarnings(&r.Tasks),
 	)
-	if r.Match != "" && r.Loads.isEmpty() && r.Tasks.isEmpty() {
+	if r.matchesNothing() {
 		warnings = append(warnings, fmt.Sprintf("no table or task in these months matches %q", r.Match))
 	}
 	return warnings
@@ -35,7 +35,7 @@ func (r *Report) sectionWarnings(s *Section) []string {
 	var warnings []string
 	warnf := func(format string, args ...any) { warnings = append(warnings, fmt.Sprintf(format, args...)) }
 	check := r.scope.Suggest("status --check")
-	unknown := s.monthsWhere(func(p Period) bool { return p.Total > 0 && p.Unknown == p.Total })
+	unknown := s.monthsWhere(Period.isUnknown)
 	if unknown != nil {
 		warnf("%s: every outcome in %s is unknown. Look for its column among the excluded ones: %s",
 			s.kind.title, unknown[0], check)
@@ -51,24 +51,18 @@ func (r *Report) sectionWarnings(s *Section) []string {
 	}
 	if s.Verdict == NothingToJudge {
 		warnf("%s: %s", s.kind.title, s.verdictText())
-	} else if months := s.unjudged(r.request.Range); months != nil {
-		warnf("%s: the range has incomplete months, which were not judged: %s.", s.kind.title, monthList(months))
 	}
 	return warnings
 }
 
-func (s *Section) isEmpty() bool {
-	return !slices.ContainsFunc(s.Months, func(p Period) bool { return p.Total > 0 })
+func (r *Report) matchesNothing() bool {
+	return r.Match != "" && r.Loads.isEmpty() && r.Tasks.isEmpty()
 }
 
-// unjudged returns the months that were asked for by name and could not be judged. A range with an open end is
-// expected to end in incomplete ones.
-func (s *Section) unjudged(asked Range) []Month {
-	complete := s.completeMonths()
-	if len(complete) == 0 || !s.goal.isSet() || asked.From == 0 && asked.To == 0 {
-		return nil
-	}
-	return s.monthsWhere(func(p Period) bool { return !p.Complete && (asked.To != 0 || p.Month < complete[0].Month) })
+func (p Period) isUnknown() bool { return p.Total > 0 && p.Unknown == p.Total }
+
+func (s *Section) isEmpty() bool {
+	return !slices.ContainsFunc(s.Months, func(p Period) bool { return p.Total > 0 })
 }
 
 func (r *Report) uncheckedText(s *Section) string {
@@ -78,7 +72,7 @@ func (r *Report) uncheckedText(s *Section) string {
 	}
 	return fmt.Sprintf("Never checked against the source: %s. "+
 		"Snowflake no longer had all of that time when this archive was made, on %s, "+
-		"so the figures count only what an earlier archive caught.",
+		"so the figures count only what an earlier archive caught, and are not judged.",
 		spanText(months[0], months[len(months)-1]), s.created.In(r.zone).Format(time.DateOnly))
 }
 

@@ -46,21 +46,19 @@ func (p Period) budgetText() string {
 }
 
 func (p Period) statusText() string {
-	var words []string
 	switch {
 	case p.Lost:
 		return "days lost"
 	case !p.Complete:
 		return "incomplete"
+	case p.Unchecked:
+		return "unchecked"
 	case p.overBudget():
-		words = append(words, "MISSED")
+		return "MISSED"
 	case p.Budget != nil:
-		words = append(words, "met")
+		return "met"
 	}
-	if p.Unchecked {
-		words = append(words, "unchecked")
-	}
-	return strings.Join(words, ", ")
+	return ""
 }
 
 // fullName is as Snowflake stores it, unquoted, so that it can be given to --match.
@@ -128,7 +126,7 @@ func (r *Report) remarks(s *Section) []string {
 func (s *Section) verdictText() string {
 	all := s.judgedMonths()
 	missed := s.missedMonths()
-	idle := len(s.completeMonths()) - len(all)
+	idle := len(s.monthsWhere(Period.isWhole)) - len(all)
 	rest := ""
 	if idle > 0 {
 		rest = fmt.Sprintf(" Another %d had no %s to count.", idle, s.kind.unit)
@@ -147,8 +145,8 @@ func (s *Section) verdictText() string {
 	return "Nothing to judge: there is no complete month."
 }
 
-// Failure says where the goal was missed, or is nil.
-func (r *Report) Failure() error {
+// missed says where the goal was missed, or is nil.
+func (r *Report) missed() error {
 	if r.Verdict != Missed {
 		return nil
 	}

@@ -120,6 +120,11 @@ func Read(ctx context.Context, r *run.Runner, file settings.Overrides, check boo
 		status.Findings = append(status.Findings, c.findings...)
 	}
 	if check {
+		unerased, err := erasureFindings(ctx, r, state, chosen)
+		if err != nil {
+			return nil, err
+		}
+		status.Findings = append(status.Findings, unerased...)
 		status.Findings = append(status.Findings, schemaFindings(state, wanted)...)
 	}
 	if check && status.RestoredFrom == "" {

@@ -23,12 +23,11 @@ type check struct {
 	beforeFix   evidence.Comparisons
 	previewsFix bool
 
-	found          ArchiveResult
-	due            dueSeals
-	updated        int // days that late rows or revisions have changed
-	resealedUnseen int
-	unprovedNames  []days.Date
-	err            error
+	found         ArchiveResult
+	due           dueSeals
+	updated       int // days that late rows or revisions have changed
+	unprovedNames []days.Date
+	err           error
 }
 
 func (j *job) newCheck(subject *evidence.Subject, copiedAt time.Time) *check {
@@ -105,7 +104,10 @@ func (c *check) take(d evidence.Day) {
 		c.unprovedNames = append(c.unprovedNames, d.Date)
 	}
 	if d.IsResealedUnseen() {
-		c.resealedUnseen++
+		c.found.Resealed = append(c.found.Resealed, d.Date)
+	}
+	if d.IsUnvouched() && c.isReported(d) {
+		c.found.Unvouched = append(c.found.Unvouched, d.Date)
 	}
 	if d.Standing() == evidence.Updated {
 		c.updated++

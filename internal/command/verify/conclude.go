@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"histmig/internal/account/run"
+	"histmig/internal/days"
 	"histmig/internal/terminal"
 )
 
@@ -38,10 +39,19 @@ func (j *job) conclude(r *run.Runner, witnesses []Witness, err error) *Result {
 		result.Complete = result.Complete && c.found.isComplete()
 		result.Intact = result.Intact && len(c.found.failing()) == 0
 	}
+	result.isBlind = result.DaysChecked == 0 && j.mustCheckADay()
 	if j.request.Head != nil {
 		j.audit(*j.request.Head, result)
 	}
 	return result
+}
+
+// mustCheckADay is false for a fix, which also mends days that have not settled, and for a comparison with all of a
+// view: if that finds no day, the account has no settled row yet. An audit has its own rule.
+func (j *job) mustCheckADay() bool {
+	q := j.request
+	readsAView := slices.ContainsFunc(j.checks, func(c *check) bool { return c.HasSource() })
+	return !q.Fix && q.Head == nil && (!readsAView || !q.From.IsZero() || !q.To.IsZero())
 }
 
 // warnings tells of what does not fail the command.
@@ -53,9 +63,8 @@ func (j *job) warnings(result *Result) (warnings []string) {
 	for _, c := range j.checks {
 		j.warnOf(c, warnf)
 	}
-	if result.Complete && result.DaysChecked == 0 {
-		warnf("no day was checked, so this is no evidence of completeness\nCheck --from and --to. " +
-			"A day can be checked once it has settled, for as long as Snowflake has it or it has a seal")
+	if result.Complete && result.DaysChecked == 0 && !result.isBlind {
+		warnf("%v", errNoDay)
 	}
 	return warnings
 }
@@ -66,11 +75,11 @@ func (j *job) warnOf(c *check, warnf func(format string, args ...any)) {
 			"Seal again while Snowflake still has them: %s",
 			terminal.Plural(c.updated, "day"), c.Name, j.state.Suggest("verify --seal"))
 	}
-	if c.resealedUnseen > 0 {
+	if len(c.found.Resealed) > 0 {
 		warnf("the chain seals %s of %s again after the head, "+
-			"and the source cannot be asked whether that was right\n"+
+			"and the source cannot be asked whether that was right: %s\n"+
 			"A head that was saved after that seal is the evidence for them: check against the latest too",
-			terminal.Plural(c.resealedUnseen, "day"), c.Name)
+			terminal.Plural(len(c.found.Resealed), "day"), c.Name, days.List(c.found.Resealed))
 	}
 	if len(c.unprovedNames) > 0 {
 		warnf("%s has changed on %s since sealing, from %s on, "+

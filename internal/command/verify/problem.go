@@ -66,8 +66,14 @@ func (r *Result) adviseOn(advice *terminal.Lines, a ArchiveResult, failing []Cha
 	}
 }
 
-// Incompleteness is nil for a complete schema, and else has a line of advice for each kind of fault.
+var errNoDay = errors.New("no day was checked, so this is no evidence of completeness\nCheck --from and --to. " +
+	"A day can be checked once it has settled, for as long as Snowflake has it or it has a seal")
+
+// Incompleteness is nil for a schema that was seen to be complete, and else has advice for each kind of fault.
 func (r *Result) Incompleteness() error {
+	if r.Complete && r.isBlind {
+		return errNoDay
+	}
 	if r.Complete {
 		return nil
 	}

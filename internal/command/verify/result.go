@@ -36,6 +36,7 @@ type Result struct {
 
 	scope      inspect.Scope
 	stored     int64 // how many entries the chain had before this run
+	isBlind    bool  // no day was checked, where one had to be
 	chainFault error
 	unapproved error
 	warnings   []string
@@ -65,10 +66,14 @@ type ArchiveResult struct {
 	// DaysIntact counts the days that have their sealed values.
 	DaysIntact int `json:"days_intact"`
 	// DaysLost counts the lost days that nobody has accepted yet.
-	DaysLost   int                 `json:"days_lost"`
-	Spans      []Span              `json:"spans"`
-	Damaged    []Damage            `json:"damaged"`
-	Changed    []Change            `json:"changed"`
+	DaysLost int      `json:"days_lost"`
+	Spans    []Span   `json:"spans"`
+	Damaged  []Damage `json:"damaged"`
+	Changed  []Change `json:"changed"`
+	// Unvouched are the days that were sealed after the head, and not compared with the view. Resealed are those
+	// of them that had a seal under the head.
+	Unvouched  []days.Date         `json:"unvouched,omitempty"`
+	Resealed   []days.Date         `json:"resealed,omitempty"`
 	SharedKeys []archive.SharedKey `json:"shared_keys,omitempty"`
 	Present    *archive.Present    `json:"present,omitempty"` // of a snapshot
 	RowsCopied int64               `json:"rows_copied"`

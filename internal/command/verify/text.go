@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"histmig/internal/audit/chain"
 	"histmig/internal/audit/evidence"
 	"histmig/internal/snowflake/sqltext"
 	"histmig/internal/terminal"
@@ -180,6 +181,9 @@ func conclusion(r *Result) string {
 		text += fmt.Sprintf("The audit passes: the chain extends the head of %s, "+
 			"and the archives have their sealed values on %s.\n",
 			r.Chain[r.Audit.Head.Sequence-1].At.UTC().Format(time.DateOnly), terminal.Plural(intact, "day"))
+		for _, a := range r.Archives {
+			text += chain.UnvouchedText(a.Name, a.Unvouched)
+		}
 	}
 	return text
 }

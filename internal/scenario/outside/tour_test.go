@@ -65,7 +65,7 @@ func (tr *tour) print(line string) {
 
 func (tr *tour) deploy() {
 	tr.print("sql")
-	tr.print("grants --serverless --error-integration alerts --oidc-subject repo:a/b:ref:refs/heads/main")
+	tr.print("grants --serverless --error-integration alerts --oidc-subject repo:a/b:ref:refs/heads/main --oidc-audience a")
 	tr.print("up --dry-run")
 	tr.run(0, "up --slice-rows 500")
 	tr.run(0, "up --timezone Europe/Warsaw --exclude query_history.query_text --serverless")

@@ -70,8 +70,10 @@ func ReadConnection(flag Flags, m Machine) (Connection, error) {
 		return flag(name), "--" + name
 	})
 	values.fillFrom(named)
-	if chosen == "" {
-		warnOfOverruledVariables(values, stored, generic, m)
+	if byFlag == "" && byVariable == "" {
+		if err := checkDefault(name, values, stored, generic); err != nil {
+			return Connection{}, err
+		}
 	}
 	values.fillFrom(stored)
 	values.fillFrom(generic)
@@ -85,16 +87,25 @@ func ReadConnection(flag Flags, m Machine) (Connection, error) {
 	}, nil
 }
 
-// warnOfOverruledVariables covers the surprise in that order: a forgotten default connection beats a variable,
-// and would send the deploy somewhere else.
-func warnOfOverruledVariables(stronger, stored, generic connValues, m Machine) {
+// checkDefault refuses the surprises in that order, by which a forgotten default connection would send a deploy
+// somewhere else: it beats a variable, and its host outlasts another account's name.
+func checkDefault(name string, stronger, stored, generic connValues) error {
+	differs := func(other connValues, field connField) bool {
+		return stored.has(field) && other.has(field) && !strings.EqualFold(stored[field].text, other[field].text)
+	}
+	advice := fmt.Sprintf("To go by the file, give --connection %q. "+
+		"To leave the file out, point SNOWFLAKE_HOME at an empty folder", name)
 	for _, field := range []connField{connAccount, connHost, connDatabase, connSchema} {
-		contested := stored.has(field) && generic.has(field) && !stronger.has(field)
-		if contested && !strings.EqualFold(stored[field].text, generic[field].text) {
-			m.warnf("%s is ignored, because %s comes first; pass --%s to overrule both",
-				generic[field].origin, stored[field].origin, field)
+		if differs(generic, field) && !stronger.has(field) {
+			return fmt.Errorf("%s and %s differ\n%s. Or give --%s",
+				generic[field].origin, stored[field].origin, advice, field)
 		}
 	}
+	if differs(stronger, connAccount) && stored.has(connHost) && !stronger.has(connHost) {
+		return fmt.Errorf("%s names another account than the one that %s is for\n%s. Or give --host",
+			stronger[connAccount].origin, stored[connHost].origin, advice)
+	}
+	return nil
 }
 
 func connVariables(prefix string, m Machine) connValues {

@@ -87,7 +87,7 @@ func TestConnectionSourcesRankAsInTheSnowflakeCLI(t *testing.T) {
 		"SNOWFLAKE_CONNECTIONS_PROD_ROLE=named",
 		"SNOWFLAKE_CONNECTIONS_PROD_WAREHOUSE=named",
 	}
-	c, err := ReadConnection(flags{"role": "flag"}.get, machineWith(variables...))
+	c, err := ReadConnection(flags{"role": "flag", "connection": "prod"}.get, machineWith(variables...))
 	got := fmt.Sprint([]string{c.values[connUser].text, c.Role, c.Warehouse, c.Database, c.Schema})
 	if err != nil || got != "[ flag named file generic]" {
 		t.Errorf("got %s, %v", got, err)
@@ -170,15 +170,14 @@ func TestLikelyConnectionMistakesAreWarnedOf(t *testing.T) {
 		t.Fatal(err)
 	}
 	var warnings []string
-	m := machineWith("SNOWFLAKE_HOME="+dir, "SNOWFLAKE_ACCOUNT=acme-test")
+	m := machineWith("SNOWFLAKE_HOME=" + dir)
 	m.Warn = func(text string) { warnings = append(warnings, text) }
 	c, err := ReadConnection(flags{}.get, m)
-	if err != nil || len(warnings) != 7 {
+	if err != nil || len(warnings) != 6 {
 		t.Fatalf("got %q, %v", warnings, err)
 	}
 	for i, want := range []string{
 		`"role" in`, `"passcode" of`, `"proxy_host" of`, `"secondary_roles" of`, `"warehose" of`, "chmod 600",
-		"SNOWFLAKE_ACCOUNT is ignored",
 	} {
 		if !strings.Contains(warnings[i], want) {
 			t.Errorf("%q lacks %q", warnings[i], want)
@@ -186,6 +185,28 @@ func TestLikelyConnectionMistakesAreWarnedOf(t *testing.T) {
 	}
 	if printed := fmt.Sprintf("%+v %#v %s", c, c, warnings); strings.Contains(printed, "hunter2") {
 		t.Error(printed)
+	}
+}
+
+func TestADefaultConnectionNeverOverrulesTheAccountThatWasAskedFor(t *testing.T) {
+	dir := t.TempDir()
+	savePrivately(t, dir, "config.toml",
+		"default_connection_name='prod'\n[connections.prod]\naccount='acme-prod'\nhost='prod.example'\nschema='S'")
+	for _, c := range []struct {
+		given          flags
+		variable, says string
+	}{
+		{flags{}, "SNOWFLAKE_ACCOUNT=acme-test", "SNOWFLAKE_ACCOUNT and account of"},
+		{flags{}, "SNOWFLAKE_SCHEMA=T", "SNOWFLAKE_SCHEMA and schema of"},
+		{flags{"account": "acme-test"}, "SNOWFLAKE_SCHEMA=S", "--account names another account"},
+		{flags{}, "SNOWFLAKE_ACCOUNT=ACME-PROD", "<nil>"},
+		{flags{"connection": "prod"}, "SNOWFLAKE_ACCOUNT=acme-test", "<nil>"},
+		{flags{"schema": "U"}, "SNOWFLAKE_SCHEMA=T", "<nil>"},
+	} {
+		_, err := ReadConnection(c.given.get, machineWith("SNOWFLAKE_HOME="+dir, c.variable))
+		if !strings.HasPrefix(fmt.Sprint(err), c.says) {
+			t.Errorf("%v with %s: got %v, want %q", c.given, c.variable, err, c.says)
+		}
 	}
 }
 
