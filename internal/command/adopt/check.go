@@ -42,7 +42,7 @@ func (h *handMade) checkWithSnowflake(ctx context.Context, r *run.Runner, plan *
 	if err := errors.Join(h.checkOwnership(ctx, r), plan.CheckGrants(ctx, r)); err != nil {
 		return err
 	}
-	var errs []error
+	errs := []error{h.checkPolicies(ctx, r)}
 	for _, a := range h.state.Migrations.Catalog(plan.To).Archives {
 		if !plan.Settings.Stops(a.Name, h.state.Now) {
 			errs = append(errs, h.state.Archives[a.Name].ViewErr, h.state.Copy(a, plan.Settings).Check())

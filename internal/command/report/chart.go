@@ -179,7 +179,7 @@ func (p Period) class() string {
 	switch {
 	case !p.Complete:
 		return "incomplete"
-	case p.overBudget():
+	case p.isWhole() && p.overBudget():
 		return "missed"
 	}
 	return "complete"

@@ -101,6 +101,13 @@ type AddColumns struct {
 	Columns []ColumnDefinition
 }
 
+// SetRowPolicy is ALTER TABLE ... ADD ROW ACCESS POLICY, or with no Policy ... DROP ALL ROW ACCESS POLICIES.
+type SetRowPolicy struct {
+	statement
+	Target
+	Policy Name
+}
+
 // DropColumns is ALTER TABLE ... DROP COLUMN. FirstIfExists covers the first column only, the strictest reading.
 type DropColumns struct {
 	statement

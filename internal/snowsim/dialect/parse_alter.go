@@ -13,6 +13,13 @@ func (p *parser) alter() Statement {
 		return &Alter{Target: t, Unset: commaSeparated(p, func() string { return p.expectKind(wordToken) })}
 	case (t.Kind == TableKind || t.Kind == ViewKind) && p.accept("RENAME", "TO"):
 		return &Rename{Target: t, To: p.objectName()}
+	case t.Kind == TableKind && p.accept("ADD", "ROW", "ACCESS", "POLICY"):
+		s := &SetRowPolicy{Target: t, Policy: p.objectName()}
+		p.expect("ON")
+		parenthesized(p, p.targetColumn)
+		return s
+	case t.Kind == TableKind && p.accept("DROP", "ALL", "ROW", "ACCESS", "POLICIES"):
+		return &SetRowPolicy{Target: t}
 	case t.Kind == TableKind:
 		return p.alterColumns(t)
 	case t.Kind == AlertKind:

@@ -34,6 +34,8 @@ type entry struct {
 	// rows is set for a table, and for a source in ACCOUNT_USAGE, which is a table that answers as a view.
 	rows *storage
 	view *dialect.CreateView
+	// rowPolicy is only listed. It hides no row.
+	rowPolicy dialect.Name
 
 	// subtype is an integration's TYPE, a warehouse's size, or an external stage's URL.
 	subtype string

@@ -112,6 +112,8 @@ func (x *execution) define(statement dialect.Statement) (*result.Result, error) 
 	x.defining.Lock()
 	defer x.defining.Unlock()
 	switch s := statement.(type) {
+	case *dialect.SetRowPolicy:
+		return x.setRowPolicy(s)
 	case *dialect.Create:
 		return x.create(s)
 	case *dialect.Drop:

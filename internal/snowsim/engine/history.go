@@ -41,6 +41,8 @@ func (x *execution) tableFunction(name dialect.Name, args []dialect.Argument) (t
 		return x.taskHistory(args)
 	case "ALERT_HISTORY":
 		return x.alertHistory(args)
+	case policyReferences:
+		return x.policiesOn(args)
 	case sample.Copy:
 		return x.copyHistory(args)
 	}
