@@ -42,7 +42,8 @@ dist: ## Pack a static histmig for each of PLATFORMS into dist/, with checksums
 	done
 	cd dist && $(SHA256SUM) *.tar.gz > SHA256SUMS
 
-lint: ## Run golangci-lint, which includes go vet, and actionlint (from .tools/bin or PATH)
+lint: ## Run go vet, golangci-lint and actionlint (from .tools/bin or PATH)
+	go vet -tags live,outside,bench ./...
 	$(TOOL_PATH) golangci-lint run ./...
 	$(TOOL_PATH) actionlint docs/examples/github-*.yml
 

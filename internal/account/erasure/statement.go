@@ -98,7 +98,7 @@ func (e erasure) andUnerased() string {
 
 // onlyIfNamed reports that a column keeps its value unless that holds the name. A snapshot's task masks all or none.
 func (e erasure) onlyIfNamed(name sqltext.Ident) bool {
-	return slices.Contains(e.Archive.Mentions, name) && len(e.Person) > 0 && e.Mode != migration.Snapshot
+	return slices.Contains(e.Mentions, name) && len(e.Person) > 0 && e.Mode != migration.Snapshot
 }
 
 // wordsSQL sets a text's words between single spaces. Only spaces and punctuation part words, in any script.

@@ -100,7 +100,7 @@ func (t *transfer) finish(r *run.Runner, script string, err error) (*Result, err
 		return nil, err
 	}
 	t.result.SQL = script
-	r.Progress.WarnAll(t.result.Leftovers.Warnings())
+	r.Progress.WarnAll(t.result.Warnings())
 	if err == nil && len(t.result.Faults) > 0 {
 		err = Problem{t.result.Faults.Err("not every sealed day was " + strings.ToLower(t.result.verb))}
 	}
