@@ -26,7 +26,8 @@ func runAdvance(args []string) error {
 	}
 	length, ok := parseLength(args[0])
 	if !ok {
-		return usageError{fmt.Errorf("%q is not a length of time from 0s to 36500d: write 90m, 36h, 7d or 1d12h", args[0])}
+		return usageError{fmt.Errorf("%q is not a length of time from 0s to 36500d: write 90m, 36h, 7d or 1d12h",
+			args[0])}
 	}
 	return runSQL([]string{fmt.Sprintf("SELECT SYSTEM$SNOWSIM_ADVANCE('%s') AS NOW", length)})
 }

@@ -98,7 +98,8 @@ func parse(args []string) (options snowsim.Options, command []string, err error)
 	dashes := len(parsed) > 0 && parsed[len(parsed)-1] == "--"
 	switch {
 	case err == nil && len(command) > 0 && !dashes:
-		err = fmt.Errorf("unexpected argument %q: put -- before a command, and no flags before sql or advance", command[0])
+		err = fmt.Errorf("unexpected argument %q: put -- before a command, and no flags before sql or advance",
+			command[0])
 	case err == nil && len(command) == 0 && dashes:
 		err = errors.New("no command after --")
 	case err == nil && (options.Days < 0 || options.Latency < 0):

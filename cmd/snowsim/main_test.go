@@ -26,7 +26,8 @@ func shell(t *testing.T, script string) *exec.Cmd {
 		t.Fatal(err)
 	}
 	command := exec.CommandContext(t.Context(), "sh", "-c", script)
-	command.Env = []string{"PLAY_SNOWSIM=1", "SIM=" + self, "PATH=" + os.Getenv("PATH"), "TMPDIR=" + t.TempDir(), noProbing + "=true"}
+	command.Env = []string{"PLAY_SNOWSIM=1", "SIM=" + self, "PATH=" + os.Getenv("PATH"), "TMPDIR=" + t.TempDir(),
+		noProbing + "=true"}
 	return command
 }
 
@@ -41,7 +42,8 @@ func wantRun(t *testing.T, script string, code int, want string) {
 
 func TestCommandSeesOnlyTheStandIn(t *testing.T) {
 	wantRun(t, `SNOWFLAKE_TOKEN=real HISTMIG_DIR=real SNOWFLAKE_HOME=/ KEPT=kept "$SIM" --days 0 -- sh -c '
-		echo "[$SNOWFLAKE_TOKEN$HISTMIG_DIR$(ls -A "$SNOWFLAKE_HOME" 2>&1)] $KEPT $SNOWFLAKE_ACCOUNT"; exit 7'`, 7, "[] kept SNOWSIM\n")
+		echo "[$SNOWFLAKE_TOKEN$HISTMIG_DIR$(ls -A "$SNOWFLAKE_HOME" 2>&1)] $KEPT $SNOWFLAKE_ACCOUNT"; exit 7'`, 7,
+		"[] kept SNOWSIM\n")
 }
 
 func TestTheAccountHasTheNameThatItWasGiven(t *testing.T) {
@@ -50,7 +52,8 @@ func TestTheAccountHasTheNameThatItWasGiven(t *testing.T) {
 }
 
 func TestInterruptIsLeftToTheCommandButTerminationReachesIt(t *testing.T) {
-	wantRun(t, `"$SIM" --days 0 -- sh -c 'kill -INT $PPID; "$SIM" sql "SELECT 1 AS alive"; kill $PPID; exec sleep 60'`, 143, "ALIVE\n")
+	wantRun(t, `"$SIM" --days 0 -- sh -c 'kill -INT $PPID; "$SIM" sql "SELECT 1 AS alive"; kill $PPID; exec sleep 60'`,
+		143, "ALIVE\n")
 }
 
 func TestSQLRunsInOneSessionAndStopsAtAFailure(t *testing.T) {
@@ -128,7 +131,8 @@ func TestAdvanceRunsWhatFallsDue(t *testing.T) {
 	command := shell(t, `"$SIM" --days 0 -- sh -c '"$SIM" sql && "$SIM" advance 3d13h &&
 		"$SIM" sql "SELECT COUNT(*), MAX(MESSAGE) FROM SNOWSIM.OUTBOX.NOTIFICATIONS"'`)
 	command.Stdin = strings.NewReader(alert)
-	if out, err := command.CombinedOutput(); err != nil || !strings.HasSuffix(strings.Join(strings.Fields(string(out)), " "), " 7 hello") {
+	if out, err := command.CombinedOutput(); err != nil ||
+		!strings.HasSuffix(strings.Join(strings.Fields(string(out)), " "), " 7 hello") {
 		t.Errorf("the script gave %v:\n%s", err, out)
 	}
 	for _, length := range []string{"", "''", "36", "-1h", "d", "1w", "99999d", "1h 2h"} {

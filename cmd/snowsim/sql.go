@@ -61,7 +61,8 @@ func withCoverageHint(err error) error {
 	if refusal, ok := errors.AsType[*sf.SnowflakeError](err); ok {
 		switch refusal.Number {
 		case unsupported, syntax, unknownType, unknownFunction:
-			return fmt.Errorf("%w\nsnowsim knows only part of Snowflake's SQL; docs/contributing/snowsim.md lists it", err)
+			return fmt.Errorf("%w\nsnowsim knows only part of Snowflake's SQL; docs/contributing/snowsim.md lists it",
+				err)
 		}
 	}
 	return err
@@ -93,7 +94,8 @@ func openFromEnvironment() (*sql.DB, error) {
 	host := variable("HOST")
 	port, err := strconv.Atoi(variable("PORT"))
 	if err != nil || !protocol.IsLoopback(strings.Trim(host, "[]")) {
-		return nil, usageError{errors.New("SNOWFLAKE_HOST and SNOWFLAKE_PORT do not name a snowsim on loopback\n" + startHint)}
+		return nil, usageError{errors.New("SNOWFLAKE_HOST and SNOWFLAKE_PORT do not name a snowsim on loopback\n" +
+			startHint)}
 	}
 	// The driver would retry a closed port for minutes.
 	address := host + ":" + strconv.Itoa(port)
@@ -124,7 +126,8 @@ func query(ctx context.Context, conn *sql.Conn, statement string) ([][]string, e
 	if err != nil {
 		return nil, err
 	}
-	names, values, targets := make([]string, len(columns)), make([]sql.NullString, len(columns)), make([]any, len(columns))
+	names, values, targets := make([]string, len(columns)), make([]sql.NullString, len(columns)),
+		make([]any, len(columns))
 	for i, column := range columns {
 		names[i], targets[i] = column.Name(), &values[i]
 	}

@@ -18,7 +18,8 @@ func runLine(t *testing.T, file string, variables map[string]string, args ...str
 		}
 	}
 	var out, said strings.Builder
-	code = Run(t.Context(), args, Process{Stdout: &out, Stderr: &said, Getenv: func(name string) string { return variables[name] }})
+	code = Run(t.Context(), args,
+		Process{Stdout: &out, Stderr: &said, Getenv: func(name string) string { return variables[name] }})
 	return code, out.String(), said.String()
 }
 
@@ -32,10 +33,14 @@ func TestAFlagBeatsAVariableWhichBeatsAnEnvironmentWhichBeatsTheTop(t *testing.T
 		flags     []string
 		want      []string
 	}{
-		{nil, []string{"--env", "dev"}, []string{"('overlap', '4d')", "('serverless', 'true')", "USE SCHEMA AUDIT.HISTORY"}},
-		{nil, []string{"--env", "prod"}, []string{"('overlap', '5d')", "('serverless', 'false')", "USE SCHEMA AUDIT.PROD"}},
-		{map[string]string{"HISTMIG_ENV": "prod", "HISTMIG_OVERLAP": "6d", "SNOWFLAKE_SCHEMA": "MINE"}, nil, []string{"('overlap', '6d')", "USE SCHEMA AUDIT.MINE"}},
-		{map[string]string{"HISTMIG_OVERLAP": "6d"}, []string{"--env", "dev", "--overlap", "7d"}, []string{"('overlap', '7d')"}},
+		{nil, []string{"--env", "dev"},
+			[]string{"('overlap', '4d')", "('serverless', 'true')", "USE SCHEMA AUDIT.HISTORY"}},
+		{nil, []string{"--env", "prod"},
+			[]string{"('overlap', '5d')", "('serverless', 'false')", "USE SCHEMA AUDIT.PROD"}},
+		{map[string]string{"HISTMIG_ENV": "prod", "HISTMIG_OVERLAP": "6d", "SNOWFLAKE_SCHEMA": "MINE"}, nil,
+			[]string{"('overlap', '6d')", "USE SCHEMA AUDIT.MINE"}},
+		{map[string]string{"HISTMIG_OVERLAP": "6d"}, []string{"--env", "dev", "--overlap", "7d"},
+			[]string{"('overlap', '7d')"}},
 	} {
 		_, script, said := runLine(t, file, c.variables, append([]string{"sql", "--to", "1"}, c.flags...)...)
 		for _, want := range c.want {
@@ -61,9 +66,11 @@ func TestAFileAsWindowsSavesItReadsTheSame(t *testing.T) {
 func TestAFaultInTheFileIsBadUsage(t *testing.T) {
 	for _, c := range []struct{ file, flag, want string }{
 		{"[env.dev]", "--env=prod", "histmig.toml has no [env.prod]\nIts environments are: dev"},
-		{"[archive.logins]", "", "histmig.toml: archive.logins: there is no archive LOGINS\nThe archives are: login_history,"},
+		{"[archive.logins]", "",
+			"histmig.toml: archive.logins: there is no archive LOGINS\nThe archives are: login_history,"},
 		{`with = ["secruity"]`, "", "The tracks are: cost,security"},
-		{`exclude = ["query_history.end_time"]`, "", "histmig.toml: exclude: query_history.end_time identifies or dates"},
+		{`exclude = ["query_history.end_time"]`, "",
+			"histmig.toml: exclude: query_history.end_time identifies or dates"},
 		{"with = [\"cost\"]\nwithout = [\"cost\"]", "", "both to --with and to --without"},
 		{"version = 999", "", "histmig.toml: version: the embedded migrations end at"},
 		{"yes = true", "", "yes is not a known key"},
@@ -82,7 +89,8 @@ func TestHelpIsShortAndShowsOnlyWhatACommandUses(t *testing.T) {
 	_, overview, _ := runLine(t, "", nil, "--help")
 	for _, c := range commands() {
 		_, help, _ := runLine(t, "", nil, c.name, "--help")
-		if !strings.Contains(overview, "  "+c.name+" ") || strings.Count(help, "\n") > 40 || strings.Contains(help, "--authenticator") {
+		if !strings.Contains(overview, "  "+c.name+" ") || strings.Count(help, "\n") > 40 ||
+			strings.Contains(help, "--authenticator") {
 			t.Errorf("the help of %s:\n%s", c.name, help)
 		}
 	}

@@ -51,7 +51,8 @@ func expectContents(t *testing.T, a recipeAccount, want []string) {
 func TestThePreviewOfAnAdoptionIsWhatItSends(t *testing.T) {
 	t.Parallel()
 	a := handMade(t)
-	a.RequirePreviewedBut(`(?s)^(MERGE|EXECUTE IMMEDIATE).* < TO_TIMESTAMP_LTZ`, "adopt") // which old rows lack a twin is known only after the load
+	// which old rows lack a twin is known only after the load
+	a.RequirePreviewedBut(`(?s)^(MERGE|EXECUTE IMMEDIATE).* < TO_TIMESTAMP_LTZ`, "adopt")
 	a.Rows("DELETE FROM LOGIN_HISTORY WHERE EVENT_ID = 1")
 	a.RequirePreviewedBut(`SET COMMENT`, "adopt")
 }

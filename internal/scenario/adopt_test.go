@@ -52,7 +52,8 @@ func (a recipeAccount) adopt(args ...string) adopt.Result {
 
 // figures leaves out the names and times.
 func figures(a adopt.Outcome) adopt.Outcome {
-	return adopt.Outcome{OldRows: a.OldRows, Lost: a.Lost, Doubled: a.Doubled, Frozen: a.Frozen, Carried: a.Carried, Waiting: a.Waiting}
+	return adopt.Outcome{OldRows: a.OldRows, Lost: a.Lost, Doubled: a.Doubled, Frozen: a.Frozen, Carried: a.Carried,
+		Waiting: a.Waiting}
 }
 
 func expectRows(t *testing.T, r *rig.Rig, query string, want ...string) {

@@ -58,7 +58,8 @@ func TestEachLoginEndsUpOnce(t *testing.T) {
 		figures: adopt.Outcome{OldRows: 12, Lost: 1, Doubled: 2, Carried: 7},
 		query:   "SELECT USER_NAME FROM LOGIN_HISTORY ORDER BY 1",
 		want: []string{
-			"doubled", "gone from the view", "id used a third time", "id used again", "later", "lost", "no id", "no id, same time",
+			"doubled", "gone from the view", "id used a third time", "id used again", "later", "lost", "no id",
+			"no id, same time",
 			"no time", "rounded twin", "twin", "twin with no id",
 		},
 	}.run(t)
@@ -78,7 +79,8 @@ func TestEachQueryEndsUpOnceAndFinishedIfEitherSideSawItEnd(t *testing.T) {
 			('q4', @50d, @48d, 'ended'), ('q5', @368d, @362d, 'end in the view')`,
 		figures: adopt.Outcome{OldRows: 10, Doubled: 3, Frozen: 2, Carried: 5},
 		query:   "SELECT QUERY_ID, QUERY_TEXT FROM QUERY_HISTORY ORDER BY 1, 2",
-		want:    []string{"q1|first end", "q2|ended", "q3|never seen to end", "q4|ended", "q5|end in the view", "NULL|no id", "NULL|no id either"},
+		want: []string{"q1|first end", "q2|ended", "q3|never seen to end", "q4|ended", "q5|end in the view",
+			"NULL|no id", "NULL|no id either"},
 	}.run(t)
 }
 
@@ -104,8 +106,10 @@ func TestALoadsTwinIsOfItsOwnTableUnlessThatWasRenamed(t *testing.T) {
 		figures: adopt.Outcome{OldRows: 12, Lost: 3, Doubled: 1, Carried: 5},
 		query:   "SELECT FILE_NAME, TABLE_NAME, IFF(TABLE_ID IS NULL, COPY_HISTORY_ID, 'view') FROM COPY_HISTORY ORDER BY 1, 2, 3",
 		want: []string{
-			"a|ITEMS|a_1", "a|ORDERS|a_1", "b|NEW_NAME|view", "c|DROPPED|c_1", "c|ORDERS|view", "d|ITEMS|view", "d|ORDERS|view",
-			"e|ORDERS|e_1", "e|ORDERS|view", "f|NEW_NAME|view", "f|ORDERS|view", "g|DROPPED|g_1", "g|ORDERS|view", "NULL|ORDERS|view",
+			"a|ITEMS|a_1", "a|ORDERS|a_1", "b|NEW_NAME|view", "c|DROPPED|c_1", "c|ORDERS|view", "d|ITEMS|view",
+			"d|ORDERS|view",
+			"e|ORDERS|e_1", "e|ORDERS|view", "f|NEW_NAME|view", "f|ORDERS|view", "g|DROPPED|g_1", "g|ORDERS|view",
+			"NULL|ORDERS|view",
 		},
 	}.run(t)
 }
@@ -167,7 +171,8 @@ const stagedRuns = `INSERT INTO TASK_HISTORY (TASK_HISTORY_ID, QUERY_ID, SCHEMA_
 	('LOAD_3', 'r4', 'A', 'LOAD', 'EXECUTING', NULL, @350d, @350d, NULL),
 	('LOAD_4', NULL, 'A', 'LOAD', 'SKIPPED', NULL, @40d, NULL, @40d),
 	('LOAD_5', 'r6', 'A', 'LOAD', 'SUCCEEDED', NULL, @30d, @30d, @30d), ('LOAD_5', 'r6', 'A', 'LOAD', 'SUCCEEDED', NULL, @30d, @30d, @30d);
-INSERT INTO ` + view + `TASK_HISTORY (QUERY_ID, TASK_SCHEMA_ID, SCHEMA_NAME, NAME, STATE, ERROR_CODE, SCHEDULED_TIME, COMPLETED_TIME) VALUES
+INSERT INTO ` + view +
+	`TASK_HISTORY (QUERY_ID, TASK_SCHEMA_ID, SCHEMA_NAME, NAME, STATE, ERROR_CODE, SCHEDULED_TIME, COMPLETED_TIME) VALUES
 	('r4', 1, 'A', 'LOAD', 'FAILED', '002003', @350d, @349d), (NULL, 1, 'A', 'LOAD', 'SKIPPED', NULL, @40d, @40d),
 	(NULL, 2, 'B', 'LOAD', 'SKIPPED', NULL, @40d, @40d), ('r6', 1, 'A', 'LOAD', 'SUCCEEDED', NULL, @30d, @30d)`
 
@@ -198,13 +203,15 @@ func TestNewRowsWaitForTheViewAndARerunBetweenTwoTaskRunsDoublesNothing(t *testi
 		INSERT INTO TASK_HISTORY (TASK_HISTORY_ID, QUERY_ID, NAME, STATE, QUERY_START_TIME) VALUES ('LONG_1', 'r1', 'LONG', 'EXECUTING', @4d)`)
 	schedule := a.start.UTC().AddDate(0, 0, 20).Format("0 0 2 * *") // no run falls due during the test
 	first := a.adopt("--schedule", schedule)
-	if loads, runs := first.Archives[0], first.Archives[1]; loads.Waiting != 2 || runs.Waiting != 1 || loads.Carried+runs.Carried != 0 {
+	if loads, runs := first.Archives[0], first.Archives[1]; loads.Waiting != 2 || runs.Waiting != 1 ||
+		loads.Carried+runs.Carried != 0 {
 		t.Errorf("got %+v, want all three rows waiting", first.Archives)
 	}
 	a.Pass(7 * days.Day)
 	a.adopt()
 	a.Histmig("verify", "--fix")
-	expectRows(t, a.Rig, "SELECT FILE_NAME, LENGTH(COPY_HISTORY_ID) FROM COPY_HISTORY ORDER BY 1", "hidden|3", "slow|64")
+	expectRows(t, a.Rig, "SELECT FILE_NAME, LENGTH(COPY_HISTORY_ID) FROM COPY_HISTORY ORDER BY 1", "hidden|3",
+		"slow|64")
 	expectRows(t, a.Rig, "SELECT STATE FROM TASK_HISTORY WHERE NAME = 'LONG'", "EXECUTING")
 }
 
@@ -215,6 +222,7 @@ func TestACarriedRowKeepsEveryValueButTheExcluded(t *testing.T) {
 		INSERT INTO QUERY_HISTORY (QUERY_ID, END_TIME, QUERY_TEXT, USER_NAME, CREDITS_USED_CLOUD_SERVICES, ROLE_TYPE, BIND_VALUES)
 		SELECT 'q1', @400d+7us, 'secret', 'ANN', 0.25, 'ROLE', PARSE_JSON('{"1": "secret"}')`)
 	a.adopt("--exclude", "query_history.query_text")
-	expectRows(t, a.Rig, `SELECT QUERY_ID, RIGHT(TO_VARCHAR(DATE_PART(EPOCH_MICROSECOND, END_TIME)), 6), QUERY_TEXT, USER_NAME,
+	expectRows(t, a.Rig,
+		`SELECT QUERY_ID, RIGHT(TO_VARCHAR(DATE_PART(EPOCH_MICROSECOND, END_TIME)), 6), QUERY_TEXT, USER_NAME,
 		CREDITS_USED_CLOUD_SERVICES, ROLE_TYPE, BIND_VALUES FROM QUERY_HISTORY`, "q1|000007|NULL|ANN|0.25|ROLE|NULL")
 }

@@ -46,11 +46,13 @@ func (h *history) add(archive, values string, at, visible time.Time) (label int)
 }
 
 func (h *history) repeat(archive, values string, label int, at, visible time.Time) {
-	h.staged[archive] = append(h.staged[archive], "("+fmt.Sprintf(values, label, instantInMicros(at))+", "+instantInMicros(visible)+")")
+	h.staged[archive] = append(h.staged[archive],
+		"("+fmt.Sprintf(values, label, instantInMicros(at))+", "+instantInMicros(visible)+")")
 }
 
 func (h *history) flush(archive, columns string) {
-	h.Rows("INSERT INTO SNOWSIM.PENDING.%s (%s, VISIBLE_AT) VALUES %s", archive, columns, strings.Join(h.staged[archive], ", "))
+	h.Rows("INSERT INTO SNOWSIM.PENDING.%s (%s, VISIBLE_AT) VALUES %s", archive, columns,
+		strings.Join(h.staged[archive], ", "))
 	h.staged[archive] = nil
 }
 
@@ -68,12 +70,14 @@ func (h *history) stageViews(from time.Time, length time.Duration) {
 		}
 		tables := []string{"1, 'ORDERS'", "2, 'ITEMS'", "3, 'EVENTS'"}[i%3:]
 		for _, table := range tables[:1+h.random.IntN(len(tables))] { // one file may go to several tables at once
-			h.add("COPY_HISTORY", fmt.Sprintf("%%d, %%s, 'part-%d.csv', 'AUDIT', 'HISTORY', %s", i%40, table), at, h.between(at, 2*days.Day))
+			h.add("COPY_HISTORY", fmt.Sprintf("%%d, %%s, 'part-%d.csv', 'AUDIT', 'HISTORY', %s", i%40, table), at,
+				h.between(at, 2*days.Day))
 		}
 	}
 	h.flush("LOGIN_HISTORY", "EVENT_ID, EVENT_TIMESTAMP")
 	h.flush("QUERY_HISTORY", "QUERY_ID, END_TIME")
-	h.flush("COPY_HISTORY", "FILE_SIZE, LAST_LOAD_TIME, FILE_NAME, TABLE_CATALOG_NAME, TABLE_SCHEMA_NAME, TABLE_ID, TABLE_NAME")
+	h.flush("COPY_HISTORY",
+		"FILE_SIZE, LAST_LOAD_TIME, FILE_NAME, TABLE_CATALOG_NAME, TABLE_SCHEMA_NAME, TABLE_ID, TABLE_NAME")
 }
 
 // stageRuns stages the past six days' runs of two tasks of one name. They stay pending until the recipe has run,
@@ -83,16 +87,19 @@ func (h *history) stageRuns(pairs int) {
 	for range pairs {
 		at := h.between(now.Add(-6*days.Day), 6*days.Day).Truncate(time.Millisecond)
 		for _, schema := range []string{"1, 'EAST'", "2, 'WEST'"} {
-			h.add("TASK_HISTORY", "%d, 'run-%[1]d', %[2]s, %[2]s, %[2]s, 'LOAD', 'SUCCEEDED', "+schema, at, now.Add(2*time.Hour))
+			h.add("TASK_HISTORY", "%d, 'run-%[1]d', %[2]s, %[2]s, %[2]s, 'LOAD', 'SUCCEEDED', "+schema, at,
+				now.Add(2*time.Hour))
 		}
 	}
-	h.flush("TASK_HISTORY", "RUN_ID, QUERY_ID, SCHEDULED_TIME, QUERY_START_TIME, COMPLETED_TIME, NAME, STATE, TASK_SCHEMA_ID, SCHEMA_NAME")
+	h.flush("TASK_HISTORY",
+		"RUN_ID, QUERY_ID, SCHEDULED_TIME, QUERY_START_TIME, COMPLETED_TIME, NAME, STATE, TASK_SCHEMA_ID, SCHEMA_NAME")
 }
 
 // runRecipe lets the recipe run for two years, with an outage of three weeks in each.
 func (h *history) runRecipe() {
 	parts := recipe.Whole("ORDERS", "ITEMS")
-	h.Script("CREATE TABLE ORDERS (N NUMBER); CREATE TABLE ITEMS (N NUMBER);" + recipe.Script(snowsim.Warehouse, "", parts...))
+	h.Script("CREATE TABLE ORDERS (N NUMBER); CREATE TABLE ITEMS (N NUMBER);" +
+		recipe.Script(snowsim.Warehouse, "", parts...))
 	for n := range 105 {
 		if action := map[int]string{20: "SUSPEND", 23: "RESUME"}[n%52]; action != "" {
 			for _, part := range parts {
@@ -117,7 +124,8 @@ func TestAfterTwoYearsOfTheRecipeEveryRowThatEitherSideHadIsThereOnce(t *testing
 	for _, archive := range rig.Archives() {
 		h.times[archive] = map[string]time.Time{}
 	}
-	// Weeks since the zero time begin on Monday in UTC. The recipe runs three hours before, and each week starts an hour before that.
+	// Weeks since the zero time begin on Monday in UTC. The recipe runs three hours before, and each week starts an
+	// hour before that.
 	h.Pass(h.Now().Add(2 * week).Truncate(week).Add(-4 * time.Hour).Sub(h.Now()))
 	h.stageViews(h.Now(), 106*week)
 	h.runRecipe()
@@ -138,15 +146,18 @@ func TestAfterTwoYearsOfTheRecipeEveryRowThatEitherSideHadIsThereOnce(t *testing
 	for _, a := range adopted[:3] { // the recipe's own runs would blur the figures of the fourth
 		name, lost := string(a.Name), 0
 		for label, at := range h.times[name] {
-			if at.After(h.Now().Add(-365*days.Day)) && at.Before(a.To.Add(time.Millisecond)) && !slices.Contains(had[name], label) {
+			if at.After(h.Now().Add(-365*days.Day)) && at.Before(a.To.Add(time.Millisecond)) &&
+				!slices.Contains(had[name], label) {
 				lost++
 			}
 		}
-		if doubled := len(had[name]) - len(distinct(had[name])); a.Lost != int64(lost) || a.Doubled != int64(doubled) || a.Carried == 0 {
+		if doubled := len(had[name]) - len(distinct(had[name])); a.Lost != int64(lost) || a.Doubled != int64(doubled) ||
+			a.Carried == 0 {
 			t.Errorf("got %+v; want %d lost, %d doubled and some carried", a, lost, doubled)
 		}
 	}
-	if queries, loads, runs := adopted[1], adopted[2], adopted[3]; queries.Doubled == 0 || loads.Lost == 0 || runs.Lost == 0 || runs.Frozen == 0 {
+	if queries, loads, runs := adopted[1], adopted[2], adopted[3]; queries.Doubled == 0 || loads.Lost == 0 ||
+		runs.Lost == 0 || runs.Frozen == 0 {
 		t.Errorf("the recipe did not show each of its faults: %+v", adopted)
 	}
 

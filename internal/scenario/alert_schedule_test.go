@@ -23,16 +23,19 @@ const (
 	messages          = "SELECT MESSAGE FROM SNOWSIM.OUTBOX.NOTIFICATIONS"
 )
 
-// The stand-in's scheduler says when a task runs, so the alert's calendar is checked against one that shares no code with it.
+// The stand-in's scheduler says when a task runs, so the alert's calendar is checked against one that shares no code
+// with it.
 func TestOnAnyScheduleTheAlertIsSilentUntilARunIsMissedAndThenTellsWithinTwoDays(t *testing.T) {
 	t.Parallel()
 	const zoneName = "America/New_York"
-	lines := []string{"0 2 * * *", "0 2 * * SUN", "30 1 * * SUN", "0 0,23 * * *", "0 9 * * MON-FRI", "0 0 1 * *", "59 23 L * *", "0 6 * * FRIL", "0 6 10 * WED", "0 6 15 */3 *"}
+	lines := []string{"0 2 * * *", "0 2 * * SUN", "30 1 * * SUN", "0 0,23 * * *", "0 9 * * MON-FRI", "0 0 1 * *",
+		"59 23 L * *", "0 6 * * FRIL", "0 6 10 * WED", "0 6 15 */3 *"}
 	zone, _ := time.LoadLocation(zoneName)
 	r := rig.New(t, snowsim.Options{})
 	year := r.Now().Year() + 1
 	until := func(month time.Month, day int) { r.Pass(time.Date(year, month, day, 12, 0, 0, 0, zone).Sub(r.Now())) }
-	schema, stored := sqltext.Schema{Database: snowsim.Database, Name: snowsim.Schema}, []settings.Setting{{Name: "timezone", Value: zoneName}, {Name: "notify", Value: "OPS"}}
+	schema, stored := sqltext.Schema{Database: snowsim.Database, Name: snowsim.Schema},
+		[]settings.Setting{{Name: "timezone", Value: zoneName}, {Name: "notify", Value: "OPS"}}
 	var archives []migration.Archive
 	for i, line := range lines {
 		archives = append(archives, migration.Archive{Name: sqltext.Ident(fmt.Sprintf("A%d_", i))})
@@ -76,13 +79,15 @@ func TestOnAnyScheduleTheAlertIsSilentUntilARunIsMissedAndThenTellsWithinTwoDays
 	r.Pass(67 * days.Day)
 	for i, a := range archives {
 		missed := chosen.For(a).Schedule.Next(stopped, zone)
-		first := r.Rows("SELECT MIN(SENT_AT) FROM SNOWSIM.OUTBOX.NOTIFICATIONS WHERE CONTAINS(MESSAGE, '%s')", a.Name)[0]
+		first := r.Rows("SELECT MIN(SENT_AT) FROM SNOWSIM.OUTBOX.NOTIFICATIONS WHERE CONTAINS(MESSAGE, '%s')",
+			a.Name)[0]
 		told, _ := time.Parse(time.DateTime, first)
 		if delay := told.Sub(missed); delay < 0 || delay > 34*time.Hour {
 			t.Errorf("%s: missed a run at %s, and was first told of at %s UTC", lines[i], missed, first)
 		}
 	}
-	if states := strings.Join(r.Rows("SELECT DISTINCT STATE FROM TABLE(INFORMATION_SCHEMA.ALERT_HISTORY()) ORDER BY 1"), " "); states != "SCHEDULED TRIGGERED" {
+	if states := strings.Join(r.Rows("SELECT DISTINCT STATE FROM TABLE(INFORMATION_SCHEMA.ALERT_HISTORY()) ORDER BY 1"),
+		" "); states != "SCHEDULED TRIGGERED" {
 		t.Errorf("the alert's runs are %s", states)
 	}
 }
@@ -97,7 +102,8 @@ func TestAFailureThatTheNextRunMendsIsToldOfOnce(t *testing.T) {
 	r.Pass(4 * time.Hour)
 	r.Script("ALTER TABLE ASIDE RENAME TO LOGIN_HISTORY")
 	r.Pass(3 * days.Day)
-	if sent := r.Rows(messages); len(sent) != 1 || !strings.Contains(sent[0], "03:00 UTC") || !strings.Contains(sent[0], "has succeeded since") {
+	if sent := r.Rows(messages); len(sent) != 1 || !strings.Contains(sent[0], "03:00 UTC") ||
+		!strings.Contains(sent[0], "has succeeded since") {
 		t.Errorf("the alert sent %q", sent)
 	}
 }

@@ -14,7 +14,8 @@ import (
 	"histmig/internal/snowsim"
 )
 
-// Rows appear as late as the overlap allows, some twice, while the runs around one midnight and for two days are left out.
+// Rows appear as late as the overlap allows, some twice, while the runs around one midnight and for two days are left
+// out.
 func TestShortRunsStillCopyEveryLateRowWithinADayAndOnce(t *testing.T) {
 	t.Parallel()
 	r := rig.New(t, snowsim.Options{Arrow: true})
@@ -23,7 +24,8 @@ func TestShortRunsStillCopyEveryLateRowWithinADayAndOnce(t *testing.T) {
 	r.Pass(r.Now().Truncate(days.Day).Add(days.Day + time.Hour).Sub(r.Now()))
 	random := rand.New(rand.NewPCG(13, 1))
 	add := func(id string, age time.Duration) {
-		r.Rows("INSERT INTO %sQUERY_HISTORY (QUERY_ID, END_TIME) VALUES ('%s', %s)", view, id, instantInMillis(r.Now().Add(-age)))
+		r.Rows("INSERT INTO %sQUERY_HISTORY (QUERY_ID, END_TIME) VALUES ('%s', %s)", view, id,
+			instantInMillis(r.Now().Add(-age)))
 	}
 	var due [steps + 9][]string
 	var want []string

@@ -104,9 +104,11 @@ func (m *revisedViews) stage(r *rig.Rig, granted time.Time) {
 		view, strings.Join(creditRows(m.credits, "('%s', %d.%09d)"), ", "))
 	var rows []string
 	for number, state := range m.grants {
-		rows = append(rows, fmt.Sprintf("('%d', %s, %s)", number, instantInMillis(granted), map[string]string{"held": "NULL", "revoked": instantInMillis(granted.Add(week))}[state]))
+		rows = append(rows, fmt.Sprintf("('%d', %s, %s)", number, instantInMillis(granted),
+			map[string]string{"held": "NULL", "revoked": instantInMillis(granted.Add(week))}[state]))
 	}
-	r.Rows("INSERT OVERWRITE INTO %sGRANTS_TO_USERS (GRANTEE_NAME, CREATED_ON, DELETED_ON) VALUES %s", view, strings.Join(rows, ", "))
+	r.Rows("INSERT OVERWRITE INTO %sGRANTS_TO_USERS (GRANTEE_NAME, CREATED_ON, DELETED_ON) VALUES %s", view,
+		strings.Join(rows, ", "))
 }
 
 func TestAYearOfRevisionsAndRevocationsLosesAndDoublesNothing(t *testing.T) {

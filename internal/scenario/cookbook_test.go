@@ -92,26 +92,33 @@ func storyAnswers() map[string]answer {
 			sameAs: "USER_NAME, COUNT(*) FROM" + usage +
 				"QUERY_HISTORY WHERE USER_NAME IN ('CONTRACTOR_01', 'PARTNER_01') GROUP BY 1"},
 		"Who granted admin rights, and when": {part: "ROLE, GRANTEE_NAME, BY_USER FROM ANSWER",
-			rows: []string{"ACCOUNTADMIN|ENGINEER_01|ADMIN_01", "ACCOUNTADMIN|ENGINEER_01|ADMIN_01", "ACCOUNTADMIN|ON_CALL|ADMIN_01"}},
-		"Leavers and dormant users":     {part: "NAME, IDLE_DAYS BETWEEN 97 AND 99, CUT_OFF_AT IS NULL FROM ANSWER", rows: []string{"PARTNER_01|true|false"}},
+			rows: []string{"ACCOUNTADMIN|ENGINEER_01|ADMIN_01", "ACCOUNTADMIN|ENGINEER_01|ADMIN_01",
+				"ACCOUNTADMIN|ON_CALL|ADMIN_01"}},
+		"Leavers and dormant users": {part: "NAME, IDLE_DAYS BETWEEN 97 AND 99, CUT_OFF_AT IS NULL FROM ANSWER",
+			rows: []string{"PARTNER_01|true|false"}},
 		"Who could sign in without MFA": {part: "NAME FROM ANSWER", rows: []string{"PARTNER_01"}},
 		"Who did sign in without MFA, and with which client": {
 			part: "USER_NAME, SUM(LOGINS), COUNT(*) = COUNT(CLIENT_APPLICATION_ID) FROM ANSWER GROUP BY 1",
 			rows: []string{"CONTRACTOR_01|2|true", "PARTNER_01|2|true"}},
 		"Who read or changed a table": {part: "USER_NAME, QUERIES FROM ANSWER WHERE ACCESS = 'WRITE'",
-			sameAs: "USER_NAME, COUNT(*)" + queries + "REGEXP_LIKE(QUERY_TEXT, '(UPDATE|INSERT INTO) analytics.core.orders .*') GROUP BY 1"},
+			sameAs: "USER_NAME, COUNT(*)" + queries +
+				"REGEXP_LIKE(QUERY_TEXT, '(UPDATE|INSERT INTO) analytics.core.orders .*') GROUP BY 1"},
 		"Who read a column": {part: "* FROM ANSWER",
 			sameAs: "USER_NAME, COUNT(*)" + queries + "CONTAINS(QUERY_TEXT, '.segment') GROUP BY 1"},
 		"Data that left for another region or cloud": {part: "TARGET_REGION, BYTES::NUMBER FROM ANSWER",
-			sameAs: "OUTBOUND_DATA_TRANSFER_REGION, SUM(OUTBOUND_DATA_TRANSFER_BYTES)" + queries + "QUERY_TYPE = 'UNLOAD' GROUP BY 1"},
+			sameAs: "OUTBOUND_DATA_TRANSFER_REGION, SUM(OUTBOUND_DATA_TRANSFER_BYTES)" + queries +
+				"QUERY_TYPE = 'UNLOAD' GROUP BY 1"},
 		"Who unloaded data, and where to": {part: "* FROM ANSWER",
-			sameAs: "USER_NAME, 'ANALYTICS.MARTS.PARTNER_SHARE', COUNT(*)" + queries + "QUERY_TYPE = 'UNLOAD' GROUP BY 1"},
+			sameAs: "USER_NAME, 'ANALYTICS.MARTS.PARTNER_SHARE', COUNT(*)" + queries +
+				"QUERY_TYPE = 'UNLOAD' GROUP BY 1"},
 		"Credits and storage against last year's": {
-			part: "CREDITS, CREDITS_A_YEAR_BEFORE, TERABYTES > 3, TERABYTES_A_YEAR_BEFORE FROM ANSWER WHERE MONTH = " + lastMonth,
+			part: "CREDITS, CREDITS_A_YEAR_BEFORE, TERABYTES > 3, TERABYTES_A_YEAR_BEFORE FROM ANSWER WHERE MONTH = " +
+				lastMonth,
 			sameAs: "ROUND(SUM(CREDITS_BILLED), 2), 12.35, TRUE, 1.82 FROM" + usage +
 				"METERING_DAILY_HISTORY WHERE DATE_TRUNC('MONTH', USAGE_DATE) = " + lastMonth},
 		"Who spent the credits, and how much was idle": {part: "KIND, CREDITS::NUMBER(9,2) FROM ANSWER WHERE SPENDER IN ('ingest', 'LOAD_WH', 'RAW.WEB.LOAD')",
-			sameAs: "'queries', SUM(CREDITS_ATTRIBUTED_COMPUTE)::NUMBER(9,2) FROM" + usage + "QUERY_ATTRIBUTION_HISTORY WHERE USER_NAME = 'ETL_SERVICE' AND END_" + month +
+			sameAs: "'queries', SUM(CREDITS_ATTRIBUTED_COMPUTE)::NUMBER(9,2) FROM" + usage +
+				"QUERY_ATTRIBUTION_HISTORY WHERE USER_NAME = 'ETL_SERVICE' AND END_" + month +
 				" UNION ALL SELECT 'idle', (SUM(CREDITS_USED_COMPUTE) - SUM(CREDITS_ATTRIBUTED_COMPUTE_QUERIES))::NUMBER(9,2) FROM" + usage +
 				"WAREHOUSE_METERING_HISTORY WHERE WAREHOUSE_ID = 1 AND START_" + month +
 				" UNION ALL SELECT 'serverless task', SUM(CREDITS_USED::NUMBER(38,9))::NUMBER(9,2) FROM" + usage +

@@ -53,7 +53,8 @@ func requireSameCustody(t *testing.T, prepare func(*testing.T) *rig.Rig, command
 	undisturbed.Histmig(command...)
 	want, sent := outcome(undisturbed), undisturbed.Steps(0)
 	cuts := rig.Cuts(len(sent), 1)
-	recorded := rig.Cut{AfterRun: true, Statement: 1 + slices.IndexFunc(sent, func(sql string) bool { return strings.HasPrefix(sql, "MERGE INTO AUDIT.HISTORY.HISTMIG_CHAIN") })}
+	recorded := rig.Cut{AfterRun: true, Statement: 1 + slices.IndexFunc(sent,
+		func(sql string) bool { return strings.HasPrefix(sql, "MERGE INTO AUDIT.HISTORY.HISTMIG_CHAIN") })}
 	if !slices.Contains(cuts, recorded) {
 		cuts = append(cuts, recorded)
 	}
@@ -115,11 +116,14 @@ func TestATaskThatRunsInTheMiddleRaisesNoAlarm(t *testing.T) {
 			})
 			process := r.Start(command...)
 			<-arrived
-			r.Script("INSERT INTO " + view + "LOGIN_HISTORY (EVENT_ID, EVENT_TIMESTAMP, USER_NAME) SELECT 6, EVENT_TIMESTAMP, 'JOE' FROM LOGIN_HISTORY WHERE EVENT_ID = 3;" +
-				"INSERT INTO " + view + "LOGIN_HISTORY (EVENT_ID, EVENT_TIMESTAMP, USER_NAME) SELECT 7, EVENT_TIMESTAMP, 'JANE' FROM LOGIN_HISTORY WHERE EVENT_ID = 3")
+			r.Script("INSERT INTO " + view +
+				"LOGIN_HISTORY (EVENT_ID, EVENT_TIMESTAMP, USER_NAME) SELECT 6, EVENT_TIMESTAMP, 'JOE' FROM LOGIN_HISTORY WHERE EVENT_ID = 3;" +
+				"INSERT INTO " + view +
+				"LOGIN_HISTORY (EVENT_ID, EVENT_TIMESTAMP, USER_NAME) SELECT 7, EVENT_TIMESTAMP, 'JANE' FROM LOGIN_HISTORY WHERE EVENT_ID = 3")
 			r.RunTask("BACKUP_LOGIN_HISTORY")
 			close(ran)
-			if out := process.Wait(); out.Code != 0 || r.Count("SELECT COUNT(*) FROM LOGIN_HISTORY WHERE EVENT_ID > 5") != 2 {
+			if out := process.Wait(); out.Code != 0 ||
+				r.Count("SELECT COUNT(*) FROM LOGIN_HISTORY WHERE EVENT_ID > 5") != 2 {
 				t.Fatalf("exit %d:\n%s", out.Code, out.Stderr)
 			}
 			r.Histmig(approve...)

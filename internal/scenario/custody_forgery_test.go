@@ -30,7 +30,8 @@ func changedDays(r verify.Result) (found []string) {
 
 // The smallest change of each type. A NULL becomes the least value there is.
 var nudges = map[string]string{
-	"TEXT": "COALESCE(%s || ' ', '')", "FIXED": "COALESCE(%s + 1, 0)", "REAL": "COALESCE(NULLIF(%s * 1.0000000000000002::FLOAT, 0), '5e-324'::FLOAT)",
+	"TEXT": "COALESCE(%s || ' ', '')", "FIXED": "COALESCE(%s + 1, 0)",
+	"REAL":    "COALESCE(NULLIF(%s * 1.0000000000000002::FLOAT, 0), '5e-324'::FLOAT)",
 	"BOOLEAN": "COALESCE(NOT %s, FALSE)", "TIMESTAMP_LTZ": "COALESCE(DATEADD(MILLISECOND, 1, %s), CURRENT_TIMESTAMP())",
 	"VARIANT": "IFF(%s IS NULL, PARSE_JSON('null'), NULL)", "OBJECT": "IFF(%s IS NULL, OBJECT_CONSTRUCT(), NULL)",
 }
@@ -46,15 +47,18 @@ func TestTheAuditNamesTheDayOfAChangeToAnyColumn(t *testing.T) {
 	// Each column is changed on a day of its own, so that one audit shows that none goes unseen.
 	var want []string
 	for _, archive := range rig.Archives() {
-		dated := map[string]string{"LOGIN_HISTORY": "EVENT_TIMESTAMP", "QUERY_HISTORY": "END_TIME", "COPY_HISTORY": "LAST_LOAD_TIME", "TASK_HISTORY": "COMPLETED_TIME"}[archive]
-		firsts := r.Rows("SELECT TO_DATE(%s), DATE_PART(EPOCH_MICROSECOND, MIN(%[1]s)) FROM %s GROUP BY 1 ORDER BY 1", dated, archive)
+		dated := map[string]string{"LOGIN_HISTORY": "EVENT_TIMESTAMP", "QUERY_HISTORY": "END_TIME",
+			"COPY_HISTORY": "LAST_LOAD_TIME", "TASK_HISTORY": "COMPLETED_TIME"}[archive]
+		firsts := r.Rows("SELECT TO_DATE(%s), DATE_PART(EPOCH_MICROSECOND, MIN(%[1]s)) FROM %s GROUP BY 1 ORDER BY 1",
+			dated, archive)
 		var set []string
 		for i, column := range r.Show("SHOW COLUMNS IN TABLE "+archive, "column_name", "data_type") {
 			name, kind, _ := strings.Cut(column, `|{"type":"`)
 			kind, _, _ = strings.Cut(kind, `"`)
 			day, at, _ := strings.Cut(firsts[i], "|")
 			name = sqltext.Ident(name).String()
-			set = append(set, fmt.Sprintf("%s = IFF(DATE_PART(EPOCH_MICROSECOND, %s) = %s, %s, %[1]s)", name, dated, at, fmt.Sprintf(nudges[kind], name)))
+			set = append(set, fmt.Sprintf("%s = IFF(DATE_PART(EPOCH_MICROSECOND, %s) = %s, %s, %[1]s)", name, dated, at,
+				fmt.Sprintf(nudges[kind], name)))
 			want = append(want, archive+" "+day)
 		}
 		r.Script("UPDATE " + archive + " SET " + strings.Join(set, ", "))
@@ -79,13 +83,17 @@ func TestAnEntryThatTheOwnerAddsDoesNotResealAForgottenDay(t *testing.T) {
 	r.Script("UPDATE LOGIN_HISTORY SET USER_NAME = 'JOE' WHERE EVENT_ID = 1")
 	forged := stored[0].Entry // dated when the source still had the day
 	forged.Empty, forged.Days = nil, slices.Clone(forged.Days[:1])
-	table := digestsql.Table{DatedBy: "EVENT_TIMESTAMP", Columns: sqltext.Columns{{Name: "EVENT_ID", Type: sqltext.Type{Name: "NUMBER"}},
-		{Name: "EVENT_TIMESTAMP", Type: sqltext.Type{Name: "TIMESTAMP_LTZ"}}, {Name: "USER_NAME", Type: sqltext.Type{Name: "VARCHAR"}}, {Name: "CLIENT_IP", Type: sqltext.Type{Name: "VARCHAR"}}}}
-	hash := r.Rows("SELECT day_hash FROM (%s) ORDER BY utc_day", digest.TreeSQL(table.Columns, table.DaySQL(), "FALSE", "LOGIN_HISTORY"))[0]
+	table := digestsql.Table{DatedBy: "EVENT_TIMESTAMP",
+		Columns: sqltext.Columns{{Name: "EVENT_ID", Type: sqltext.Type{Name: "NUMBER"}},
+			{Name: "EVENT_TIMESTAMP", Type: sqltext.Type{Name: "TIMESTAMP_LTZ"}}, {Name: "USER_NAME",
+				Type: sqltext.Type{Name: "VARCHAR"}}, {Name: "CLIENT_IP", Type: sqltext.Type{Name: "VARCHAR"}}}}
+	hash := r.Rows("SELECT day_hash FROM (%s) ORDER BY utc_day",
+		digest.TreeSQL(table.Columns, table.DaySQL(), "FALSE", "LOGIN_HISTORY"))[0]
 	if err := forged.Days[0].Digest.UnmarshalText([]byte(hash)); err != nil {
 		t.Fatal(err)
 	}
-	r.Rows(ledger.Statements{Schema: sqltext.Schema{Database: snowsim.Database, Name: snowsim.Schema}}.AppendChain(stored.Append(forged)[len(stored):]))
+	r.Rows(ledger.Statements{Schema: sqltext.Schema{Database: snowsim.Database,
+		Name: snowsim.Schema}}.AppendChain(stored.Append(forged)[len(stored):]))
 
 	r.Histmig("verify", "--strict") // the chain agrees with itself
 	want := []string{"LOGIN_HISTORY " + forged.Days[0].Date.String()}

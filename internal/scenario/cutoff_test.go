@@ -84,7 +84,8 @@ const newLogin = "INSERT INTO SNOWFLAKE.ACCOUNT_USAGE.LOGIN_HISTORY (EVENT_ID, E
 
 func TestCutOffFurtherTrackConvergesOnRerun(t *testing.T) {
 	t.Parallel()
-	requireConvergence(t, 1, installed(t), []string{"WAREHOUSE_METERING_HISTORY"}, "up", "--with", "cost", "--without", "copy_history")
+	requireConvergence(t, 1, installed(t), []string{"WAREHOUSE_METERING_HISTORY"}, "up", "--with", "cost", "--without",
+		"copy_history")
 }
 
 func TestCutOffNotifyConvergesOnRerun(t *testing.T) {
@@ -125,7 +126,8 @@ func TestAPauseThatOvertakesAnUpHolds(t *testing.T) {
 	close(paused)
 	out := up.Wait()
 	state := r.Show("SHOW TASKS LIKE 'BACKUP_LOGIN_HISTORY'", "state")
-	if pause.Code != 0 || out.Code != 0 || state[0] != "suspended" || !strings.Contains(out.Stderr, "LOGIN_HISTORY is left suspended") {
+	if pause.Code != 0 || out.Code != 0 || state[0] != "suspended" ||
+		!strings.Contains(out.Stderr, "LOGIN_HISTORY is left suspended") {
 		t.Errorf("the task is %s after:\n%s\n%s", state, pause.Stderr, out.Stderr)
 	}
 	r.Script(newLogin)
@@ -152,7 +154,8 @@ func TestASignalAbortsTheStatementInSnowflake(t *testing.T) {
 		t.Fatal(err)
 	}
 	out := process.Wait()
-	aborted := slices.ContainsFunc(r.Requests(), func(request snowsim.Request) bool { return request.Kind == snowsim.KindAbort })
+	aborted := slices.ContainsFunc(r.Requests(),
+		func(request snowsim.Request) bool { return request.Kind == snowsim.KindAbort })
 	if held := r.Count("SELECT COUNT(TOKEN) FROM HISTMIG_LOCK"); out.Code != 1 || !aborted || held != 0 {
 		t.Errorf("exit %d, statement aborted %v, locks held %d:\n%s", out.Code, aborted, held, out.Stderr)
 	}
@@ -178,8 +181,10 @@ func TestEightFirstDeploysAtOnceRunEachMigrationOnce(t *testing.T) {
 		sent[sql] = true
 	}
 	again := rig.Result[deploy.Result](r, 0, "up")
-	if entries := r.Count("SELECT COUNT(*) FROM HISTMIG_LOG"); again.Changed || entries != again.To[migration.Embedded] {
-		t.Errorf("the log has %d entries at version %d, and a ninth deploy changed something: %v", entries, again.To[migration.Embedded], again.Changed)
+	if entries := r.Count("SELECT COUNT(*) FROM HISTMIG_LOG"); again.Changed ||
+		entries != again.To[migration.Embedded] {
+		t.Errorf("the log has %d entries at version %d, and a ninth deploy changed something: %v", entries,
+			again.To[migration.Embedded], again.Changed)
 	}
 	for _, archive := range rig.Archives() {
 		r.RequireEqual(archive, "BIND_VALUES")

@@ -53,9 +53,12 @@ func drawNumber(scale int) func(*rand.Rand) value {
 
 func drawFloat(random *rand.Rand) value {
 	power := math.Ldexp(1, random.IntN(2098)-1074)
-	f := oneOf(random, 1.0, -1) * oneOf(random, math.Float64frombits(random.Uint64()), random.Float64(), power, math.Nextafter(power, 0),
-		math.Nextafter(power, math.Inf(1)), power*math.Sqrt2, oneOf(random, 0, math.NaN(), math.Inf(1), math.MaxFloat64, math.SmallestNonzeroFloat64))
-	return value{"'" + strings.TrimPrefix(strconv.FormatFloat(f, 'g', -1, 64), "+") + "'", func(r *digest.Row, i int) { r.Float(i, f) }}
+	f := oneOf(random, 1.0, -1) * oneOf(random, math.Float64frombits(random.Uint64()), random.Float64(), power,
+		math.Nextafter(power, 0),
+		math.Nextafter(power, math.Inf(1)), power*math.Sqrt2,
+		oneOf(random, 0, math.NaN(), math.Inf(1), math.MaxFloat64, math.SmallestNonzeroFloat64))
+	return value{"'" + strings.TrimPrefix(strconv.FormatFloat(f, 'g', -1, 64), "+") + "'",
+		func(r *digest.Row, i int) { r.Float(i, f) }}
 }
 
 func drawTime(layout string, zoned bool, set func(*digest.Row, int, time.Time)) func(*rand.Rand) value {
@@ -98,7 +101,8 @@ func TestSQLAndGoAgreeOnEveryType(t *testing.T) {
 	check(t, err)
 	defer sim.Close()
 	random := rand.New(rand.NewPCG(12, 5))
-	table := digestsql.Table{Name: sqltext.Schema{Database: snowsim.Database, Name: snowsim.Schema}.Object("T"), DatedBy: "DAY"}
+	table := digestsql.Table{Name: sqltext.Schema{Database: snowsim.Database, Name: snowsim.Schema}.Object("T"),
+		DatedBy: "DAY"}
 	var names []sqltext.Ident
 	var selected []string
 	for i, k := range columnKinds() {
@@ -136,7 +140,8 @@ func TestSQLAndGoAgreeOnEveryType(t *testing.T) {
 	}
 	want, err := tree.Sums()
 	check(t, err)
-	_, err = sim.Exec(t.Context(), fmt.Sprintf("CREATE TABLE T AS SELECT %s FROM VALUES %s", strings.Join(selected, ", "), strings.Join(rows, ", ")))
+	_, err = sim.Exec(t.Context(), fmt.Sprintf("CREATE TABLE T AS SELECT %s FROM VALUES %s",
+		strings.Join(selected, ", "), strings.Join(rows, ", ")))
 	check(t, err)
 	check(t, digest.Check(table.Name, table.Columns))
 	got, err := sim.Exec(t.Context(), digest.TreeSQL(table.Columns, table.DaySQL(), "FALSE", "T"))
@@ -153,7 +158,8 @@ func TestSQLAndGoAgreeOnEveryType(t *testing.T) {
 }
 
 func TestATypeWithNoExactTextIsRefusedByName(t *testing.T) {
-	err := digest.Check(sqltext.Object{Name: "T"}, sqltext.Columns{{Name: "PLACE", Type: sqltext.Type{Name: "GEOGRAPHY"}}})
+	err := digest.Check(sqltext.Object{Name: "T"},
+		sqltext.Columns{{Name: "PLACE", Type: sqltext.Type{Name: "GEOGRAPHY"}}})
 	if err == nil || !strings.Contains(err.Error(), "PLACE is a GEOGRAPHY") {
 		t.Errorf("got %v", err)
 	}

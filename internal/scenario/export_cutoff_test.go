@@ -52,7 +52,8 @@ func TestCutOffExportConvergesOnRerun(t *testing.T) {
 	mark := len(a.Requests())
 	whole := a.transfer(0, "export")
 	sent, strays := a.Steps(mark), 0
-	beforeManifest := rig.Cut{Statement: 1 + slices.IndexFunc(sent, func(sql string) bool { return strings.Contains(sql, "SINGLE") })}
+	beforeManifest := rig.Cut{Statement: 1 +
+		slices.IndexFunc(sent, func(sql string) bool { return strings.Contains(sql, "SINGLE") })}
 	for i, cut := range append(cuts(sent), beforeManifest) {
 		command, folder := []string{"export", "--stage", vault + strconv.Itoa(i)}, a.folder()+strconv.Itoa(i)
 		t.Logf("%s: %.100s", cut, a.CutOff(cut, command...))
@@ -63,7 +64,8 @@ func TestCutOffExportConvergesOnRerun(t *testing.T) {
 			left = nil
 		}
 		if strays += len(left); checked.Archives[0].Rows != whole.Rows || !slices.Equal(checked.Stray, left) {
-			t.Errorf("%s: %d rows of %d count, and the strays are %q, not %q", cut, checked.Archives[0].Rows, whole.Rows, checked.Stray, left)
+			t.Errorf("%s: %d rows of %d count, and the strays are %q, not %q", cut, checked.Archives[0].Rows,
+				whole.Rows, checked.Stray, left)
 		}
 		for _, name := range left {
 			if !strings.Contains(rerun.Stderr, name) {
@@ -133,7 +135,8 @@ func TestExportsAndRestoresAndDeploysAtOnceTakeTurns(t *testing.T) {
 	t.Parallel()
 	a := sealedLogins(t)
 	race := func(command string) {
-		processes := []*rig.Process{a.Start(command, "--stage", vault), a.Start("up", "1"), a.Start(command, "--stage", vault)}
+		processes := []*rig.Process{a.Start(command, "--stage", vault), a.Start("up", "1"),
+			a.Start(command, "--stage", vault)}
 		for _, p := range processes {
 			if out := p.Wait(); out.Code != 0 {
 				t.Fatalf("exit %d in a race of %s:\n%s", out.Code, command, out.Stderr)
@@ -171,7 +174,8 @@ func TestThePreviewsShowWhatIsSent(t *testing.T) {
 	mark = len(next.Requests())
 	next.transfer(0, "restore")
 	for _, sql := range next.Writes(mark) {
-		if strings.Contains(sql, "LOGIN_HISTORY") && !strings.Contains(sql, "HISTMIG_CHAIN") && !strings.Contains(script, sql) {
+		if strings.Contains(sql, "LOGIN_HISTORY") && !strings.Contains(sql, "HISTMIG_CHAIN") &&
+			!strings.Contains(script, sql) {
 			t.Errorf("restore sent what its preview did not print:\n%s", sql)
 		}
 	}

@@ -39,25 +39,32 @@ func TestDamageIsFoundAndNeverRestored(t *testing.T) {
 		damage           func()
 		offline, restore string // what each says; restore is not run without it
 	}{
-		{"a changed value", func() { edit(data, "USER_", "LOSER") }, "are not those that were sealed", "do not match the seal"},
+		{"a changed value", func() { edit(data, "USER_", "LOSER") }, "are not those that were sealed",
+			"do not match the seal"},
 		{"a missing file", func() { check(t, os.Remove(data)) }, name + " is missing", name + " is missing"},
 		{"a file cut short", func() { check(t, os.Truncate(data, 500)) }, "cut short", "cannot be loaded"},
 		{"a link out of the folder", func() { link(data, filepath.Join(whole, name)) }, "path escapes", ""},
-		{"a linked manifest", func() { link(first, filepath.Join(whole, manifest.Folder, manifest.Name(1))) }, "path escapes", ""},
-		{"a path out of the folder", func() { edit(first, `"path":"`, `"path":"../whole/`) }, "is not that of a file in", "is not that of a file in"},
-		{"a changed seal", func() { edit(first, `\"rows\":`, `\"rows\":1`) }, "its chain is broken", "its chain is broken"},
+		{"a linked manifest", func() { link(first, filepath.Join(whole, manifest.Folder, manifest.Name(1))) },
+			"path escapes", ""},
+		{"a path out of the folder", func() { edit(first, `"path":"`, `"path":"../whole/`) },
+			"is not that of a file in", "is not that of a file in"},
+		{"a changed seal", func() { edit(first, `\"rows\":`, `\"rows\":1`) }, "its chain is broken",
+			"its chain is broken"},
 		{"a manifest that is no JSON", func() { edit(first, `{`, `<`) }, "is not a manifest", "is damaged"},
 		{"a huge manifest", func() { check(t, os.Truncate(first, 1<<30)) }, "limit of 2 MB", "limit of 2 MB"},
-		{"a missing manifest", func() { check(t, os.Rename(first, strings.Replace(first, "1.json", "2.json", 1))) }, "000001.json is missing", "000001.json is missing"},
+		{"a missing manifest", func() { check(t, os.Rename(first, strings.Replace(first, "1.json", "2.json", 1))) },
+			"000001.json is missing", "000001.json is missing"},
 	} {
 		c.damage()
-		if faults := a.checkOffline(3, a.folder(), "--head", a.head()).Faults; len(faults) != 1 || !strings.Contains(faults[0].Cause, c.offline) {
+		if faults := a.checkOffline(3, a.folder(), "--head", a.head()).Faults; len(faults) != 1 ||
+			!strings.Contains(faults[0].Cause, c.offline) {
 			t.Errorf("%s: verify found %v", c.name, faults)
 		}
 		if c.restore != "" {
 			next.Script("DELETE FROM LOGIN_HISTORY")
 			out := next.Exits(3, "restore", "--stage", vault)
-			rows, forged := next.Count("SELECT COUNT(*) FROM LOGIN_HISTORY"), next.Count("SELECT COUNT(*) FROM LOGIN_HISTORY WHERE USER_NAME NOT LIKE 'USER%'")
+			rows, forged := next.Count("SELECT COUNT(*) FROM LOGIN_HISTORY"),
+				next.Count("SELECT COUNT(*) FROM LOGIN_HISTORY WHERE USER_NAME NOT LIKE 'USER%'")
 			if !strings.Contains(out.Stderr, c.restore) || rows >= int(exported.Rows) || forged > 0 {
 				t.Errorf("%s: restore left %d rows, %d of them forged, and said:\n%s", c.name, rows, forged, out.Stderr)
 			}

@@ -33,7 +33,8 @@ func TestEveryValueOutlivesTheAccount(t *testing.T) {
 	if r := next.transfer(3, "restore"); r.Rows != 0 || len(r.Faults) != 1 {
 		t.Errorf("without the archive, restore gave %+v", r)
 	}
-	writeFile(t, filepath.Join(local, "000002_later.up.sql"), "ALTER TABLE {{.Schema}}.ODDITIES ADD COLUMN IF NOT EXISTS LATER VARCHAR;")
+	writeFile(t, filepath.Join(local, "000002_later.up.sql"),
+		"ALTER TABLE {{.Schema}}.ODDITIES ADD COLUMN IF NOT EXISTS LATER VARCHAR;")
 	writeFile(t, filepath.Join(local, "000002_later.down.sql"), "")
 	next.Histmig("up", "--dir", local)
 	next.Script("ALTER ACCOUNT SET TIMEZONE = 'Asia/Kathmandu'")

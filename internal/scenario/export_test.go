@@ -75,7 +75,8 @@ func (a exporter) requireSame(other exporter, archive, datedBy string, before da
 	for _, name := range other.Columns(archive) {
 		columns = append(columns, sqltext.Ident(name))
 	}
-	query := "SELECT " + sqltext.JoinIdents(columns, ", ") + " FROM " + archive + " WHERE " + datedBy + " < '" + before.String() + "'"
+	query := "SELECT " + sqltext.JoinIdents(columns, ", ") + " FROM " + archive + " WHERE " + datedBy + " < '" +
+		before.String() + "'"
 	got, want := slices.Sorted(slices.Values(a.Rows(query))), slices.Sorted(slices.Values(other.Rows(query)))
 	if len(want) == 0 || !slices.Equal(got, want) {
 		a.t.Errorf("%s has %d rows, want %d:\n got %.3000q\nwant %.3000q", archive, len(got), len(want), got, want)

@@ -53,9 +53,12 @@ func TestRoleHoldersOutliveTheViewsOfGrants(t *testing.T) {
 		change string
 		adds   map[string]int
 	}{
-		{"UPDATE ~USERS SET LAST_SUCCESS_LOGIN = @1", map[string]int{"USERS": 0, "ROLES": 0, "GRANTS_TO_USERS": 0, "GRANTS_TO_ROLES": 0}},
-		{"UPDATE ~GRANTS_TO_USERS SET DELETED_ON = @1 WHERE GRANTEE_NAME = 'ANN'", map[string]int{"GRANTS_TO_USERS": 1}},
-		{"INSERT INTO ~GRANTS_TO_USERS (ROLE, GRANTEE_NAME, CREATED_ON) SELECT 'ACCOUNTADMIN', 'ANN', @2", map[string]int{"GRANTS_TO_USERS": 1}},
+		{"UPDATE ~USERS SET LAST_SUCCESS_LOGIN = @1",
+			map[string]int{"USERS": 0, "ROLES": 0, "GRANTS_TO_USERS": 0, "GRANTS_TO_ROLES": 0}},
+		{"UPDATE ~GRANTS_TO_USERS SET DELETED_ON = @1 WHERE GRANTEE_NAME = 'ANN'",
+			map[string]int{"GRANTS_TO_USERS": 1}},
+		{"INSERT INTO ~GRANTS_TO_USERS (ROLE, GRANTEE_NAME, CREATED_ON) SELECT 'ACCOUNTADMIN', 'ANN', @2",
+			map[string]int{"GRANTS_TO_USERS": 1}},
 		{"DELETE FROM ~GRANTS_TO_ROLES WHERE NAME = 'ORDERS'", map[string]int{"GRANTS_TO_ROLES": 1}},
 		{"UPDATE ~USERS SET NAME = 'ROB' WHERE NAME = 'BOB'; UPDATE ~GRANTS_TO_USERS SET GRANTEE_NAME = 'ROB' WHERE GRANTEE_NAME = 'BOB'",
 			map[string]int{"USERS": 1, "GRANTS_TO_USERS": 2}},
@@ -89,9 +92,11 @@ func TestRoleHoldersOutliveTheViewsOfGrants(t *testing.T) {
 		}
 	}
 	expect("ROLE = 'ACCOUNTADMIN'",
-		"ANN|-90|1|NULL", "ANN|2|NULL|NULL", "BOB|-75|5|ON_CALL", "CY|-70|-60|NULL", "DEE|-40|5|TEMP", "ROB|5|6|ON_CALL")
+		"ANN|-90|1|NULL", "ANN|2|NULL|NULL", "BOB|-75|5|ON_CALL", "CY|-70|-60|NULL", "DEE|-40|5|TEMP",
+		"ROB|5|6|ON_CALL")
 	expect("ROLE = 'SYSADMIN' AND USER_NAME = 'BOB'", "BOB|-75|5|ON_CALL > ACCOUNTADMIN")
-	expect("ROLE IN ('READER', 'PUBLIC')", "ANN|-5|NULL|PUBLIC", "BOB|-5|5|PUBLIC", "CY|-5|NULL|PUBLIC", "DEE|-5|NULL|PUBLIC", "ROB|5|6|PUBLIC")
+	expect("ROLE IN ('READER', 'PUBLIC')", "ANN|-5|NULL|PUBLIC", "BOB|-5|5|PUBLIC", "CY|-5|NULL|PUBLIC",
+		"DEE|-5|NULL|PUBLIC", "ROB|5|6|PUBLIC")
 
 	// Two roles change places between runs, so for all that the archive knows each held the other for a while.
 	r.Script(expand(`DELETE FROM ~GRANTS_TO_ROLES WHERE NAME = 'SYSADMIN';

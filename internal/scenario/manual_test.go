@@ -20,7 +20,8 @@ var (
 
 func TestEveryLinkInTheManualLeadsSomewhere(t *testing.T) {
 	t.Parallel()
-	for _, page := range slices.Concat(must(filepath.Glob("../../*.md")), must(filepath.Glob("../../docs/*.md")), must(filepath.Glob("../../docs/*/*.md"))) {
+	for _, page := range slices.Concat(must(filepath.Glob("../../*.md")), must(filepath.Glob("../../docs/*.md")),
+		must(filepath.Glob("../../docs/*/*.md"))) {
 		for _, found := range link.FindAllStringSubmatch(string(must(os.ReadFile(page))), -1) {
 			target := filepath.Join(filepath.Dir(page), cmp.Or(found[1], filepath.Base(page)))
 			_, err := os.Stat(target)

@@ -14,7 +14,8 @@ import (
 func TestADeployGoesOnAfterRepliesThatBreakOffHalfway(t *testing.T) {
 	t.Parallel()
 	r := rig.New(t, snowsim.Options{Days: 2, QueriesPerDay: 30, Arrow: true})
-	write(t, r, "local/1_notes.up.sql", "CREATE TABLE {{.Schema}}.NOTES (N INT);\nINSERT INTO {{.Schema}}.NOTES VALUES (1);\n")
+	write(t, r, "local/1_notes.up.sql",
+		"CREATE TABLE {{.Schema}}.NOTES (N INT);\nINSERT INTO {{.Schema}}.NOTES VALUES (1);\n")
 	write(t, r, "local/1_notes.down.sql", "DROP TABLE {{.Schema}}.NOTES;\n")
 	starts := []string{"SELECT", "SHOW", "CREATE", "UPDATE", "MERGE", "INSERT", "EXECUTE TASK"}
 	var broken sync.Map

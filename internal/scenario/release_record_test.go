@@ -126,7 +126,8 @@ func TestRecordWhatTheSecondReleaseStores(t *testing.T) {
 	saveFixture(t, secondFixtures+"account.sql", about, dumpState(t, old))
 	saveFixture(t, secondFixtures+"restored.sql", about, dumpState(t, restored))
 	for _, name := range []string{"earlier-head.json", "head.json", "restored-head.json"} {
-		saveFixture(t, secondFixtures+"files/"+name, "", []string{strings.TrimSpace(fixture(filepath.Join(old.Dir, name)))})
+		saveFixture(t, secondFixtures+"files/"+name, "",
+			[]string{strings.TrimSpace(fixture(filepath.Join(old.Dir, name)))})
 	}
 	if err := os.RemoveAll(secondFixtures + "export"); err != nil {
 		t.Fatal(err)

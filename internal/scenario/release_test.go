@@ -58,8 +58,8 @@ func writeNotesMigration(t *testing.T, r *rig.Rig) {
 
 // secondRelease returns the account OLD as bc58078 left it, with the default schedule and zone. It has both tracks,
 // the local archives EVENTS and KEYS in $HISTMIG_DIR, an alert, and a pause of TASK_HISTORY. Its tasks have that
-// release's bodies and no past runs, and its views hold the rows that were copied. JANE was erased and the oldest days expired
-// between earlier-head.json and head.json, and the export at secondStage goes with head.json.
+// release's bodies and no past runs, and its views hold the rows that were copied. JANE was erased and the oldest days
+// expired between earlier-head.json and head.json, and the export at secondStage goes with head.json.
 func secondRelease(t *testing.T) *rig.Rig {
 	t.Helper()
 	return leftBySecondRelease(t, "OLD", secondLeftAt, "account.sql")
@@ -198,7 +198,8 @@ func TestWhatTheSecondReleaseStoredOpensWhole(t *testing.T) {
 
 	// The views still show JANE, and nothing may bring her back.
 	r.Histmig("verify", "--fix", "--seal", "--head", "head.json")
-	if got := r.Rows("SELECT USER_NAME FROM LOGIN_HISTORY WHERE EVENT_ID < 3"); !slices.Equal(got, []string{"[erased]"}) {
+	if got := r.Rows("SELECT USER_NAME FROM LOGIN_HISTORY WHERE EVENT_ID < 3"); !slices.Equal(got,
+		[]string{"[erased]"}) {
 		t.Errorf("the expired login and the erased one give %v", got)
 	}
 	r.Rows("UPDATE STORAGE_USAGE SET STAGE_BYTES = STAGE_BYTES + 1")

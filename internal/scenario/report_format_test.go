@@ -76,7 +76,8 @@ func textFromTheAccountStaysText(t *testing.T, a reporter) {
 	for i, text := range texts {
 		requireEqual(t, "JSON", objects[i], object{text.stored, text.stored})
 		record := records[i+1]
-		requireEqual(t, "CSV", []string{record[2], record[4], record[len(record)-1]}, []string{text.csv, text.csv, text.csv})
+		requireEqual(t, "CSV", []string{record[2], record[4], record[len(record)-1]},
+			[]string{text.csv, text.csv, text.csv})
 		row := find(t, table, `(?m)^(%d  %s\.S\.%[2]s .*100\.00%%) .*  %[2]s$`, i+1, text.table)
 		rateEnds[width.StringWidth(row[1])] = true
 		find(t, markdown, `(?m)^\| %d \| %s\.S\.%[2]s (\| [^|]+ ){4}\| %[2]s \|$`, i+1, text.markdown)
@@ -88,7 +89,8 @@ func textFromTheAccountStaysText(t *testing.T, a reporter) {
 		all += text.stored
 	}
 	for _, format := range []string{"markdown", "html"} {
-		if out := written(format, "--match", all); strings.Contains(out, "<script") || !strings.Contains(out, "&lt;script") {
+		if out := written(format, "--match", all); strings.Contains(out, "<script") ||
+			!strings.Contains(out, "&lt;script") {
 			t.Fatalf("--match put markup in the %s:\n%s", format, out)
 		}
 	}
@@ -119,7 +121,8 @@ func thePageStandsAloneAndDrawsBarsToTheObjectivesScale(t *testing.T, a reporter
 			} `xml:"line"`
 		} `xml:"g"`
 	}
-	requireEqual(t, "reading the first chart", xml.Unmarshal([]byte(regexp.MustCompile(`(?s)<svg.*?</svg>`).FindString(page)), &svg), nil)
+	requireEqual(t, "reading the first chart",
+		xml.Unmarshal([]byte(regexp.MustCompile(`(?s)<svg.*?</svg>`).FindString(page)), &svg), nil)
 	var bars []string
 	var tops, heights []float64
 	var limit float64
@@ -128,10 +131,12 @@ func thePageStandsAloneAndDrawsBarsToTheObjectivesScale(t *testing.T, a reporter
 			limit = g.Line.Y
 		} else if g.Rect != nil {
 			_, value, _ := strings.Cut(g.Rect.Tip, ": ")
-			bars, tops, heights = append(bars, g.Class+" "+value), append(tops, g.Rect.Y), append(heights, g.Rect.Height)
+			bars, tops, heights = append(bars, g.Class+" "+value), append(tops, g.Rect.Y),
+				append(heights, g.Rect.Height)
 		}
 	}
-	requireEqual(t, "bars", bars, []string{"incomplete 0.00%", "complete no data", "complete 1.00%", "missed 3.00%", "incomplete no data"})
+	requireEqual(t, "bars", bars,
+		[]string{"incomplete 0.00%", "complete no data", "complete 1.00%", "missed 3.00%", "incomplete no data"})
 	requireEqual(t, "the objective's line, at the top of a 1% bar", limit, tops[2])
 	requireEqual(t, "a 3% bar over a 1% bar", strconv.FormatFloat(heights[3]/heights[2], 'f', 1, 64), "3.0")
 }

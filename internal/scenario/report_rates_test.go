@@ -24,7 +24,8 @@ type ratesModel struct {
 func pick[T any](m *ratesModel, choices ...T) T { return choices[m.IntN(len(choices))] }
 
 func (m *ratesModel) near(edge time.Time) time.Time {
-	return edge.Add(pick(m, -9*time.Hour, -time.Hour, -30*time.Minute, -time.Millisecond, 0, 30*time.Minute, time.Hour, 9*time.Hour))
+	return edge.Add(pick(m, -9*time.Hour, -time.Hour, -30*time.Minute, -time.Millisecond, 0, 30*time.Minute, time.Hour,
+		9*time.Hour))
 }
 
 func count(months map[string]*tally, at time.Time) *tally {
@@ -41,9 +42,11 @@ func (m *ratesModel) load(at time.Time) {
 	t.RowsLoaded, t.RowsInError = t.RowsLoaded+rows, t.RowsInError+errors
 	switch m.IntN(6) {
 	case 0:
-		status, t.Failed, t.Failures, t.Counted = pick(m, "Load failed", "LOAD_FAILED"), t.Failed+1, t.Failures+1, t.Counted+1
+		status, t.Failed, t.Failures, t.Counted = pick(m, "Load failed", "LOAD_FAILED"), t.Failed+1, t.Failures+1,
+			t.Counted+1
 	case 1:
-		status, t.Partial, t.Failures, t.Counted = pick(m, "Partially loaded", "PARTIALLY_LOADED"), t.Partial+1, t.Failures+1, t.Counted+1
+		status, t.Partial, t.Failures, t.Counted = pick(m, "Partially loaded", "PARTIALLY_LOADED"), t.Partial+1,
+			t.Failures+1, t.Counted+1
 	case 2:
 		status, t.Skipped = pick(m, "Load skipped", "load-skipped"), t.Skipped+1
 	case 3:
@@ -51,7 +54,8 @@ func (m *ratesModel) load(at time.Time) {
 	default:
 		status, t.Succeeded, t.Counted = pick(m, "Loaded", " LOADED "), t.Succeeded+1, t.Counted+1
 	}
-	m.loadRows = append(m.loadRows, fmt.Sprintf("('T%d', '%s', %d, %d, %s)", m.IntN(3), status, rows, errors, sqltext.Timestamp(at)))
+	m.loadRows = append(m.loadRows,
+		fmt.Sprintf("('T%d', '%s', %d, %d, %s)", m.IntN(3), status, rows, errors, sqltext.Timestamp(at)))
 }
 
 // run stages a task's attempts in a run group. The earlier ones failed, each an hour before the next.
@@ -72,7 +76,8 @@ func (m *ratesModel) run(group, task string, ended time.Time) {
 		t.Failures, t.Counted = t.Failures+1, t.Counted+1
 	}
 	for attempt := retries + pick(m, 1, 2); retries >= 0; attempt, retries = attempt-1, retries-1 {
-		m.taskRows = append(m.taskRows, fmt.Sprintf("('%s', '%s', %d, '%s', %s)", group, task, attempt, state, sqltext.Timestamp(ended)))
+		m.taskRows = append(m.taskRows,
+			fmt.Sprintf("('%s', '%s', %d, '%s', %s)", group, task, attempt, state, sqltext.Timestamp(ended)))
 		state, ended = "FAILED", ended.Add(-time.Hour)
 	}
 }
@@ -83,14 +88,16 @@ func TestRatesEqualAnIndependentCountAcrossTheEdgesOfMonths(t *testing.T) {
 		t.Run(zone, func(t *testing.T) {
 			t.Parallel()
 			a := installReporter(t, zone, 15)
-			m := &ratesModel{Rand: rand.New(rand.NewPCG(1, uint64(len(zone)))), loads: map[string]*tally{}, tasks: map[string]*tally{}}
+			m := &ratesModel{Rand: rand.New(rand.NewPCG(1, uint64(len(zone)))), loads: map[string]*tally{},
+				tasks: map[string]*tally{}}
 			for i := range 15 * 16 { // over a year of edges, so both offsets of a zone are among them
 				edge := a.start(i % 15)
 				m.load(m.near(edge))
 				m.run(fmt.Sprint("group", i), "ROOT", m.near(edge))
 				m.run(fmt.Sprint("group", i), "CHILD", m.near(edge))
 			}
-			a.Script("INSERT INTO COPY_HISTORY (TABLE_NAME, STATUS, ROW_COUNT, ERROR_COUNT, LAST_LOAD_TIME) VALUES " + strings.Join(m.loadRows, ", "))
+			a.Script("INSERT INTO COPY_HISTORY (TABLE_NAME, STATUS, ROW_COUNT, ERROR_COUNT, LAST_LOAD_TIME) VALUES " +
+				strings.Join(m.loadRows, ", "))
 			a.Script("INSERT INTO TASK_HISTORY (GRAPH_RUN_GROUP_ID, NAME, ATTEMPT_NUMBER, STATE, COMPLETED_TIME) VALUES " + strings.Join(m.taskRows, ", "))
 
 			got := rig.Result[reportResult](a.Rig, 0, "report")

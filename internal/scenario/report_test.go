@@ -12,7 +12,8 @@ import (
 	"histmig/internal/snowsim"
 )
 
-// reportResult is the part of the JSON document that tests read. It is declared apart from the product's types on purpose.
+// reportResult is the part of the JSON document that tests read. It is declared apart from the product's types on
+// purpose.
 type reportResult struct {
 	Verdict      string
 	Loads, Tasks section

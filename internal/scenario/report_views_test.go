@@ -20,8 +20,11 @@ func TestTheViewsNeedNoColumnOfALaterMigration(t *testing.T) {
 	r.Histmig("up", "--to", "4")
 	var views strings.Builder
 	file := template.Must(template.ParseFS(migrations.Files, "*_monthly_error_views.up.sql"))
-	requireEqual(t, "rendering", file.Execute(&views, migration.Values{Schema: sqltext.Schema{Database: snowsim.Database, Name: snowsim.Schema}}), nil)
+	requireEqual(t, "rendering", file.Execute(&views,
+		migration.Values{Schema: sqltext.Schema{Database: snowsim.Database, Name: snowsim.Schema}}), nil)
 	r.Script(views.String())
-	requireEqual(t, "files", r.Count("SELECT SUM(FILES) FROM COPY_ERRORS_MONTHLY"), r.Count("SELECT COUNT(*) FROM COPY_HISTORY"))
-	requireEqual(t, "attempts", r.Count("SELECT SUM(RUNS + RETRIES) FROM TASK_ERRORS_MONTHLY"), r.Count("SELECT COUNT(*) FROM TASK_HISTORY"))
+	requireEqual(t, "files", r.Count("SELECT SUM(FILES) FROM COPY_ERRORS_MONTHLY"),
+		r.Count("SELECT COUNT(*) FROM COPY_HISTORY"))
+	requireEqual(t, "attempts", r.Count("SELECT SUM(RUNS + RETRIES) FROM TASK_ERRORS_MONTHLY"),
+		r.Count("SELECT COUNT(*) FROM TASK_HISTORY"))
 }

@@ -32,7 +32,8 @@ func sources() []source {
 		{"LOGIN_HISTORY", "EVENT_ID, EVENT_TIMESTAMP", "%d, %s", "EVENT_ID", 2 * time.Hour},
 		{"QUERY_HISTORY", "QUERY_ID, END_TIME", "'%d', %s", "TO_NUMBER(QUERY_ID)", 45 * time.Minute},
 		{"COPY_HISTORY", "TABLE_ID, LAST_LOAD_TIME", "%d, %s", "TABLE_ID", 2 * days.Day},
-		{"TASK_HISTORY", "RUN_ID, COMPLETED_TIME, NAME, ATTEMPT_NUMBER", "%d, %s, 'T%[1]d', 1", "IFF(NAME LIKE 'BACKUP%', NULL, RUN_ID)", 45 * time.Minute},
+		{"TASK_HISTORY", "RUN_ID, COMPLETED_TIME, NAME, ATTEMPT_NUMBER", "%d, %s, 'T%[1]d', 1",
+			"IFF(NAME LIKE 'BACKUP%', NULL, RUN_ID)", 45 * time.Minute},
 	}
 }
 
@@ -48,7 +49,8 @@ func (s source) stage(r *rig.Rig, rows []stagedRow) {
 	for i, row := range rows {
 		tuples[i] = "(" + fmt.Sprintf(s.values, row.number, instant(row.time)) + ", " + instant(row.visible) + ")"
 	}
-	r.Rows("INSERT INTO SNOWSIM.PENDING.%s (%s, VISIBLE_AT) VALUES %s", s.archive, s.columns, strings.Join(tuples, ", "))
+	r.Rows("INSERT INTO SNOWSIM.PENDING.%s (%s, VISIBLE_AT) VALUES %s", s.archive, s.columns,
+		strings.Join(tuples, ", "))
 }
 
 func (s source) archived(r *rig.Rig) []string {
@@ -112,7 +114,8 @@ func TestAYearOfScheduledRunsLosesAndDoublesNothing(t *testing.T) {
 	}
 	for _, s := range sources() {
 		if got := s.archived(r); !slices.Equal(got, want) {
-			t.Errorf("%s has %d rows, %d of them distinct; want %d", s.archive, len(got), len(slices.Compact(got)), rowsEach)
+			t.Errorf("%s has %d rows, %d of them distinct; want %d", s.archive, len(got), len(slices.Compact(got)),
+				rowsEach)
 		}
 	}
 	for _, a := range rig.Result[status.Status](r, 0, "status", "--check", "--strict").Archives {

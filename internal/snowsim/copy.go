@@ -13,7 +13,8 @@ import (
 )
 
 // Copy starts an account of its own with all that this one holds, and with its time. This one must be Light, and at
-// rest. The copy has no sessions, requests or faults. It keeps its stages' files in that folder, or given "" in its own.
+// rest. The copy has no sessions, requests or faults. It keeps its stages' files in that folder, or given "" in its
+// own.
 func (s *Sim) Copy(ctx context.Context, stages string) (*Sim, error) {
 	listener, err := protocol.Listen("127.0.0.1:0")
 	if err != nil {

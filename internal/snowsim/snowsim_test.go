@@ -56,7 +56,8 @@ func config(sim *snowsim.Sim) sf.Config {
 	port, _ := strconv.Atoi(env["PORT"])
 	return sf.Config{
 		Host: env["HOST"], Port: port, Protocol: env["PROTOCOL"], Account: env["ACCOUNT"], User: env["USER"],
-		Password: env["PASSWORD"], Role: env["ROLE"], Warehouse: env["WAREHOUSE"], Database: env["DATABASE"], Schema: env["SCHEMA"],
+		Password: env["PASSWORD"], Role: env["ROLE"], Warehouse: env["WAREHOUSE"], Database: env["DATABASE"],
+		Schema: env["SCHEMA"],
 	}
 }
 
@@ -103,7 +104,10 @@ func TestEnvironmentConnectsTheDriverToTheAccount(t *testing.T) {
 
 func TestExecIsUnseenByFaultsAndTheLog(t *testing.T) {
 	sim := start(t, snowsim.Options{})
-	sim.Intercept(func(snowsim.Request) snowsim.Fault { return snowsim.Fault{Err: result.Errorf(630, "57014", "timeout")} })
+	sim.Intercept(func(snowsim.Request) snowsim.Fault {
+		return snowsim.Fault{Err: result.Errorf(630, "57014",
+			"timeout")}
+	})
 	_, err := sim.Exec(t.Context(), "SELECT 1")
 	if err != nil || len(sim.Requests()) != 0 {
 		t.Errorf("got %v and requests %v", err, sim.Requests())

@@ -30,14 +30,17 @@ const partLength = 150_000
 
 const storeFileSQL = `MERGE INTO %s AS stored
 USING (
-  SELECT column1 AS VERSION, column2 AS DIRECTION, column3 AS PART, column4 AS FILE_NAME, column5 AS CHECKSUM, column6 AS IS_LAST, column7 AS CONTENT
+  SELECT column1 AS VERSION, column2 AS DIRECTION, column3 AS PART, column4 AS FILE_NAME,
+    column5 AS CHECKSUM, column6 AS IS_LAST, column7 AS CONTENT
   FROM VALUES
     (%d, '%s', %d, %s, '%s', %t, %s)%s
 ) AS given
-ON stored.VERSION = given.VERSION AND stored.DIRECTION = given.DIRECTION AND stored.PART = given.PART AND stored.CHECKSUM = given.CHECKSUM
+ON stored.VERSION = given.VERSION AND stored.DIRECTION = given.DIRECTION
+  AND stored.PART = given.PART AND stored.CHECKSUM = given.CHECKSUM
 WHEN MATCHED THEN UPDATE SET FILE_NAME = given.FILE_NAME, STORED_AT = CURRENT_TIMESTAMP()
 WHEN NOT MATCHED THEN INSERT (VERSION, DIRECTION, PART, FILE_NAME, CHECKSUM, IS_LAST, CONTENT, STORED_AT)
-  VALUES (given.VERSION, given.DIRECTION, given.PART, given.FILE_NAME, given.CHECKSUM, given.IS_LAST, given.CONTENT, CURRENT_TIMESTAMP())`
+  VALUES (given.VERSION, given.DIRECTION, given.PART, given.FILE_NAME, given.CHECKSUM, given.IS_LAST,
+    given.CONTENT, CURRENT_TIMESTAMP())`
 
 // The last part is written last, so a file that has it is whole. Of a version's files, the one stored last counts.
 const storedFilesSQL = `SELECT VERSION, DIRECTION, FILE_NAME, CHECKSUM

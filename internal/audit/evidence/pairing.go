@@ -64,8 +64,8 @@ func (p pairing) isCompared(name sqltext.Ident) bool {
 	return slices.Contains(p.Identifying(), name) || p.IsCompared(name) && (p.isCopied(name) || p.isWatched(name))
 }
 
-// isWatched reports that a column of a revised archive is excluded or rolled back, and that the view has it still. It is
-// compared all the same, so that the digests of a seal do not depend on the settings.
+// isWatched reports that a column of a revised archive is excluded or rolled back, and that the view has it still. It
+// is compared all the same, so that the digests of a seal do not depend on the settings.
 func (p pairing) isWatched(name sqltext.Ident) bool {
 	kept, _ := p.Values.Columns.Find(name)
 	shown, inView := p.view.Find(name)

@@ -100,7 +100,8 @@ func (r *run) tail() string {
 var writing = regexp.MustCompile(`(?m)^(CREATE|ALTER|DROP|INSERT|UPDATE|DELETE|MERGE|TRUNCATE|EXECUTE|GRANT|REVOKE|COMMENT) .*`)
 
 func (r *run) writes() []string {
-	return slices.DeleteFunc(writing.FindAllString(r.stderr.String(), -1), func(line string) bool { return strings.HasPrefix(line, "ALTER SESSION ") })
+	return slices.DeleteFunc(writing.FindAllString(r.stderr.String(), -1),
+		func(line string) bool { return strings.HasPrefix(line, "ALTER SESSION ") })
 }
 
 // look runs histmig, and fails the test if it sends a statement that writes, or leaves the schema changed.
@@ -135,9 +136,11 @@ func (s *scratch) shape() []string {
 	s.t.Helper()
 	in := " IN SCHEMA " + s.schema.String()
 	objects := s.show("SHOW OBJECTS"+in, "name")
-	lines := slices.Concat(objects, s.show("SHOW TASKS"+in, "name", "id", "state", "warehouse", "schedule", "condition", "comment", "definition"))
+	lines := slices.Concat(objects,
+		s.show("SHOW TASKS"+in, "name", "id", "state", "warehouse", "schedule", "condition", "comment", "definition"))
 	for _, name := range s.show("SHOW TASKS"+in, "name") {
-		for _, parameter := range s.show("SHOW PARAMETERS IN TASK "+s.schema.String()+"."+name, "level", "key", "value") {
+		for _, parameter := range s.show("SHOW PARAMETERS IN TASK "+s.schema.String()+"."+name, "level", "key",
+			"value") {
 			if strings.HasPrefix(parameter, "TASK|") {
 				lines = append(lines, name+"|"+parameter)
 			}

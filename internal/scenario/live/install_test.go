@@ -42,7 +42,8 @@ func freshInstall(s *scratch) finding {
 	if seen == 0 {
 		s.t.Fatal("the account's views are empty, so no copy can be checked\nRun this again in two hours, when they show this run's logins")
 	}
-	if r := s.histmig("up", "--schedule", s.schedule(0), "--timezone", "UTC", "--task-timeout", "30m"); len(r.writes()) == 0 {
+	if r := s.histmig("up", "--schedule", s.schedule(0), "--timezone", "UTC", "--task-timeout",
+		"30m"); len(r.writes()) == 0 {
 		s.t.Fatal("--verbose showed no write of the install, so it cannot show that another command wrote nothing")
 	}
 	s.requireTasks("state", "started")
@@ -72,7 +73,8 @@ func (s *scratch) requireComplete() {
 	s.t.Helper()
 	for _, a := range s.archives() {
 		table, identity := s.schema.Object(a.Name), sqltext.JoinIdents(a.Identity(), ", ")
-		if lost, doubled := s.count(lostQuery, identity, s.seenTable(a), table), s.count(doubledQuery, identity, table); lost+doubled > 0 {
+		if lost, doubled := s.count(lostQuery, identity, s.seenTable(a), table),
+			s.count(doubledQuery, identity, table); lost+doubled > 0 {
 			s.t.Fatalf("%s lacks %d rows of its view, and has %d more than once", a.Name, lost, doubled)
 		}
 	}
@@ -93,7 +95,8 @@ func (s *scratch) requireFaithful(a migration.Archive) {
 			names, values = append(names, field.Name.String()), append(values, field.Value)
 		}
 	}
-	if n := s.count(inventedQuery, strings.Join(names, ", "), s.schema.Object(a.Name), a.Time, sqltext.Timestamp(s.ago(7)),
+	if n := s.count(inventedQuery, strings.Join(names, ", "), s.schema.Object(a.Name), a.Time,
+		sqltext.Timestamp(s.ago(7)),
 		strings.Join(values, ", "), a.Source); n > 0 {
 		s.t.Fatalf("%d rows of %s are not in its view, value for value", n, a.Name)
 	}
@@ -102,7 +105,8 @@ func (s *scratch) requireFaithful(a migration.Archive) {
 func sealsAndMends(s *scratch) finding {
 	logins := s.schema.Object("LOGIN_HISTORY")
 	sealed := func() (days int) {
-		for _, a := range result[verify.Result](s, s.histmig("verify", "--seal", "--to", day(s.ago(5)), "--json")).Archives {
+		for _, a := range result[verify.Result](s,
+			s.histmig("verify", "--seal", "--to", day(s.ago(5)), "--json")).Archives {
 			days += a.DaysSealed
 		}
 		return days

@@ -18,14 +18,16 @@ import (
 func (s *scratch) handMade() (own *scratch, table sqltext.Object) {
 	own, part := s.second(), recipe.Logins()
 	table = own.schema.Object(sqltext.Ident(part.Table))
-	own.execIn(own.session(), "USE SCHEMA "+own.schema.String(), part.CreateTable(), part.CreateTask(s.identity.Warehouse.String(), ""),
+	own.execIn(own.session(), "USE SCHEMA "+own.schema.String(), part.CreateTable(),
+		part.CreateTask(s.identity.Warehouse.String(), ""),
 		fmt.Sprintf("INSERT INTO %s (EVENT_ID, EVENT_TIMESTAMP) SELECT 1, %s", table, sqltext.Timestamp(s.ago(500))))
 	return own, table
 }
 
 func (s *scratch) adopt(args ...string) adopt.Result {
 	s.t.Helper()
-	return result[adopt.Result](s, s.histmig(append([]string{"adopt", "--json", "--schedule", s.schedule(7), "--without", s.allBut("LOGIN_HISTORY")}, args...)...))
+	return result[adopt.Result](s, s.histmig(append([]string{"adopt", "--json", "--schedule", s.schedule(7),
+		"--without", s.allBut("LOGIN_HISTORY")}, args...)...))
 }
 
 // statementWith returns the first statement of a script that holds the text.
@@ -88,5 +90,6 @@ func repeatingGrants(s *scratch) finding {
 			return refuted.because("adopt printed %q, and not %s", printed, statement)
 		}
 	}
-	return confirmed.because("after the rename, adopt printed the grants to %s as they were made", sqltext.JoinIdents(roles, " and "))
+	return confirmed.because("after the rename, adopt printed the grants to %s as they were made",
+		sqltext.JoinIdents(roles, " and "))
 }

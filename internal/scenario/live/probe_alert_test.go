@@ -62,7 +62,8 @@ func alertRuns(s *scratch) finding {
 	if !live.IsOwn() || len(live.Differences(*wanted)) > 0 {
 		return refuted.because("SHOW ALERTS gives %+v", live)
 	}
-	if _, err := s.executeAlert(); err == nil || !strings.Contains(err.Error(), "ACTION_FAILED") || !strings.Contains(err.Error(), absent) {
+	if _, err := s.executeAlert(); err == nil || !strings.Contains(err.Error(), "ACTION_FAILED") ||
+		!strings.Contains(err.Error(), absent) {
 		return refuted.because("with a task missing, the action did not fail for its integration alone: %v", err)
 	}
 	copier := s.define("BACKUP_PROBE_ALERT", task.Wanted(s.settings(), "SELECT 1"))

@@ -73,7 +73,8 @@ func badLoads(s *scratch) finding {
 	return s.judgeRefusals(s.session(),
 		refusal{load(stage, "PARQUET"), snowflake.IsBadData},
 		refusal{load(stage, "JSON"), snowflake.IsBadData},
-		refusal{load(s.schema.Object("PROBE_ABSENT"), "JSON"), func(err error) bool { return !snowflake.IsBadData(err) }})
+		refusal{load(s.schema.Object("PROBE_ABSENT"), "JSON"),
+			func(err error) bool { return !snowflake.IsBadData(err) }})
 }
 
 // lockTimeout frees the table just as the statement is sent for the second time.

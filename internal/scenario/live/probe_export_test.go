@@ -37,7 +37,8 @@ func (s *scratch) newOddities(further ...string) oddities {
 	text, err := os.ReadFile(up)
 	o.must(err)
 	const last = "ITEMS ARRAY"
-	widened := strings.Replace(moved.Replace(string(text)), last, strings.Join(append([]string{last}, further...), ", "), 1)
+	widened := strings.Replace(moved.Replace(string(text)), last,
+		strings.Join(append([]string{last}, further...), ", "), 1)
 	o.must(os.WriteFile(up, []byte(widened), 0o600))
 	return o
 }
@@ -122,5 +123,6 @@ func parquetIsRead(s *scratch) finding {
 	if o.must(err); !checked.Intact {
 		return refuted.because("%s", checked.Faults[0].Cause)
 	}
-	return confirmed.because("%d rows in %d files, with 100 MB of text, have their sealed digests", checked.Archives[0].Rows, checked.Archives[0].Files)
+	return confirmed.because("%d rows in %d files, with 100 MB of text, have their sealed digests",
+		checked.Archives[0].Rows, checked.Archives[0].Files)
 }

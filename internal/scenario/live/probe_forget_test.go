@@ -18,7 +18,8 @@ const peopleUp = `-- histmig:archive  PEOPLE
 -- histmig:key      ID
 -- histmig:person   NAME
 -- histmig:personal DETAIL, ITEMS
-CREATE TABLE IF NOT EXISTS {{.Schema}}.PEOPLE (` + peopleColumns + `, HISTMIG_SEEN_AT TIMESTAMP_LTZ(6), HISTMIG_GONE BOOLEAN)
+CREATE TABLE IF NOT EXISTS {{.Schema}}.PEOPLE (` + peopleColumns +
+	`, HISTMIG_SEEN_AT TIMESTAMP_LTZ(6), HISTMIG_GONE BOOLEAN)
   DEFAULT_DDL_COLLATION = '' COMMENT = 'histmig archive';
 
 CREATE TASK IF NOT EXISTS {{.Schema}}.BACKUP_PEOPLE
@@ -34,15 +35,18 @@ func forgetting(s *scratch) finding {
 	own.exec(`INSERT INTO %s SELECT column1, column2, TO_VARIANT(column2), OBJECT_CONSTRUCT('id', column1), ARRAY_CONSTRUCT(column2)
 		FROM VALUES (1, 'PROBE_RENAMED'), (2, 'PROBE_KEPT')`, source)
 	own.must(os.WriteFile(filepath.Join(local, "000001_people.up.sql"), fmt.Appendf(nil, peopleUp, source), 0o600))
-	own.must(os.WriteFile(filepath.Join(local, "000001_people.down.sql"), []byte("DROP TASK IF EXISTS {{.Schema}}.BACKUP_PEOPLE;\n"), 0o600))
+	own.must(os.WriteFile(filepath.Join(local, "000001_people.down.sql"),
+		[]byte("DROP TASK IF EXISTS {{.Schema}}.BACKUP_PEOPLE;\n"), 0o600))
 	own.installOnly(local)
 	own.exec("UPDATE %s SET HISTMIG_SEEN_AT = DATEADD(DAY, -400, HISTMIG_SEEN_AT)", table)
 	own.exec("INSERT INTO %s (ID, NAME, HISTMIG_SEEN_AT, HISTMIG_GONE) SELECT 1, 'PROBE_FORMER', DATEADD(DAY, -410, CURRENT_TIMESTAMP()), FALSE", table)
 	own.histmig("verify", "--dir", local, "--seal")
 	destroy := func(args ...string) int64 {
-		return result[forget.Receipt](own, own.histmig(append(args, "--dir", local, "--reason", "probe", "--drop-data", "--yes", "--json")...)).Rows
+		return result[forget.Receipt](own,
+			own.histmig(append(args, "--dir", local, "--reason", "probe", "--drop-data", "--yes", "--json")...)).Rows
 	}
-	if erased, expired := destroy("erase", "--user", "probe_former"), destroy("expire", "--keep", "380d"); erased != 2 || expired != 1 {
+	if erased, expired := destroy("erase", "--user", "probe_former"),
+		destroy("expire", "--keep", "380d"); erased != 2 || expired != 1 {
 		return refuted.because("%d versions were erased and %d expired, where 2 and 1 were due", erased, expired)
 	}
 	own.histmig("verify", "--dir", local)

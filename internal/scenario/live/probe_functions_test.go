@@ -67,7 +67,8 @@ func (s *scratch) witness(name sqltext.Ident, args ...string) finding {
 	}
 	for _, w := range result[verify.Result](own, r).Witnesses {
 		if w.Archive == name && w.Unseen > 0 {
-			return refuted.because("the view lacks %d of the %d that the function lists, such as %s", w.Unseen, w.Listed, w.Example)
+			return refuted.because("the view lacks %d of the %d that the function lists, such as %s", w.Unseen,
+				w.Listed, w.Example)
 		} else if w.Archive == name && w.Listed > 0 {
 			return confirmed.because("the view has all %d that the function lists", w.Listed)
 		}
@@ -96,14 +97,16 @@ func loadInProgress(s *scratch) finding {
 		return noLoadedTable()
 	}
 	loads := func(comparison string) string {
-		return fmt.Sprintf(pipedLoadsQuery, table.Schema.Database, sqltext.Literal(table.String()), sqltext.Timestamp(s.ago(1)), comparison)
+		return fmt.Sprintf(pipedLoadsQuery, table.Schema.Database, sqltext.Literal(table.String()),
+			sqltext.Timestamp(s.ago(1)), comparison)
 	}
 	running := s.column("%s ORDER BY 1 DESC LIMIT 1", loads("="))
 	if len(running) == 0 {
 		return untold.because("no pipe is loading a file into %s just now", table)
 	}
 	listed := func(comparison string) bool {
-		return s.count("SELECT COUNT(*) FROM (%s INTERSECT SELECT %s)", loads(comparison), sqltext.Literal(running[0])) > 0
+		return s.count("SELECT COUNT(*) FROM (%s INTERSECT SELECT %s)", loads(comparison),
+			sqltext.Literal(running[0])) > 0
 	}
 	_, file, _ := strings.Cut(running[0], " ")
 	switch {

@@ -66,7 +66,8 @@ func awkwardLoads() [][]field {
 }
 
 func hashValue(s *scratch) finding {
-	scheduled, completed := instant(awkwardTime().Truncate(time.Millisecond)), instant(awkwardTime().Add(time.Minute).Truncate(time.Millisecond))
+	scheduled, completed := instant(awkwardTime().Truncate(time.Millisecond)),
+		instant(awkwardTime().Add(time.Minute).Truncate(time.Millisecond))
 	checked := 0
 	for _, probe := range []struct {
 		like    sqltext.Ident
@@ -74,10 +75,12 @@ func hashValue(s *scratch) finding {
 		rows    [][]field // the five fields of the identity come first
 	}{
 		{"COPY_HISTORY", loadColumns, awkwardLoads()},
-		{"TASK_HISTORY", "TASK_SCHEMA_ID, NAME, SCHEDULED_TIME, ATTEMPT_NUMBER, GRAPH_RUN_GROUP_ID, COMPLETED_TIME", [][]field{
-			{number(42), text("Nightly é"), scheduled, number(2), text("0b1c2d3e-aaaa-bbbb-cccc-0123456789ab"), completed},
-			{null(), text("T"), null(), number(1), null(), completed},
-		}},
+		{"TASK_HISTORY", "TASK_SCHEMA_ID, NAME, SCHEDULED_TIME, ATTEMPT_NUMBER, GRAPH_RUN_GROUP_ID, COMPLETED_TIME",
+			[][]field{
+				{number(42), text("Nightly é"), scheduled, number(2), text("0b1c2d3e-aaaa-bbbb-cccc-0123456789ab"),
+					completed},
+				{null(), text("T"), null(), number(1), null(), completed},
+			}},
 	} {
 		c := s.stage(probe.like, "PROBE_HASH")
 		s.insert(c.Source, probe.columns, probe.rows)
@@ -87,7 +90,8 @@ func hashValue(s *scratch) finding {
 		}
 		slices.Sort(want)
 		for _, zone := range []string{"UTC", "America/Los_Angeles", "Asia/Kathmandu"} {
-			s.execIn(s.session(), "ALTER SESSION SET TIMEZONE = "+sqltext.Literal(zone), "TRUNCATE TABLE "+c.Table.String(), c.LoadSQL(s.everything()))
+			s.execIn(s.session(), "ALTER SESSION SET TIMEZONE = "+sqltext.Literal(zone),
+				"TRUNCATE TABLE "+c.Table.String(), c.LoadSQL(s.everything()))
 			s.account.Renew()
 			if got := s.column("SELECT %s FROM %s ORDER BY 1", c.Key[0], c.Table); !slices.Equal(got, want) {
 				return refuted.because("in %s, %s is %s; Go's SHA-256 gives %s", zone, c.Key[0], got, want)

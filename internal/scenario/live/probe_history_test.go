@@ -38,7 +38,8 @@ func (s *scratch) noteRows() func(*scratch) finding {
 			}
 		}
 		n := note{table: s.schema.Object("EARLY_" + c.Name),
-			query: fmt.Sprintf("SELECT %s FROM %s WHERE %s >= %s", strings.Join(values, ", "), c.Source, c.Time, sqltext.Timestamp(s.ago(3)))}
+			query: fmt.Sprintf("SELECT %s FROM %s WHERE %s >= %s", strings.Join(values, ", "), c.Source, c.Time,
+				sqltext.Timestamp(s.ago(3)))}
 		n.err = s.try("CREATE TABLE IF NOT EXISTS %s AS %s ORDER BY %s DESC LIMIT 10000", n.table, n.query, c.Time)
 		notes = append(notes, n)
 	})
@@ -55,7 +56,8 @@ func (s *scratch) noteRows() func(*scratch) finding {
 		if rows == 0 {
 			return untold.because("the views had no row of the past three days")
 		}
-		return confirmed.because("the newest %s rows of %d views are the same after %s", terminal.Count(rows), len(notes), time.Since(noted).Round(time.Second))
+		return confirmed.because("the newest %s rows of %d views are the same after %s", terminal.Count(rows),
+			len(notes), time.Since(noted).Round(time.Second))
 	}
 }
 
@@ -82,7 +84,8 @@ func rowsHaveTimes(s *scratch) finding {
 			continue
 		}
 		var rows, timeless int64
-		if err := s.ask(fmt.Sprintf(query, a.Time, sqltext.Timestamp(days.Earliest()), a.Source, finished(a)), &rows, &timeless); !snowflake.IsHidden(err) {
+		if err := s.ask(fmt.Sprintf(query, a.Time, sqltext.Timestamp(days.Earliest()), a.Source, finished(a)), &rows,
+			&timeless); !snowflake.IsHidden(err) {
 			s.must(err)
 		}
 		if timeless > 0 {
@@ -95,7 +98,8 @@ func rowsHaveTimes(s *scratch) finding {
 	if total == 0 {
 		return untold.because("the role sees no finished row")
 	} else if unseen != nil { // few accounts have rows in every view
-		return confirmed.because("all %s finished rows have a time; the role sees none in %s", terminal.Count(total), strings.Join(unseen, ", "))
+		return confirmed.because("all %s finished rows have a time; the role sees none in %s", terminal.Count(total),
+			strings.Join(unseen, ", "))
 	}
 	return confirmed.because("all %s finished rows have a time", terminal.Count(total))
 }
@@ -134,7 +138,8 @@ func retention(s *scratch) finding {
 	return confirmed.because("the oldest login is between 364 and 367 days old")
 }
 
-// standardEdition takes the user's word for the edition, which Snowflake shows only to the organization's administrator.
+// standardEdition takes the user's word for the edition, which Snowflake shows only to the organization's
+// administrator.
 func standardEdition(s *scratch) finding {
 	const anyRow = "SELECT COUNT(*) FROM (SELECT QUERY_ID FROM SNOWFLAKE.ACCOUNT_USAGE.%s LIMIT 1)"
 	if !strings.EqualFold(os.Getenv(editionVariable), "standard") {

@@ -46,7 +46,8 @@ func judgeIDs(blank, kept int64) finding {
 	case kept == 0:
 		return refuted.because("%d rows lack an id, and no row has a dropped object's", blank)
 	}
-	return untold.because("%d rows of dropped objects have their id; %d lack one, and may never have had it", kept, blank)
+	return untold.because("%d rows of dropped objects have their id; %d lack one, and may never have had it", kept,
+		blank)
 }
 
 // The stand-in keeps no list of dropped objects, so no run on it reaches the judging.

@@ -16,8 +16,10 @@ func (s *scratch) stageMode(name sqltext.Ident, mode migration.Mode) archive.Cop
 	column := func(name sqltext.Ident, kind string, sizes ...int) migration.Column {
 		return migration.Column{Name: name, From: name, Type: sqltext.ParseType(kind, sizes)}
 	}
-	a := migration.Archive{Name: name, Source: s.schema.Object(name + "_SOURCE"), Mode: mode, Time: "DAY", Key: []sqltext.Ident{"ID", "DAY"},
-		Columns:  []migration.Column{column("ID", "NUMBER"), column("DAY", "DATE"), column("AMOUNT", "NUMBER", 38, 9), column("DETAIL", "VARIANT")},
+	a := migration.Archive{Name: name, Source: s.schema.Object(name + "_SOURCE"), Mode: mode, Time: "DAY",
+		Key: []sqltext.Ident{"ID", "DAY"},
+		Columns: []migration.Column{column("ID", "NUMBER"), column("DAY", "DATE"), column("AMOUNT", "NUMBER", 38, 9),
+			column("DETAIL", "VARIANT")},
 		Personal: []sqltext.Ident{"DETAIL"}}
 	s.exec("CREATE OR REPLACE TABLE %s (%s)", a.Source, columnList(a))
 	s.clearSpans(name)

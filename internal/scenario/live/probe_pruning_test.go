@@ -45,7 +45,8 @@ func pruning(s *scratch) finding {
 		s.exec(halfYearSQL, c.Table, sqltext.Timestamp(s.ago(2+183*half)))
 	}
 	// The source overlaps the archive, so the MERGE cannot do without reading it.
-	s.exec("INSERT INTO %s SELECT * FROM %s WHERE EVENT_TIMESTAMP >= %s", c.Source, c.Table, sqltext.Timestamp(s.ago(30)))
+	s.exec("INSERT INTO %s SELECT * FROM %s WHERE EVENT_TIMESTAMP >= %s", c.Source, c.Table,
+		sqltext.Timestamp(s.ago(30)))
 	s.addLogin(c, -1, s.ago(1))
 	rows := s.count("SELECT COUNT(*) FROM %s", c.Table)
 	session := s.session()
@@ -56,19 +57,22 @@ func pruning(s *scratch) finding {
 	}
 	scans, err := s.scansOf(session, c.Table)
 	if refusal, ok := errors.AsType[*snowflake.Error](err); ok {
-		return untold.because("no query statistics, which take Snowflake's engine and MONITOR on the warehouse: %s", refusal.Message)
+		return untold.because("no query statistics, which take Snowflake's engine and MONITOR on the warehouse: %s",
+			refusal.Message)
 	}
 	s.must(err)
 	return judgePruning(scans)
 }
 
 func (s *scratch) scansOf(session *snowflake.Session, table sqltext.Object) (scans []scan, err error) {
-	err = session.Query(s.ctx, fmt.Sprintf(blockStatementsQuery, s.schema.Database, table.Name.Literal()), func(row snowflake.Row) error {
-		scans = append(scans, scan{})
-		return row.Scan(&scans[len(scans)-1].queryID, &scans[len(scans)-1].kind)
-	})
+	err = session.Query(s.ctx, fmt.Sprintf(blockStatementsQuery, s.schema.Database, table.Name.Literal()),
+		func(row snowflake.Row) error {
+			scans = append(scans, scan{})
+			return row.Scan(&scans[len(scans)-1].queryID, &scans[len(scans)-1].kind)
+		})
 	for i := 0; err == nil && i < len(scans); i++ {
-		query := fmt.Sprintf(partitionsQuery, sqltext.Literal(scans[i].queryID), sqltext.Literal("."+string(table.Name)))
+		query := fmt.Sprintf(partitionsQuery, sqltext.Literal(scans[i].queryID),
+			sqltext.Literal("."+string(table.Name)))
 		err = session.QueryRow(s.ctx, query, &scans[i].scanned, &scans[i].total)
 	}
 	return scans, err
@@ -89,7 +93,8 @@ func judgePruning(scans []scan) finding {
 			result = refuted
 		}
 		merged = merged || sc.kind == "MERGE"
-		evidence = append(evidence, fmt.Sprintf("its %s scanned %d of %d partitions (query %s)", sc.kind, sc.scanned, sc.total, sc.queryID))
+		evidence = append(evidence,
+			fmt.Sprintf("its %s scanned %d of %d partitions (query %s)", sc.kind, sc.scanned, sc.total, sc.queryID))
 	}
 	if !merged && result != refuted {
 		return untold.because("the statistics show no scan of the archive by the body's MERGE")

@@ -51,7 +51,8 @@ func (s *scratch) contenders() []ledger.Lock {
 	s.t.Helper()
 	locks := make([]ledger.Lock, rivals)
 	for i := range locks {
-		locks[i] = ledger.Lock{Account: s.newAccount(), Schema: s.schema, Actor: ledger.Actor{Holder: fmt.Sprint("rival ", i)},
+		locks[i] = ledger.Lock{Account: s.newAccount(), Schema: s.schema,
+			Actor:    ledger.Actor{Holder: fmt.Sprint("rival ", i)},
 			Progress: terminal.NewProgress(io.Discard, false, s.login.Redact)}
 		s.must(locks[i].Account.With(s.ctx, func(*snowflake.Session) error { return nil }))
 	}
@@ -144,7 +145,8 @@ func mergesAtOnce(s *scratch) finding {
 			s.during(merge, func() error { return together(sessions) })
 		}
 		s.account.Renew()
-		if got, want := s.count("SELECT COUNT(*) FROM %s", c.Table), s.count("SELECT COUNT(*) FROM %s", c.Source); got != want {
+		if got, want := s.count("SELECT COUNT(*) FROM %s", c.Table),
+			s.count("SELECT COUNT(*) FROM %s", c.Source); got != want {
 			return refuted.because("%d MERGEs %s left %d rows of %d", rivals, how, got, want)
 		}
 	}

@@ -27,7 +27,8 @@ func retries(s *scratch) finding {
 }
 
 func eitherOrder(s *scratch) finding {
-	if err := s.try("CREATE OR ALTER TASK %s %s AS SELECT 1", s.schema.Object("PROBE_ORDER"), task.Wanted(s.settings(), "").Settings()); err != nil {
+	if err := s.try("CREATE OR ALTER TASK %s %s AS SELECT 1", s.schema.Object("PROBE_ORDER"),
+		task.Wanted(s.settings(), "").Settings()); err != nil {
 		return refuted.because("%v", err)
 	}
 	return confirmed.because("CREATE OR ALTER TASK took the timeout after the session parameters")

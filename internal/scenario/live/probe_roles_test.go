@@ -45,7 +45,8 @@ func (s *scratch) sessionAs(role sqltext.Ident) *snowflake.Session {
 	other := *s
 	other.login.Role = role.String()
 	session := other.session()
-	_, _ = session.Exec(s.ctx, "USE SECONDARY ROLES NONE") // it may be refused, so each probe checks what the role cannot see
+	// it may be refused, so each probe checks what the role cannot see
+	_, _ = session.Exec(s.ctx, "USE SECONDARY ROLES NONE")
 	return session
 }
 
@@ -57,7 +58,8 @@ func seesTooMuch(role sqltext.Ident, what fmt.Stringer) finding {
 func viewerSeesAll(s *scratch, role sqltext.Ident) finding {
 	session, total := s.sessionAs(role), int64(0)
 	for _, a := range s.archives() {
-		query := fmt.Sprintf("SELECT COUNT(*) FROM %s WHERE %s BETWEEN %s AND %s", a.Source, a.Time, sqltext.Timestamp(s.ago(30)), sqltext.Timestamp(s.ago(3)))
+		query := fmt.Sprintf("SELECT COUNT(*) FROM %s WHERE %s BETWEEN %s AND %s", a.Source, a.Time,
+			sqltext.Timestamp(s.ago(30)), sqltext.Timestamp(s.ago(3)))
 		all, seen := s.count("%s", query), int64(0)
 		err := session.QueryRow(s.ctx, query, &seen)
 		if snowflake.IsHidden(err) {
@@ -81,7 +83,8 @@ func viewerSeesAll(s *scratch, role sqltext.Ident) finding {
 	if loads == 0 {
 		return untold.because("the counts agree, but the view shows no load of %s", table)
 	}
-	return confirmed.because("%s sees the same %s rows, and %d loads of a table that is hidden from it", role, terminal.Count(total), loads)
+	return confirmed.because("%s sees the same %s rows, and %d loads of a table that is hidden from it", role,
+		terminal.Count(total), loads)
 }
 
 func monitorSeesAlert(s *scratch, role sqltext.Ident) finding {
@@ -120,7 +123,8 @@ func monitorSeesTask(s *scratch, role sqltext.Ident) finding {
 	if err != nil {
 		return refuted.because("%v", err)
 	} else if changes := live.Definition.Changes(wanted); len(changes) > 0 {
-		return refuted.because("SHOW gives %s as %q, and it was defined as %q", changes[0].Name, changes[0].Old, changes[0].New)
+		return refuted.because("SHOW gives %s as %q, and it was defined as %q", changes[0].Name, changes[0].Old,
+			changes[0].New)
 	}
 	return confirmed.because("%s saw the task and its parameters as defined once it had MONITOR, and not before", role)
 }
@@ -130,7 +134,8 @@ func accountPrivilege(s *scratch) finding {
 	if !s.execute(s.define("PROBE_PRIVILEGE", task.Wanted(s.settings(), "SELECT 1"))).Succeeded() {
 		return noRun()
 	}
-	held, madeUp := grant.Privilege{Privilege: "EXECUTE TASK", On: "ACCOUNT"}, grant.Privilege{Privilege: "NO SUCH PRIVILEGE", On: "ACCOUNT"}
+	held, madeUp := grant.Privilege{Privilege: "EXECUTE TASK", On: "ACCOUNT"},
+		grant.Privilege{Privilege: "NO SUCH PRIVILEGE", On: "ACCOUNT"}
 	switch missing := grant.Missing(s.ctx, s.session(), s.identity.Role, []grant.Privilege{held, madeUp}); {
 	case slices.Contains(missing, held):
 		return refuted.because("%s has run a task, and EXECUTE TASK is called missing", s.identity.Role)
@@ -138,7 +143,8 @@ func accountPrivilege(s *scratch) finding {
 		return confirmed.because("EXECUTE TASK was found among the grants of %s", s.identity.Role)
 	case s.identity.Role != "ACCOUNTADMIN":
 		return untold.because("histmig does not search the grants of %s: it cannot see them all, or they include ACCOUNTADMIN", s.identity.Role)
-	case !slices.Contains(s.show("SHOW GRANTS TO ROLE ACCOUNTADMIN", "privilege", "granted_on"), held.Privilege+"|"+held.On):
+	case !slices.Contains(s.show("SHOW GRANTS TO ROLE ACCOUNTADMIN", "privilege", "granted_on"),
+		held.Privilege+"|"+held.On):
 		return untold.because("ACCOUNTADMIN may hold EXECUTE TASK with no grant, and none is listed; use another role")
 	}
 	return confirmed.because("EXECUTE TASK is listed among the grants of ACCOUNTADMIN")

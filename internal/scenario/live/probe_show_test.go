@@ -101,7 +101,8 @@ func rowCounts(s *scratch) finding {
 		relations, err := s.session().Relations(s.ctx, s.schema)
 		s.must(err)
 		if empty := relations[table.Name].Empty; changed != step.changed || empty != step.empty {
-			return refuted.because("%s counted %d rows, and whether SHOW OBJECTS then has none is %t", statement, changed, empty)
+			return refuted.because("%s counted %d rows, and whether SHOW OBJECTS then has none is %t", statement,
+				changed, empty)
 		}
 	}
 	return confirmed.because("each statement counted its rows, unchanged ones too, and SHOW OBJECTS followed at once")

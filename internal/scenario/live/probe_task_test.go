@@ -101,7 +101,8 @@ func taskReadsBack(s *scratch) finding {
 	c := s.stage("LOGIN_HISTORY", "PROBE_SHOWN")
 	live := s.defineTask(c)
 	if changes := live.Definition.Changes(task.Wanted(s.settings(), c.TaskBody())); len(changes) > 0 {
-		return refuted.because("SHOW gives %s as %q, and it was defined as %q", changes[0].Name, changes[0].Old, changes[0].New)
+		return refuted.because("SHOW gives %s as %q, and it was defined as %q", changes[0].Name, changes[0].Old,
+			changes[0].New)
 	}
 	switch run := s.execute(live); {
 	case run == nil:

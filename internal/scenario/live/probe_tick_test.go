@@ -16,7 +16,8 @@ func displacedTicks(s *scratch) finding {
 	const ticksQuery = "SELECT STATE FROM TABLE(%s.INFORMATION_SCHEMA.TASK_HISTORY(ROOT_TASK_ID => '%s')) WHERE SCHEDULED_FROM = 'SCHEDULE'"
 	chosen := s.settings()
 	var err error
-	chosen.Schedule, err = settings.ParseCron(fmt.Sprintf("0 %d * * *", time.Now().In(chosen.Timezone).Add(12*time.Hour).Hour()))
+	chosen.Schedule, err = settings.ParseCron(fmt.Sprintf("0 %d * * *",
+		time.Now().In(chosen.Timezone).Add(12*time.Hour).Hour()))
 	s.must(err)
 	live := s.define("PROBE_TICK", task.Wanted(chosen, "SELECT 1"))
 	defer func() { _ = s.try("%s", task.SuspendSQL(live.Name)) }() // or else it goes with the schema

@@ -37,7 +37,8 @@ func trackKeys(s *scratch) finding {
 			continue
 		}
 		var keys, repeated int64
-		err := s.ask(fmt.Sprintf(sharedKeysQuery, a.Source, a.Time, sqltext.JoinIdents(a.Identity(), ", ")), &keys, &repeated)
+		err := s.ask(fmt.Sprintf(sharedKeysQuery, a.Source, a.Time, sqltext.JoinIdents(a.Identity(), ", ")), &keys,
+			&repeated)
 		if !snowflake.IsHidden(err) {
 			s.must(err)
 		}
@@ -51,7 +52,8 @@ func trackKeys(s *scratch) finding {
 	case shared != nil:
 		return refuted.because("different rows of the past week share keys: %s", strings.Join(shared, ", "))
 	case unseen != nil:
-		return untold.because("no key is shared, but the role sees no row of the past week in %s", strings.Join(unseen, ", "))
+		return untold.because("no key is shared, but the role sees no row of the past week in %s",
+			strings.Join(unseen, ", "))
 	}
 	return confirmed.because("no two different rows of the past week share a key")
 }
@@ -80,7 +82,8 @@ func trackViews(s *scratch) finding {
 	for _, a := range archives {
 		s.exec("CREATE OR REPLACE TABLE %s (%s)", s.schema.Object(a.Name), columnList(a))
 	}
-	for _, m := range set.Between(migration.Versions{migration.Embedded: set.Latest()[migration.Embedded]}, set.Latest()) {
+	for _, m := range set.Between(migration.Versions{migration.Embedded: set.Latest()[migration.Embedded]},
+		set.Latest()) {
 		s.createViews(m.Up.Text())
 	}
 	for _, a := range archives {

@@ -28,11 +28,15 @@ func valueDigests(s *scratch) finding {
 		{2, "-0.5", func(r *digest.Row, i int) { r.Number(i, big.NewInt(-5e8), 9) }},
 		{2, "0", func(r *digest.Row, i int) { r.Number(i, new(big.Int), 9) }},
 		{4, sqltext.Timestamp(far), func(r *digest.Row, i int) { r.Instant(i, far) }},
-		{5, "'2023-11-05 06:00:01.123456 -03:30'::TIMESTAMP_TZ", func(r *digest.Row, i int) { r.Zoned(i, awkwardTime().In(time.FixedZone("", -12600))) }},
-		{6, `PARSE_JSON('{"b": [1.5], "a": null}')`, func(r *digest.Row, i int) { r.JSON(i, []byte(`{"a":null,"b":[1.5]}`)) }},
+		{5, "'2023-11-05 06:00:01.123456 -03:30'::TIMESTAMP_TZ",
+			func(r *digest.Row, i int) { r.Zoned(i, awkwardTime().In(time.FixedZone("", -12600))) }},
+		{6, `PARSE_JSON('{"b": [1.5], "a": null}')`,
+			func(r *digest.Row, i int) { r.JSON(i, []byte(`{"a":null,"b":[1.5]}`)) }},
 	}
-	for _, f := range []float64{0, 0.1, -1.0 / 3, 1024, math.Nextafter(1024, 0), 1e-300, math.MaxFloat64, math.SmallestNonzeroFloat64, math.NaN(), math.Inf(-1)} {
-		probes = append(probes, probe{3, "'" + strconv.FormatFloat(f, 'g', -1, 64) + "'::FLOAT", func(r *digest.Row, i int) { r.Float(i, f) }})
+	for _, f := range []float64{0, 0.1, -1.0 / 3, 1024, math.Nextafter(1024, 0), 1e-300, math.MaxFloat64,
+		math.SmallestNonzeroFloat64, math.NaN(), math.Inf(-1)} {
+		probes = append(probes, probe{3, "'" + strconv.FormatFloat(f, 'g', -1, 64) + "'::FLOAT",
+			func(r *digest.Row, i int) { r.Float(i, f) }})
 	}
 	table := digestsql.Table{Name: s.schema.Object("PROBE_VALUES"), DatedBy: "DAY"}
 	s.exec("CREATE OR REPLACE TABLE %s (DAY DATE, S VARCHAR, N NUMBER(38,9), F FLOAT, T TIMESTAMP_LTZ, Z TIMESTAMP_TZ, J VARIANT)", table.Name)

@@ -33,7 +33,8 @@ func reportCounts(s *scratch) finding {
 	loads, runs, at := s.schema.Object("COPY_HISTORY"), s.schema.Object("TASK_HISTORY"), sqltext.Timestamp(s.ago(10))
 	s.exec(plantLoadsSQL, loads, s.schema.Name.Literal(), at)
 	s.exec(plantRunsSQL, runs, s.schema.Name.Literal(), at)
-	got := result[struct{ Loads, Tasks reportSection }](s, s.look("report", "--match", "PLANTED."+string(s.schema.Name), "--json"))
+	got := result[struct{ Loads, Tasks reportSection }](s,
+		s.look("report", "--match", "PLANTED."+string(s.schema.Name), "--json"))
 	if got.Loads.String() != "1 of 3 counted failed, of 3" || got.Tasks.String() != "2 of 3 counted failed, of 4" {
 		s.t.Fatalf("of the planted loads, %s; of the planted runs, %s", got.Loads, got.Tasks)
 	}

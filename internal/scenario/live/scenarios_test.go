@@ -76,7 +76,8 @@ func statusCheck(s *scratch) finding {
 }
 
 func settingsChange(s *scratch) finding {
-	s.histmig("up", "--schedule", s.schedule(30), "--timezone", "Europe/Warsaw", "--task-timeout", "40m", "--exclude", "login_history.client_ip")
+	s.histmig("up", "--schedule", s.schedule(30), "--timezone", "Europe/Warsaw", "--task-timeout", "40m", "--exclude",
+		"login_history.client_ip")
 	s.requireTasks("schedule", "USING CRON "+s.schedule(30)+" Europe/Warsaw")
 	s.requireTasks("state", "started")
 	if !slices.Contains(s.shape(), "BACKUP_LOGIN_HISTORY|TASK|USER_TASK_TIMEOUT_MS|2400000") {
@@ -90,7 +91,8 @@ func settingsChange(s *scratch) finding {
 // requireClientIPExcluded has the task copy the newest logins again, and looks for the column's values in them.
 func (s *scratch) requireClientIPExcluded() {
 	s.t.Helper()
-	newest := fmt.Sprintf("%s WHERE EVENT_TIMESTAMP > %s", s.schema.Object("LOGIN_HISTORY"), sqltext.Timestamp(s.ago(3)))
+	newest := fmt.Sprintf("%s WHERE EVENT_TIMESTAMP > %s", s.schema.Object("LOGIN_HISTORY"),
+		sqltext.Timestamp(s.ago(3)))
 	had := s.count("SELECT COUNT(*) FROM %s", newest)
 	s.exec("DELETE FROM %s", newest)
 	live, err := task.Find(s.ctx, s.session(), s.schema.Object("BACKUP_LOGIN_HISTORY"))
@@ -108,7 +110,8 @@ func (s *scratch) requireClientIPExcluded() {
 func handEdit(s *scratch) finding {
 	before := s.shape()
 	for _, edit := range []string{
-		"SUSPEND", "SET SCHEDULE = '11520 MINUTES', USER_TASK_TIMEOUT_MS = 1000, QUERY_TAG = 'mine'", "MODIFY WHEN 1 = 0", "MODIFY AS SELECT 1", "RESUME",
+		"SUSPEND", "SET SCHEDULE = '11520 MINUTES', USER_TASK_TIMEOUT_MS = 1000, QUERY_TAG = 'mine'",
+		"MODIFY WHEN 1 = 0", "MODIFY AS SELECT 1", "RESUME",
 	} {
 		s.exec("ALTER TASK %s %s", s.schema.Object("BACKUP_LOGIN_HISTORY"), edit)
 	}
@@ -132,7 +135,8 @@ func refusedRedeploy(s *scratch) finding {
 func localMigration(s *scratch) finding {
 	source, table, dir := s.schema.Object("EVENTS"), s.schema.Object("EVENT_ARCHIVE"), s.t.TempDir()
 	s.exec("CREATE TABLE IF NOT EXISTS %s (ID NUMBER(38,0), HAPPENED TIMESTAMP_LTZ(6))", source)
-	s.exec("INSERT INTO %s SELECT 1, %s UNION ALL SELECT 2, %s", source, sqltext.Timestamp(s.ago(100)), sqltext.Timestamp(s.ago(1)))
+	s.exec("INSERT INTO %s SELECT 1, %s UNION ALL SELECT 2, %s", source, sqltext.Timestamp(s.ago(100)),
+		sqltext.Timestamp(s.ago(1)))
 	view := s.schema.Object("EVENTS_VIEW")
 	s.exec("CREATE VIEW IF NOT EXISTS %s AS SELECT ID, HAPPENED FROM %s", view, source)
 	s.must(os.WriteFile(filepath.Join(dir, "000001_events.up.sql"), fmt.Appendf(nil, eventsUp, view), 0o600))
@@ -168,7 +172,8 @@ const eventsDown = `DROP TASK IF EXISTS {{.Schema}}.BACKUP_EVENT_ARCHIVE;
 // downAndUp plants a row that no view has, which loading again could not bring back.
 func downAndUp(s *scratch) finding {
 	queries := s.schema.Object("QUERY_HISTORY")
-	s.exec("INSERT INTO %s (QUERY_ID, END_TIME, AGENT_TYPE) SELECT 'forgotten', %s, 'kept'", queries, sqltext.Timestamp(s.ago(1000)))
+	s.exec("INSERT INTO %s (QUERY_ID, END_TIME, AGENT_TYPE) SELECT 'forgotten', %s, 'kept'", queries,
+		sqltext.Timestamp(s.ago(1000)))
 	s.requireOutput(s.histmig("down", "--all"), "What was copied is kept")
 	if left := s.show("SHOW TASKS IN SCHEMA "+s.schema.String(), "name"); len(left) > 0 {
 		s.t.Fatalf("down left the tasks %q", left)

@@ -160,7 +160,8 @@ func (s *scratch) execIn(session *snowflake.Session, statements ...string) {
 
 // ask scans the one row of a query.
 func (s *scratch) ask(query string, into ...any) error {
-	return s.account.With(s.ctx, func(session *snowflake.Session) error { return session.QueryRow(s.ctx, query, into...) })
+	return s.account.With(s.ctx,
+		func(session *snowflake.Session) error { return session.QueryRow(s.ctx, query, into...) })
 }
 
 func (s *scratch) count(format string, args ...any) (n int64) {
@@ -205,7 +206,8 @@ func (s *scratch) schedule(minute int) string {
 }
 
 func (s *scratch) settings() settings.Settings {
-	settings, err := settings.Overrides{Layers: []settings.Layer{{Set: []settings.Setting{{Name: settings.Schedule, Value: s.schedule(0)}}}}}.Resolve(nil, s.identity.Warehouse)
+	settings, err := settings.Overrides{Layers: []settings.Layer{{Set: []settings.Setting{{Name: settings.Schedule,
+		Value: s.schedule(0)}}}}}.Resolve(nil, s.identity.Warehouse)
 	s.must(err)
 	return settings
 }

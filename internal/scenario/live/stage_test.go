@@ -37,7 +37,8 @@ func (s *scratch) download(stage sqltext.Object, from, into string) error {
 	for _, folder := range slices.Compact(slices.Sorted(slices.Values(folders))) {
 		local := filepath.Join(into, folder)
 		s.must(os.MkdirAll(local, 0o700))
-		if err := s.try("GET '@%s/%s/' %s", stage, folder, sqltext.Literal("file://"+filepath.ToSlash(local)+"/")); err != nil {
+		if err := s.try("GET '@%s/%s/' %s", stage, folder,
+			sqltext.Literal("file://"+filepath.ToSlash(local)+"/")); err != nil {
 			return err
 		}
 	}

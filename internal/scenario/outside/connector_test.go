@@ -25,7 +25,8 @@ func TestUpConvergesAfterThePythonConnectorRunsTheScript(t *testing.T) {
 
 			want, err := migration.Split(script)
 			if got := len(r.Statements(0)); err != nil || got != len(want) {
-				t.Errorf("the connector sent %d statements, and histmig splits the script into %d (%v)", got, len(want), err)
+				t.Errorf("the connector sent %d statements, and histmig splits the script into %d (%v)", got, len(want),
+					err)
 			}
 			mark := len(r.Requests())
 			if up := rig.Result[deploy.Result](r, 0, "up"); len(up.Migrations) > 0 {
@@ -34,7 +35,8 @@ func TestUpConvergesAfterThePythonConnectorRunsTheScript(t *testing.T) {
 			if writes := r.Writes(mark); len(writes) > 0 {
 				t.Errorf("up had %d writes to make, first: %s", len(writes), writes[0])
 			}
-			if states := r.Show("SHOW TASKS", "state"); !slices.Equal(states, slices.Repeat([]string{"started"}, len(rig.Archives()))) {
+			if states := r.Show("SHOW TASKS", "state"); !slices.Equal(states,
+				slices.Repeat([]string{"started"}, len(rig.Archives()))) {
 				t.Errorf("the tasks are %q", states)
 			}
 			for _, archive := range rig.Archives() {

@@ -77,9 +77,13 @@ func TestAPythonCheckerGetsTheSealedDigests(t *testing.T) {
 
 	manual, err := os.ReadFile("../../../docs/move.md")
 	must(err)
-	query := strings.ReplaceAll(regexp.MustCompile(`(?s)SELECT USER_NAME.*?;`).FindString(string(manual)), "copy/", folder+"/")
-	users := runPython(t, nil, "SELECT COUNT(USER_NAME) FROM ("+strings.TrimSuffix(query, ";")+") WHERE LAST_LOGIN IS NOT NULL", "-c", "import sys, duckdb; print(duckdb.sql(sys.stdin.read()).fetchall()[0][0])")
-	if want := r.Rows("SELECT COUNT(DISTINCT USER_NAME) FROM LOGIN_HISTORY WHERE EVENT_TIMESTAMP < '%s'", stored.Seals().Of("LOGIN_HISTORY").End()); string(bytes.TrimSpace(users)) != want[0] {
+	query := strings.ReplaceAll(regexp.MustCompile(`(?s)SELECT USER_NAME.*?;`).FindString(string(manual)), "copy/",
+		folder+"/")
+	users := runPython(t, nil,
+		"SELECT COUNT(USER_NAME) FROM ("+strings.TrimSuffix(query, ";")+") WHERE LAST_LOGIN IS NOT NULL", "-c",
+		"import sys, duckdb; print(duckdb.sql(sys.stdin.read()).fetchall()[0][0])")
+	if want := r.Rows("SELECT COUNT(DISTINCT USER_NAME) FROM LOGIN_HISTORY WHERE EVENT_TIMESTAMP < '%s'",
+		stored.Seals().Of("LOGIN_HISTORY").End()); string(bytes.TrimSpace(users)) != want[0] {
 		t.Errorf("the manual's query finds %s users, want %s", users, want)
 	}
 

@@ -61,7 +61,8 @@ func TestSqlglotParsesEveryQueryMergeAndTableStatement(t *testing.T) {
 		}
 	}
 	for _, label := range []string{
-		"SELECT", "WITH", "MERGE", "UPDATE", "CREATE TABLE", "ALTER TABLE", "DROP TABLE", "CREATE VIEW", "DELETE", "COPY",
+		"SELECT", "WITH", "MERGE", "UPDATE", "CREATE TABLE", "ALTER TABLE", "DROP TABLE", "CREATE VIEW", "DELETE",
+		"COPY",
 		"SELECT, in a task or alert", "MERGE, in a task or alert", "WITH, in a task or alert",
 	} {
 		if parsed[label] == 0 {
@@ -91,7 +92,8 @@ func summary(parsed map[string]int, unchecked map[string][]string) string {
 
 func TestABrokenOrPassedThroughStatementIsNotAccepted(t *testing.T) {
 	inTask := func(sql string) string {
-		return "CREATE OR ALTER TASK T WAREHOUSE = W AS EXECUTE IMMEDIATE $$ DECLARE a INT; BEGIN SELECT 1 INTO :a; " + sql + "; END; $$"
+		return "CREATE OR ALTER TASK T WAREHOUSE = W AS EXECUTE IMMEDIATE $$ DECLARE a INT; BEGIN SELECT 1 INTO :a; " +
+			sql + "; END; $$"
 	}
 	for sql, want := range map[string]bool{
 		inTask("SELECT 1, 2 INTO :a, :b FROM T"):                     true,

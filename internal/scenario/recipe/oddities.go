@@ -34,7 +34,8 @@ const odditiesUp = `-- histmig:archive ODDITIES
 -- histmig:source  SNOWFLAKE.ACCOUNT_USAGE.ODDITIES
 -- histmig:time    HAPPENED
 -- histmig:key     ID
-CREATE TABLE IF NOT EXISTS {{.Schema}}.ODDITIES` + oddColumns + ` DEFAULT_DDL_COLLATION = '' COMMENT = 'histmig archive';
+CREATE TABLE IF NOT EXISTS {{.Schema}}.ODDITIES` + oddColumns +
+	` DEFAULT_DDL_COLLATION = '' COMMENT = 'histmig archive';
 
 CREATE TASK IF NOT EXISTS {{.Schema}}.BACKUP_ODDITIES
   {{.TaskSettings}}

@@ -44,9 +44,11 @@ func Queries() Part {
 // may be qualified, and the table must exist when the task runs.
 func Loads(table string) Part {
 	return Part{
-		Table: "COPY_HISTORY", Task: "BACKUP_COPY_HISTORY_FOR_" + strings.ReplaceAll(table, ".", "_"), key: "COPY_HISTORY_ID",
+		Table: "COPY_HISTORY", Task: "BACKUP_COPY_HISTORY_FOR_" + strings.ReplaceAll(table, ".", "_"),
+		key:     "COPY_HISTORY_ID",
 		columns: sample.Copy.FunctionColumns()[:20], madeKey: nameAndSecond("FILE_NAME", "LAST_LOAD_TIME"),
-		source: "TABLE(INFORMATION_SCHEMA.COPY_HISTORY(TABLE_NAME => '" + table + "', START_TIME => DATEADD(MONTH, -1, CURRENT_TIMESTAMP())))",
+		source: "TABLE(INFORMATION_SCHEMA.COPY_HISTORY(TABLE_NAME => '" + table +
+			"', START_TIME => DATEADD(MONTH, -1, CURRENT_TIMESTAMP())))",
 	}
 }
 
@@ -124,7 +126,8 @@ func (p Part) CreateTask(warehouse, integration string) string {
 func Script(warehouse, integration string, parts ...Part) string {
 	var statements []string
 	for _, p := range parts {
-		statements = append(statements, p.CreateTable(), p.CreateTask(warehouse, integration), "EXECUTE TASK "+p.Task, "ALTER TASK "+p.Task+" RESUME")
+		statements = append(statements, p.CreateTable(), p.CreateTask(warehouse, integration), "EXECUTE TASK "+p.Task,
+			"ALTER TASK "+p.Task+" RESUME")
 	}
 	return strings.Join(statements, ";\n") + ";\n"
 }

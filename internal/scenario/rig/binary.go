@@ -65,18 +65,22 @@ func (c *cleanups) run() {
 }
 
 func build(path string) error {
-	cgo, args := "CGO_ENABLED=0", []string{"build", "-buildvcs=false", "-ldflags", "-s -w -X main.version=test", "-tags", "minicore_disabled", "-o", path}
-	if info, _ := debug.ReadBuildInfo(); info != nil && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+	cgo, args := "CGO_ENABLED=0", []string{"build", "-buildvcs=false", "-ldflags", "-s -w -X main.version=test",
+		"-tags", "minicore_disabled", "-o", path}
+	if info, _ := debug.ReadBuildInfo(); info != nil &&
+		slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		cgo, args = "CGO_ENABLED=1", append(args, "-race")
 	}
-	// Linking takes seconds, and go build skips it if the file is up to date. So each package starts from the last one's.
+	// Linking takes seconds, and go build skips it if the file is up to date. So each package starts from the last
+	// one's.
 	wd, _ := os.Getwd()
 	root, _, _ := strings.Cut(wd, string(filepath.Separator)+"internal")
 	last := filepath.Join(root, "bin", "histmig-test")
 	_ = os.Link(last, path)
 	defer func() {
 		staged := fmt.Sprint(last, os.Getpid())
-		_ = errors.Join(os.MkdirAll(filepath.Dir(last), 0o755), os.Link(path, staged), os.Rename(staged, last), os.Remove(staged))
+		_ = errors.Join(os.MkdirAll(filepath.Dir(last), 0o755), os.Link(path, staged), os.Rename(staged, last),
+			os.Remove(staged))
 	}()
 	command := exec.Command("go", append(args, "histmig/cmd/histmig")...)
 	command.Env = append(os.Environ(), cgo)

@@ -143,7 +143,8 @@ func (r *Rig) cutOff(cut Cut, args []string) (at string, ran []string) {
 	mu.Lock()
 	defer mu.Unlock()
 	if at == "" || out.State.Exited() {
-		r.t.Fatalf("histmig was not killed %s: it exited %d after %d statements\n%s", cut, out.Code, len(ran), out.Stderr)
+		r.t.Fatalf("histmig was not killed %s: it exited %d after %d statements\n%s", cut, out.Code, len(ran),
+			out.Stderr)
 	}
 	return at, ran
 }

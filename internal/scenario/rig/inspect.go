@@ -37,13 +37,15 @@ func (r *Rig) RequireEqual(archive string, except ...string) {
 	r.t.Helper()
 	source, inArchive := "SNOWFLAKE.ACCOUNT_USAGE."+archive, r.Columns(archive)
 	columns := `"` + strings.Join(slices.DeleteFunc(r.Columns(source), func(name string) bool {
-		return slices.Contains(except, name) || slices.Contains(except, LaterColumns) && !slices.Contains(inArchive, name)
+		return slices.Contains(except, name) || slices.Contains(except, LaterColumns) &&
+			!slices.Contains(inArchive, name)
 	}), `", "`) + `"`
 	const surplus = "SELECT COUNT(*) FROM (SELECT %s FROM %s EXCEPT SELECT %[1]s FROM %[3]s)"
 	lost, invented := r.Count(surplus, columns, source, archive), r.Count(surplus, columns, archive, source)
 	rows, want := r.Count("SELECT COUNT(*) FROM "+archive), r.Count("SELECT COUNT(*) FROM "+source)
 	if lost > 0 || invented > 0 || rows != want || rows == 0 {
-		r.t.Fatalf("%s has %d rows and its source %d; %d are only in the source, and %d only in the archive", archive, rows, want, lost, invented)
+		r.t.Fatalf("%s has %d rows and its source %d; %d are only in the source, and %d only in the archive", archive,
+			rows, want, lost, invented)
 	}
 }
 
@@ -60,7 +62,8 @@ func (r *Rig) Shape() string {
 		r.Show("SHOW ALERTS"+in, "name", "state", "schedule", "action"))
 	for _, task := range r.Show("SHOW TASKS"+in, "name") {
 		parameters := r.Show("SHOW PARAMETERS IN TASK "+task, "level", "key", "value")
-		lines = append(lines, slices.DeleteFunc(parameters, func(p string) bool { return !strings.HasPrefix(p, "TASK|") })...)
+		lines = append(lines,
+			slices.DeleteFunc(parameters, func(p string) bool { return !strings.HasPrefix(p, "TASK|") })...)
 	}
 	for _, ledger := range []struct{ table, columns string }{
 		{"HISTMIG_LOG", "SEQUENCE_NUMBER, TRACK, ACTION, FROM_VERSION, TO_VERSION, FILE_NAME, CHECKSUM, FINISHED_AT IS NULL, USER_NAME"},

@@ -31,7 +31,8 @@ func (r *Rig) RequirePreviewedBut(pattern string, args ...string) {
 	}
 	r.Histmig(args...)
 	sent := slices.DeleteFunc(r.Requests()[mark:], func(request snowsim.Request) bool {
-		return request.Kind != snowsim.KindStatement || request.Retry || isLook(request.SQL) || aside.MatchString(request.SQL)
+		return request.Kind != snowsim.KindStatement || request.Retry || isLook(request.SQL) ||
+			aside.MatchString(request.SQL)
 	})
 
 	var asPrinted []snowsim.Request
@@ -52,7 +53,8 @@ func (r *Rig) RequirePreviewedBut(pattern string, args ...string) {
 		r.t.Fatalf("%v sent what its preview did not print:\n%s", args, sent[0].SQL)
 	}
 	if first, second, ok := outOfOrder(asPrinted); ok {
-		r.t.Fatalf("%v did not wait for:\n%.150s\nbefore it sent what its preview prints later:\n%.150s", args, first, second)
+		r.t.Fatalf("%v did not wait for:\n%.150s\nbefore it sent what its preview prints later:\n%.150s", args, first,
+			second)
 	}
 }
 
@@ -63,7 +65,8 @@ func (r *Rig) RequireInTurn(since int, patterns ...string) {
 	var before []snowsim.Request
 	for _, pattern := range patterns {
 		match := regexp.MustCompile(pattern)
-		turn := slices.DeleteFunc(r.Requests()[since:], func(q snowsim.Request) bool { return !match.MatchString(q.SQL) })
+		turn := slices.DeleteFunc(r.Requests()[since:],
+			func(q snowsim.Request) bool { return !match.MatchString(q.SQL) })
 		if len(turn) == 0 {
 			r.t.Fatalf("no statement matched %s", pattern)
 		}

@@ -50,7 +50,8 @@ func (r *Rig) Exits(code int, args ...string) Outcome {
 	r.t.Helper()
 	out := r.Start(args...).Wait()
 	if out.Code != code {
-		r.t.Fatalf("histmig %s exited %d, want %d\n%s%s", strings.Join(args, " "), out.Code, code, out.Stdout, out.Stderr)
+		r.t.Fatalf("histmig %s exited %d, want %d\n%s%s", strings.Join(args, " "), out.Code, code, out.Stdout,
+			out.Stderr)
 	}
 	return out
 }

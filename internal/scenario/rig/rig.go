@@ -64,7 +64,8 @@ func New(t T, options snowsim.Options) *Rig {
 	}
 	t.Cleanup(func() { _ = sim.Close() })
 	dir := t.TempDir()
-	r := &Rig{Sim: sim, Dir: dir, t: t, Vars: append(sim.Env(), "HOME="+dir, "SNOWFLAKE_DISABLE_PLATFORM_DETECTION=true", "GORACE=atexit_sleep_ms=0")}
+	r := &Rig{Sim: sim, Dir: dir, t: t,
+		Vars: append(sim.Env(), "HOME="+dir, "SNOWFLAKE_DISABLE_PLATFORM_DETECTION=true", "GORACE=atexit_sleep_ms=0")}
 	if !measuring {
 		r.Vars = append(r.Vars, collectLate)
 	}
@@ -178,5 +179,6 @@ func (r *Rig) RunTask(name string) string {
 	r.run("EXECUTE TASK " + name)
 	r.Pass(0)
 	return r.Rows(`SELECT STATE FROM TABLE(INFORMATION_SCHEMA.TASK_HISTORY(TASK_NAME => '%s'))
-		WHERE SCHEMA_NAME = '%s' AND SCHEDULED_FROM <> 'SCHEDULE' ORDER BY SCHEDULED_TIME DESC LIMIT 1`, name, snowsim.Schema)[0]
+		WHERE SCHEMA_NAME = '%s' AND SCHEDULED_FROM <> 'SCHEDULE' ORDER BY SCHEDULED_TIME DESC LIMIT 1`, name,
+		snowsim.Schema)[0]
 }

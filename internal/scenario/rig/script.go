@@ -115,7 +115,8 @@ func (s *script) snowsim(arrow bool, args []string) {
 	if len(args) > 1 && args[0] == "--account" {
 		account, args = args[1], args[2:]
 	}
-	options := snowsim.Options{Arrow: arrow, QueriesPerDay: 100, Stages: filepath.Join(s.TempDir(), "stages"), Standard: len(args) > 1 && args[1] == "standard"}
+	options := snowsim.Options{Arrow: arrow, QueriesPerDay: 100, Stages: filepath.Join(s.TempDir(), "stages"),
+		Standard: len(args) > 1 && args[1] == "standard"}
 	options.Account = account
 	if len(args) > 0 {
 		options.Days = s.number(args[0])

@@ -36,7 +36,8 @@ func (s *script) show(args []string) {
 }
 
 func (s *script) tasks(args []string) {
-	s.same(s.rig.Show("SHOW TASKS IN SCHEMA "+s.Getenv("SNOWFLAKE_DATABASE")+"."+s.Getenv("SNOWFLAKE_SCHEMA"), "state"), args)
+	s.same(s.rig.Show("SHOW TASKS IN SCHEMA "+s.Getenv("SNOWFLAKE_DATABASE")+"."+s.Getenv("SNOWFLAKE_SCHEMA"), "state"),
+		args)
 }
 
 func (s *script) equal(args []string) { s.rig.RequireEqual(args[0], args[1:]...) }

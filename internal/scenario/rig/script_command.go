@@ -29,7 +29,8 @@ func (s *script) exits(args []string) {
 func (s *script) start(args []string) { s.background[args[0]] = s.rig.Start(args[1:]...) }
 
 func (s *script) signal(args []string) {
-	s.Check(s.background[args[0]].Signal(map[string]os.Signal{"TERM": syscall.SIGTERM, "INT": os.Interrupt, "KILL": os.Kill}[args[1]]))
+	s.Check(s.background[args[0]].Signal(map[string]os.Signal{"TERM": syscall.SIGTERM, "INT": os.Interrupt,
+		"KILL": os.Kill}[args[1]]))
 }
 
 func (s *script) finish(args []string) {

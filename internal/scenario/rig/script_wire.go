@@ -69,7 +69,8 @@ func (f *faults) unblock() {
 }
 
 func (s *script) fail(args []string) {
-	s.faults.add(args[0], snowsim.Fault{Err: &result.Error{Code: s.number(args[1]), State: "XX000", Message: args[2]}}, false)
+	s.faults.add(args[0], snowsim.Fault{Err: &result.Error{Code: s.number(args[1]), State: "XX000", Message: args[2]}},
+		false)
 }
 
 func (s *script) lose(args []string)  { s.faults.add(args[0], snowsim.Fault{LoseReply: true}, false) }

@@ -50,7 +50,8 @@ func (d *Directory) Grant(g Grant) error {
 		return nil
 	}
 	if g.On.isRole() && d.inherited(g.On)[g.To] {
-		return result.Errorf(3013, "42501", "SQL execution error: Granting role '%s' to role '%s' would create a cycle.", g.On, g.To)
+		return result.Errorf(3013, "42501",
+			"SQL execution error: Granting role '%s' to role '%s' would create a cycle.", g.On, g.To)
 	}
 	d.add(g)
 	return nil
@@ -132,7 +133,8 @@ func (d *Directory) HoldsAny(role string, on Object) bool {
 func (d *Directory) holds(role string, p Privilege, on Object) bool {
 	roles := d.inherited(Role(role))
 	if shared := Database(sharedDatabase); on.within(shared) && !on.isRole() {
-		imported := slices.ContainsFunc(d.grants, func(g Grant) bool { return g.Privilege == ImportedPrivileges && roles[g.To] })
+		imported := slices.ContainsFunc(d.grants,
+			func(g Grant) bool { return g.Privilege == ImportedPrivileges && roles[g.To] })
 		if roles[Role(AccountAdmin)] || p == Usage && on == shared || imported && (p == Usage || p == Select) {
 			return true
 		}

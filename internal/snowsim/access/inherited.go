@@ -7,7 +7,8 @@ import (
 	"histmig/internal/snowsim/result"
 )
 
-// InheritedGrant gives a role one privilege on every object of a kind, present or future, in a container or the account.
+// InheritedGrant gives a role one privilege on every object of a kind, present or future, in a container or the
+// account.
 type InheritedGrant FutureGrant
 
 type datedInheritedGrant struct {
@@ -23,7 +24,8 @@ func (d *Directory) SetInherited(g InheritedGrant, by string, held bool) error {
 	if err := d.checkFuture(FutureGrant(g)); err != nil {
 		return err
 	}
-	d.inheritable = slices.DeleteFunc(d.inheritable, func(old datedInheritedGrant) bool { return old.InheritedGrant == g })
+	d.inheritable = slices.DeleteFunc(d.inheritable,
+		func(old datedInheritedGrant) bool { return old.InheritedGrant == g })
 	if held {
 		d.inheritable = append(d.inheritable, datedInheritedGrant{g, by, d.now()})
 	}

@@ -26,7 +26,8 @@ func (d *Directory) own(o Object, owner string) {
 // futuresFor follows Snowflake: a schema's future grants on a kind hide its database's, whoever they are to.
 func (d *Directory) futuresFor(o Object) []FutureGrant {
 	for _, in := range []Object{Schema(o.Database, o.Schema), Database(o.Database)} {
-		found := slices.DeleteFunc(slices.Clone(d.futures), func(f FutureGrant) bool { return f.In != in || f.Kind != o.Kind })
+		found := slices.DeleteFunc(slices.Clone(d.futures),
+			func(f FutureGrant) bool { return f.In != in || f.Kind != o.Kind })
 		if len(found) > 0 {
 			return found
 		}
@@ -69,10 +70,11 @@ func (d *Directory) Transfer(o Object, to string, current CurrentGrants) error {
 	}
 	dependent := func(g Grant) bool { return g.On == o && g.Privilege != Ownership }
 	if i := slices.IndexFunc(d.grants, dependent); i >= 0 && current == RefuseCurrent && !o.isRole() {
-		return result.Errorf(3036, "23001", "SQL execution error: Dependent grant of privilege '%s' on securable '%s' to "+
-			"role '%s' exists.  It must be revoked first.  More than one dependent grant may exist: use 'SHOW GRANTS' "+
-			"command to view them.  To revoke all dependent grants while transferring object ownership, use convenience "+
-			"command 'GRANT OWNERSHIP ON <target_objects> TO <target_role> REVOKE CURRENT GRANTS'.",
+		return result.Errorf(3036, "23001",
+			"SQL execution error: Dependent grant of privilege '%s' on securable '%s' to "+
+				"role '%s' exists.  It must be revoked first.  More than one dependent grant may exist: use 'SHOW GRANTS' "+
+				"command to view them.  To revoke all dependent grants while transferring object ownership, use convenience "+
+				"command 'GRANT OWNERSHIP ON <target_objects> TO <target_role> REVOKE CURRENT GRANTS'.",
 			d.grants[i].Privilege, o, d.grants[i].To)
 	}
 	d.grants = slices.DeleteFunc(d.grants, func(g Grant) bool {

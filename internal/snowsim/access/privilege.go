@@ -52,7 +52,8 @@ func Privileges(kind Kind) []Privilege {
 	case KindAccount:
 		return []Privilege{
 			CreateDatabase, CreateIntegration, CreateRole, CreateUser, CreateWarehouse,
-			ExecuteAlert, ExecuteManagedAlert, ExecuteManagedTask, ExecuteTask, ManageGrants, MonitorExecution, MonitorUsage,
+			ExecuteAlert, ExecuteManagedAlert, ExecuteManagedTask, ExecuteTask, ManageGrants, MonitorExecution,
+			MonitorUsage,
 		}
 	case KindDatabase:
 		return []Privilege{CreateSchema, Modify, Monitor, Usage}

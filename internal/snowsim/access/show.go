@@ -20,7 +20,8 @@ func (d *Directory) ShowGrantsTo(role Object) (*result.Result, error) {
 	res := listing("privilege", "granted_on", "name", "granted_to", "grantee_name", "grant_option", "granted_by",
 		"is_inherited", "inherited_from", "inherited_from_database", "inherited_from_schema")
 	if role.Kind == KindRole && role.Name == Public { // as documented: one of SNOWFLAKE's roles, without its database
-		res.Rows = append(res.Rows, row(d.now(), string(Usage), "DATABASE_ROLE", "ALERT_VIEWER", string(KindRole), Public, "false", "", "false", "", "", ""))
+		res.Rows = append(res.Rows, row(d.now(), string(Usage), "DATABASE_ROLE", "ALERT_VIEWER", string(KindRole),
+			Public, "false", "", "false", "", "", ""))
 	}
 	for _, g := range d.sorted(func(g Grant) bool { return g.To == role }) {
 		res.Rows = append(res.Rows, row(g.at, append(g.cells(), g.By, "false", "", "", "")...))

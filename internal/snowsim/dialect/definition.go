@@ -17,7 +17,8 @@ type Creation struct {
 	Lifetime                        Lifetime
 }
 
-// Create creates an object that is only a name and properties: a database, schema, warehouse, integration, role or user.
+// Create creates an object that is only a name and properties: a database, schema, warehouse, integration, role or
+// user.
 type Create struct {
 	statement
 	Creation
@@ -152,7 +153,8 @@ type Rename struct {
 	To Name
 }
 
-// AlterTask is ALTER TASK with the Action RESUME, SUSPEND, AS or WHEN. The last two set the body or the condition to Text.
+// AlterTask is ALTER TASK with the Action RESUME, SUSPEND, AS or WHEN. The last two set the body or the condition to
+// Text.
 type AlterTask struct {
 	statement
 	Target

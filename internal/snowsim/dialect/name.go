@@ -71,7 +71,8 @@ func (p *parser) identifier(barred string) string {
 	t := p.next()
 	if len([]rune(t.text)) > maxNameLength {
 		panic(result.Errorf(1003, "42000",
-			"SQL compilation error:\nObject name '%s' exceeds maximum length limit of %d characters.", t.text, maxNameLength))
+			"SQL compilation error:\nObject name '%s' exceeds maximum length limit of %d characters.", t.text,
+			maxNameLength))
 	}
 	if p.options.IgnoreQuotedCase {
 		return strings.ToUpper(t.text)

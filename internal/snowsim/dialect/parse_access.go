@@ -71,7 +71,8 @@ func (p *parser) showScope(what string) Object {
 }
 
 func (p *parser) securable() Object {
-	return p.object(AccountKind, DatabaseKind, SchemaKind, WarehouseKind, IntegrationKind, TableKind, ViewKind, AlertKind, StageKind, TaskKind)
+	return p.object(AccountKind, DatabaseKind, SchemaKind, WarehouseKind, IntegrationKind, TableKind, ViewKind,
+		AlertKind, StageKind, TaskKind)
 }
 
 func (p *parser) grant(revoke bool) Statement {

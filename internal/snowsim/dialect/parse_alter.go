@@ -58,7 +58,8 @@ func (p *parser) alterColumns(t Target) Statement {
 		return &AddColumns{Target: t, Columns: commaSeparated(p, column)}
 	case "DROP":
 		p.accept("COLUMN")
-		return &DropColumns{Target: t, FirstIfExists: p.accept("IF", "EXISTS"), Columns: commaSeparated(p, p.targetColumn)}
+		return &DropColumns{Target: t, FirstIfExists: p.accept("IF", "EXISTS"),
+			Columns: commaSeparated(p, p.targetColumn)}
 	}
 	p.expect("COLUMN")
 	s := &RenameColumn{Target: t, Column: p.targetColumn()}

@@ -66,11 +66,13 @@ func (p *parser) create(first token) Statement {
 	case p.acceptOne("TEMPORARY", "TEMP", "VOLATILE") != "":
 		c.Lifetime, c.Kind = Temporary, p.kind(TableKind)
 	default:
-		c.Kind = p.kind(TableKind, ViewKind, AlertKind, StageKind, TaskKind, DatabaseKind, SchemaKind, WarehouseKind, IntegrationKind, RoleKind, UserKind)
+		c.Kind = p.kind(TableKind, ViewKind, AlertKind, StageKind, TaskKind, DatabaseKind, SchemaKind, WarehouseKind,
+			IntegrationKind, RoleKind, UserKind)
 	}
 	c.IfNotExists = p.accept("IF", "NOT", "EXISTS")
 	if c.IfNotExists && (c.OrReplace || c.OrAlter) {
-		panic(result.Errorf(1003, "42000", "SQL compilation error:\noptions IF NOT EXISTS and OR REPLACE are incompatible."))
+		panic(result.Errorf(1003, "42000",
+			"SQL compilation error:\noptions IF NOT EXISTS and OR REPLACE are incompatible."))
 	}
 	c.Name = p.nameOf(c.Kind)
 	switch c.Kind {
@@ -90,7 +92,8 @@ func (p *parser) create(first token) Statement {
 func (p *parser) createTask(c Creation) Statement {
 	s := &CreateTask{Creation: c, Properties: p.properties()}
 	for i, property := range s.Properties { // unlike ALTER TASK, this is documented with commas only
-		if i > 0 && !property.afterComma && params.OfSessions(property.Name) && params.OfSessions(s.Properties[i-1].Name) {
+		if i > 0 && !property.afterComma && params.OfSessions(property.Name) &&
+			params.OfSessions(s.Properties[i-1].Name) {
 			panic(result.Errorf(1003, "42000", "SQL compilation error:\nsyntax error: unexpected '%s'.", property.Name))
 		}
 	}
@@ -254,7 +257,8 @@ func (p *parser) columnDefinition(ifNotExists bool) ColumnDefinition {
 }
 
 func (p *parser) drop() Statement {
-	t := p.target(TableKind, ViewKind, AlertKind, StageKind, TaskKind, DatabaseKind, SchemaKind, WarehouseKind, IntegrationKind, RoleKind, UserKind)
+	t := p.target(TableKind, ViewKind, AlertKind, StageKind, TaskKind, DatabaseKind, SchemaKind, WarehouseKind,
+		IntegrationKind, RoleKind, UserKind)
 	if t.Kind == TableKind || t.Kind == SchemaKind || t.Kind == DatabaseKind {
 		p.acceptOne("CASCADE", "RESTRICT")
 	}

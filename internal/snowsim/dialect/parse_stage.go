@@ -96,7 +96,8 @@ func (p *parser) load() Statement {
 		s.Insert.Columns = parenthesized(p, p.targetColumn)
 	}
 	if p.expect("FROM"); p.accept("(", "SELECT") {
-		selection.Items = commaSeparated(p, func() SelectItem { return SelectItem{Expr: p.expr(), Alias: p.alias(notColumnWords)} })
+		selection.Items = commaSeparated(p,
+			func() SelectItem { return SelectItem{Expr: p.expr(), Alias: p.alias(notColumnWords)} })
 		p.expect("FROM")
 		s.From, files.Alias = p.location(), p.alias(notTableWords)
 		p.expect(")")

@@ -179,7 +179,8 @@ func (p *parser) size(what string, otherwise, low, high int) int {
 func (p *parser) bounded(what string, low, high int) int {
 	n := p.integer()
 	if n < low || n > high {
-		panic(result.Errorf(2040, "42601", "SQL compilation error:\nInvalid %s: %d. Must be between %d and %d.", what, n, low, high))
+		panic(result.Errorf(2040, "42601", "SQL compilation error:\nInvalid %s: %d. Must be between %d and %d.", what,
+			n, low, high))
 	}
 	return n
 }

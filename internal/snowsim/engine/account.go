@@ -40,7 +40,8 @@ type Options struct {
 	// Light suits an account with few rows, where planning a statement costs more than running it. Such an account
 	// also lets its runs end before it answers the TASK_HISTORY function, which spares a client most of its polls.
 	Light bool
-	// OneThread makes a statement's CPU time a measure of its work. DuckDB's threads spin while they wait for each other.
+	// OneThread makes a statement's CPU time a measure of its work. DuckDB's threads spin while they wait for each
+	// other.
 	OneThread bool
 }
 
@@ -77,7 +78,8 @@ func Open(options Options) (*Account, error) {
 		return nil, err
 	}
 	a := newAccount(options, rows)
-	history := sample.History{End: a.clock.Now().Truncate(time.Second), Days: options.Days, QueriesPerDay: options.QueriesPerDay}
+	history := sample.History{End: a.clock.Now().Truncate(time.Second), Days: options.Days,
+		QueriesPerDay: options.QueriesPerDay}
 	if err := a.createSources(history, options.Standard); err != nil {
 		return nil, errors.Join(fmt.Errorf("create the history views: %w", err), a.Close())
 	}
@@ -107,8 +109,8 @@ func (a *Account) Close() error {
 	return a.store.Close()
 }
 
-// Advance moves the clock on, running every task tick on the way to its end. Then the sources lose the rows that they no
-// longer keep, and tables dropped over a day ago are gone for good.
+// Advance moves the clock on, running every task tick on the way to its end. Then the sources lose the rows that they
+// no longer keep, and tables dropped over a day ago are gone for good.
 func (a *Account) Advance(ctx context.Context, d time.Duration) error {
 	if err := a.scheduler.Advance(ctx, d); err != nil {
 		return err

@@ -67,7 +67,8 @@ func (x *execution) createAlert(s *dialect.CreateAlert) (*result.Result, error) 
 	if !slices.ContainsFunc(properties, func(p tasks.Property) bool { return p.Name == "SCHEDULE" }) {
 		return nil, unsupported("an alert on new data")
 	}
-	return x.schedule(s.Creation, tasks.Spec{Properties: properties, Condition: s.Condition, Body: s.Action, Check: x.checkAlertOwner})
+	return x.schedule(s.Creation,
+		tasks.Spec{Properties: properties, Condition: s.Condition, Body: s.Action, Check: x.checkAlertOwner})
 }
 
 func (x *execution) alterAlert(s *dialect.AlterAlert) (*result.Result, error) {
@@ -114,7 +115,8 @@ func (x *execution) executeAlert(s *dialect.ExecuteAlert) (*result.Result, error
 	if err != nil {
 		return nil, err
 	}
-	return x.scheduler.Execute(x.ctx, tasks.Target{Name: alert.Name, Check: x.checkAlertOwner}, tasks.Request{User: x.user})
+	return x.scheduler.Execute(x.ctx, tasks.Target{Name: alert.Name, Check: x.checkAlertOwner},
+		tasks.Request{User: x.user})
 }
 
 func (x *execution) showAlerts(s *dialect.Show, in access.Object) *result.Result {

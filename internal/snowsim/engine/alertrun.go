@@ -56,8 +56,12 @@ func (x *execution) alertHistory(args []dialect.Argument) (translate.Relation, e
 		return translate.Relation{}, err
 	}
 	filter := tasks.Filter{
-		Alerts: true, Start: given["SCHEDULED_TIME_RANGE_START"].Time, End: given["SCHEDULED_TIME_RANGE_END"].Time, TaskName: given["ALERT_NAME"].Text,
-		Visible: func(t tasks.Task) bool { return x.isAdmin(x.role) || x.access.Inherits(x.role, access.Role(t.Owner)) },
+		Alerts: true, Start: given["SCHEDULED_TIME_RANGE_START"].Time, End: given["SCHEDULED_TIME_RANGE_END"].Time,
+		TaskName: given["ALERT_NAME"].Text,
+		Visible: func(t tasks.Task) bool {
+			return x.isAdmin(x.role) ||
+				x.access.Inherits(x.role, access.Role(t.Owner))
+		},
 	}
 	if limit, ok := given["RESULT_LIMIT"]; ok {
 		filter.Limit = new(limit.Fixed.Int64())
@@ -83,6 +87,7 @@ func alertRunListing() listing[tasks.Run] {
 		optional("SQL_ERROR_MESSAGE", func(r run) string { return r.ErrorMessage }),
 		timestamp("SCHEDULED_TIME", func(r run) time.Time { return r.ScheduledTime }),
 		{"COMPLETED_TIME", result.TimestampLTZ, func(r run) result.Value { return r.Value("COMPLETED_TIME") }},
-		text("SCHEDULED_FROM", func(r run) string { return either(r.From == tasks.FromSchedule, "SCHEDULE", "EXECUTE ALERT") }),
+		text("SCHEDULED_FROM",
+			func(r run) string { return either(r.From == tasks.FromSchedule, "SCHEDULE", "EXECUTE ALERT") }),
 	}
 }

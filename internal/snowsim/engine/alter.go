@@ -117,7 +117,8 @@ func (x *execution) retypeColumns(s *dialect.RetypeColumns) (*result.Result, err
 				return err
 			}
 			if stored := translate.Storage(change.Type); stored != translate.Storage(c.Type) {
-				statements = append(statements, fmt.Sprintf("ALTER TABLE %s ALTER %s TYPE %s", e.rows.name, c.Stored, stored))
+				statements = append(statements,
+					fmt.Sprintf("ALTER TABLE %s ALTER %s TYPE %s", e.rows.name, c.Stored, stored))
 			}
 			c.Type = change.Type
 		}
@@ -141,9 +142,11 @@ func (x *execution) checkRetype(e *entry, c translate.Column, to dialect.Type) e
 		return nil
 	}
 	bound := "1" + strings.Repeat("0", to.Precision-to.Scale)
-	n, err := x.count(fmt.Sprintf("SELECT count(*) FROM %s WHERE %s >= %s OR %[2]s <= -%[3]s", e.rows.name, c.Stored, bound))
+	n, err := x.count(fmt.Sprintf("SELECT count(*) FROM %s WHERE %s >= %s OR %[2]s <= -%[3]s", e.rows.name, c.Stored,
+		bound))
 	if n > 0 {
-		return refusal(" because some existing values cannot be represented using precision " + strconv.Itoa(to.Precision) + ".")
+		return refusal(" because some existing values cannot be represented using precision " +
+			strconv.Itoa(to.Precision) + ".")
 	}
 	return err
 }
@@ -165,7 +168,8 @@ func (x *execution) dropColumns(s *dialect.DropColumns) (*result.Result, error) 
 	})
 }
 
-func (x *execution) editColumn(t dialect.Target, ref *dialect.ColumnRef, change func(*entry, *translate.Column) error) (*result.Result, error) {
+func (x *execution) editColumn(t dialect.Target, ref *dialect.ColumnRef,
+	change func(*entry, *translate.Column) error) (*result.Result, error) {
 	return x.edit(t, func(e *entry) error {
 		i := e.column(ref.Column)
 		if i < 0 {

@@ -47,7 +47,8 @@ type entry struct {
 type storage struct {
 	name string
 	lock tableLock
-	// unstaged is set on a pending table, or a source with no sample, until it is first written to. It saves looks at it.
+	// unstaged is set on a pending table, or a source with no sample, until it is first written to. It saves looks at
+	// it.
 	unstaged atomic.Bool
 	// sample is set on a source that has sample history.
 	sample *lazySample

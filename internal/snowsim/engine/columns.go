@@ -50,21 +50,27 @@ func (x *execution) describe(o dialect.Object) (*result.Result, error) {
 		return nil, err
 	}
 	return listing[column]{
-		text("name", columnName), text("type", func(c column) string { return c.Type.String() }), constant[column]("kind", "COLUMN"),
+		text("name", columnName), text("type", func(c column) string { return c.Type.String() }),
+		constant[column]("kind", "COLUMN"),
 		text("null?", func(c column) string { return either(c.NotNull, "N", "Y") }), optional("default", columnDefault),
-		text("primary key", func(c column) string { return either(c.PrimaryKey, "Y", "N") }), constant[column]("unique key", "N"),
+		text("primary key", func(c column) string { return either(c.PrimaryKey, "Y", "N") }),
+		constant[column]("unique key", "N"),
 		constant[column]("check", ""), constant[column]("expression", ""), optional("comment", columnComment),
-		constant[column]("policy name", ""), constant[column]("privacy domain", ""), constant[column]("write default", ""),
+		constant[column]("policy name", ""), constant[column]("privacy domain", ""),
+		constant[column]("write default", ""),
 	}.show(columnsOf([]*entry{e})), nil
 }
 
 func showColumns() listing[column] {
 	empty := func(column) string { return "" }
 	return listing[column]{
-		text("table_name", columnTable), text("schema_name", columnSchema), text("column_name", columnName), text("data_type", typeJSON),
-		text("null?", func(c column) string { return either(c.NotNull, "NOT_NULL", "true") }), text("default", columnDefault),
+		text("table_name", columnTable), text("schema_name", columnSchema), text("column_name", columnName),
+		text("data_type", typeJSON),
+		text("null?", func(c column) string { return either(c.NotNull, "NOT_NULL", "true") }),
+		text("default", columnDefault),
 		constant[column]("kind", "COLUMN"), text("expression", empty), text("comment", columnComment),
-		text("database_name", columnDatabase), text("autoincrement", empty), constant[column]("schema_evolution_record", ""),
+		text("database_name", columnDatabase), text("autoincrement", empty),
+		constant[column]("schema_evolution_record", ""),
 	}
 }
 
@@ -72,7 +78,8 @@ func typeJSON(c column) string {
 	var before, after string
 	switch t := c.Type; {
 	case t.Kind == result.Text:
-		before, after = fmt.Sprintf(`"length":%d,"byteLength":%d,`, t.Length, min(4*t.Length, dialect.MaxLength)), `,"fixed":false`
+		before, after = fmt.Sprintf(`"length":%d,"byteLength":%d,`, t.Length, min(4*t.Length, dialect.MaxLength)),
+			`,"fixed":false`
 	case t.Kind == result.Binary:
 		before = fmt.Sprintf(`"length":%d,"byteLength":%[1]d,`, t.Length)
 		after = `,"fixed":true`
@@ -81,7 +88,8 @@ func typeJSON(c column) string {
 	case t.Kind == result.Fixed, t.HasSeconds():
 		before = fmt.Sprintf(`"precision":%d,"scale":%d,`, t.Precision, t.Scale)
 	}
-	return fmt.Sprintf(`{"type":"%s",%s"nullable":%t%s}`, strings.ToUpper(string(c.Type.Kind)), before, !c.NotNull, after)
+	return fmt.Sprintf(`{"type":"%s",%s"nullable":%t%s}`, strings.ToUpper(string(c.Type.Kind)), before, !c.NotNull,
+		after)
 }
 
 // informationView returns INFORMATION_SCHEMA.TABLES, VIEWS, COLUMNS or SCHEMATA of a database.
@@ -94,14 +102,18 @@ func (x *execution) informationView(o access.Object) (r translate.Relation, err 
 			return r, err
 		}
 		r = translate.Rows(listing[*entry]{
-			text("TABLE_CATALOG", databaseOf), text("TABLE_SCHEMA", schemaOf), text("TABLE_NAME", nameOf), optional("TABLE_OWNER", x.owner),
+			text("TABLE_CATALOG", databaseOf), text("TABLE_SCHEMA", schemaOf), text("TABLE_NAME", nameOf),
+			optional("TABLE_OWNER", x.owner),
 			text("TABLE_TYPE", tableType), text("IS_TRANSIENT", isTransient),
-			number("ROW_COUNT", rows), number("BYTES", unknownNumber), timestamp("CREATED", createdOn), optional("COMMENT", commentOf),
+			number("ROW_COUNT", rows), number("BYTES", unknownNumber), timestamp("CREATED", createdOn),
+			optional("COMMENT", commentOf),
 		}.fill(entries))
 	case "VIEWS":
 		r = translate.Rows(listing[*entry]{
-			text("TABLE_CATALOG", databaseOf), text("TABLE_SCHEMA", schemaOf), text("TABLE_NAME", nameOf), optional("TABLE_OWNER", x.owner),
-			optional("VIEW_DEFINITION", viewText), constant[*entry]("IS_SECURE", "NO"), timestamp("CREATED", createdOn), optional("COMMENT", commentOf),
+			text("TABLE_CATALOG", databaseOf), text("TABLE_SCHEMA", schemaOf), text("TABLE_NAME", nameOf),
+			optional("TABLE_OWNER", x.owner),
+			optional("VIEW_DEFINITION", viewText), constant[*entry]("IS_SECURE", "NO"), timestamp("CREATED", createdOn),
+			optional("COMMENT", commentOf),
 		}.fill(x.visible(access.Database(o.Database), access.KindView)))
 	case "SCHEMATA":
 		r = translate.Rows(listing[*entry]{
@@ -129,15 +141,20 @@ func isTransient(e *entry) string { return either(e.lifetime == dialect.Transien
 func informationColumns() listing[column] {
 	return listing[column]{
 		text("TABLE_CATALOG", columnDatabase), text("TABLE_SCHEMA", columnSchema), text("TABLE_NAME", columnTable),
-		text("COLUMN_NAME", columnName), number("ORDINAL_POSITION", func(c column) (int64, bool) { return c.position, true }),
-		optional("COLUMN_DEFAULT", columnDefault), text("IS_NULLABLE", func(c column) string { return either(c.NotNull, "NO", "YES") }),
+		text("COLUMN_NAME", columnName),
+		number("ORDINAL_POSITION", func(c column) (int64, bool) { return c.position, true }),
+		optional("COLUMN_DEFAULT", columnDefault),
+		text("IS_NULLABLE", func(c column) string { return either(c.NotNull, "NO", "YES") }),
 		text("DATA_TYPE", func(c column) string {
 			name, _, _ := strings.Cut(c.Type.String(), "(")
 			return either(c.Type.Kind == result.Text, "TEXT", name)
 		}),
-		number("CHARACTER_MAXIMUM_LENGTH", func(c column) (int64, bool) { return int64(c.Type.Length), c.Type.Kind == result.Text }),
-		number("NUMERIC_PRECISION", func(c column) (int64, bool) { return int64(c.Type.Precision), c.Type.Kind == result.Fixed }),
-		number("NUMERIC_SCALE", func(c column) (int64, bool) { return int64(c.Type.Scale), c.Type.Kind == result.Fixed }),
+		number("CHARACTER_MAXIMUM_LENGTH",
+			func(c column) (int64, bool) { return int64(c.Type.Length), c.Type.Kind == result.Text }),
+		number("NUMERIC_PRECISION",
+			func(c column) (int64, bool) { return int64(c.Type.Precision), c.Type.Kind == result.Fixed }),
+		number("NUMERIC_SCALE",
+			func(c column) (int64, bool) { return int64(c.Type.Scale), c.Type.Kind == result.Fixed }),
 		number("DATETIME_PRECISION", func(c column) (int64, bool) { return int64(c.Type.Scale), c.Type.HasSeconds() }),
 		optional("COMMENT", columnComment),
 	}

@@ -39,8 +39,9 @@ func (x *execution) existing(c dialect.Creation, o access.Object) (*result.Resul
 }
 
 func existsUnseen(o access.Object) error {
-	return compileError(3041, "42710", "%s '%s' already exists, but current role has no privileges on it. If this is unexpected "+
-		"and you cannot resolve this problem, contact your system administrator.", title(o.Kind), o.Name)
+	return compileError(3041, "42710",
+		"%s '%s' already exists, but current role has no privileges on it. If this is unexpected "+
+			"and you cannot resolve this problem, contact your system administrator.", title(o.Kind), o.Name)
 }
 
 func alreadyThere(o access.Object) *result.Result {
@@ -70,7 +71,8 @@ func (x *execution) publish(c dialect.Creation, e *entry, copyGrants bool) (*res
 	}
 	x.own(e.Object, x.role)
 	if copyGrants {
-		x.access.Restore(slices.DeleteFunc(slices.Clone(grants), func(g access.Grant) bool { return g.Privilege == access.Ownership }))
+		x.access.Restore(slices.DeleteFunc(slices.Clone(grants),
+			func(g access.Grant) bool { return g.Privilege == access.Ownership }))
 	}
 	x.catalog.put(e)
 	return created(e.Object), nil

@@ -34,7 +34,8 @@ func (x *execution) write(e *entry, mode lockMode, run func() error) error {
 	}
 	if !s.begun && !x.settings.Bool(params.Autocommit) {
 		if s.kind == taskSession {
-			return result.Errorf(91089, "22000", "A task that runs DML must set AUTOCOMMIT = TRUE when the account has it FALSE.")
+			return result.Errorf(91089, "22000",
+				"A task that runs DML must set AUTOCOMMIT = TRUE when the account has it FALSE.")
 		}
 		s.begun = true
 	}
@@ -101,7 +102,8 @@ func (x *execution) overwrite(s *dialect.Insert) (*result.Result, error) {
 	var inserted int64
 	err = x.write(e, changing, func() error {
 		inserted, err = x.session.client.Exec(x.ctx, fmt.Sprintf(
-			"CREATE TABLE %[1]s AS FROM %[2]s LIMIT 0; %[3]s; DELETE FROM %[2]s; INSERT INTO %[2]s FROM %[1]s", staged.SQL, e.rows.name, fill))
+			"CREATE TABLE %[1]s AS FROM %[2]s LIMIT 0; %[3]s; DELETE FROM %[2]s; INSERT INTO %[2]s FROM %[1]s",
+			staged.SQL, e.rows.name, fill))
 		if err == nil { // the rows are in, so it is too late to cancel
 			_, err = x.session.client.Exec(context.WithoutCancel(x.ctx), "DROP TABLE "+staged.SQL)
 		}

@@ -75,7 +75,8 @@ func (a *Account) retire(e *entry) (grants []access.Grant) {
 
 // discardContents drops, for good, whatever a database or a schema holds.
 func (a *Account) discardContents(container access.Object) {
-	for _, e := range a.catalog.list(container, access.KindSchema, access.KindTable, access.KindView, access.KindStage) {
+	for _, e := range a.catalog.list(container, access.KindSchema, access.KindTable, access.KindView,
+		access.KindStage) {
 		if e.Object == container {
 			continue
 		}

@@ -67,7 +67,8 @@ func invalidProperty(name string, kind access.Kind) error {
 // stopped returns the error for a statement whose context has ended.
 func stopped(ctx context.Context, parameters params.Stack) error {
 	if errors.Is(context.Cause(ctx), clock.ErrTimeout) {
-		return result.Errorf(630, "57014", "Statement reached its statement or warehouse timeout of %d second(s) and was canceled.",
+		return result.Errorf(630, "57014",
+			"Statement reached its statement or warehouse timeout of %d second(s) and was canceled.",
 			int64(parameters.StatementTimeout().Seconds()))
 	}
 	return result.Errorf(604, "57014", "SQL execution canceled")

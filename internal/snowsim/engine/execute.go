@@ -221,7 +221,8 @@ func (x *execution) alterSession(s *dialect.Alter) (*result.Result, error) {
 		return nil, err
 	}
 	x.session.change(func(st *state) { st.layer = layer })
-	if _, set := layer.Get(params.Autocommit); set && x.session.parameters().Bool(params.Autocommit) != x.settings.Bool(params.Autocommit) {
+	if _, set := layer.Get(params.Autocommit); set &&
+		x.session.parameters().Bool(params.Autocommit) != x.settings.Bool(params.Autocommit) {
 		return done(x.session.endTransaction(true))
 	}
 	return done(nil)

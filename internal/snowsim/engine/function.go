@@ -34,7 +34,8 @@ func (x *execution) function(call *dialect.Call) (*translate.Constant, error) {
 		"CURRENT_USER": st.user, "CURRENT_ROLE": st.role, "CURRENT_WAREHOUSE": st.warehouse,
 		"CURRENT_DATABASE": x.database, "CURRENT_SCHEMA": x.schema,
 		"CURRENT_ACCOUNT": x.access.Account, "CURRENT_ACCOUNT_NAME": x.access.Account,
-		"CURRENT_ORGANIZATION_NAME": organizationName, "CURRENT_SESSION": strconv.FormatInt(x.session.id, 10), "CURRENT_VERSION": version,
+		"CURRENT_ORGANIZATION_NAME": organizationName, "CURRENT_SESSION": strconv.FormatInt(x.session.id, 10),
+		"CURRENT_VERSION": version,
 	}[call.Name]; ok {
 		return textConstant(text), translate.CheckArguments(call, 0, 0)
 	}
@@ -59,7 +60,8 @@ func (x *execution) function(call *dialect.Call) (*translate.Constant, error) {
 }
 
 // withText calls a function of constant arguments, as text, that returns text.
-func (x *execution) withText(call *dialect.Call, least, most int, f func(args []string) (string, error)) (*translate.Constant, error) {
+func (x *execution) withText(call *dialect.Call, least, most int,
+	f func(args []string) (string, error)) (*translate.Constant, error) {
 	if err := translate.CheckArguments(call, least, most); err != nil || x.checking {
 		return textConstant(""), err
 	}

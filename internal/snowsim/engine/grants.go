@@ -99,9 +99,11 @@ func (x *execution) grantOne(s *dialect.Grant, p access.Privilege, on access.Obj
 	case p != access.Ownership:
 		return x.access.Grant(g)
 	}
-	current := map[string]access.CurrentGrants{"COPY": access.CopyCurrent, "REVOKE": access.RevokeCurrent}[s.CurrentGrants]
+	current := map[string]access.CurrentGrants{"COPY": access.CopyCurrent,
+		"REVOKE": access.RevokeCurrent}[s.CurrentGrants]
 	isScheduled := on.Kind == access.KindTask || on.Kind == access.KindAlert
-	if task, _ := x.scheduler.Get(taskName(on)); isScheduled && task.Started && s.All == "" { // only ON ALL suspends them
+	// only ON ALL suspends them
+	if task, _ := x.scheduler.Get(taskName(on)); isScheduled && task.Started && s.All == "" {
 		return tasks.NotSuspended(task.Name)
 	}
 	if err := x.access.Transfer(on, s.Role, current); err != nil || !isScheduled {
@@ -120,7 +122,8 @@ func (x *execution) grantFuture(s *dialect.Grant, schema access.Object) error {
 		apply = x.access.RevokeFuture
 	}
 	for _, p := range privilegesOf(s, access.Kind(s.Future)) {
-		if err := apply(access.FutureGrant{Privilege: p, Kind: access.Kind(s.Future), In: schema, To: access.Role(s.Role)}); err != nil {
+		if err := apply(access.FutureGrant{Privilege: p, Kind: access.Kind(s.Future), In: schema,
+			To: access.Role(s.Role)}); err != nil {
 			return err
 		}
 	}
@@ -135,7 +138,8 @@ func (x *execution) grantInherited(s *dialect.Grant, container access.Object) er
 		return insufficient(container)
 	}
 	for _, p := range s.Privileges {
-		g := access.InheritedGrant{Privilege: access.Privilege(p), Kind: access.Kind(s.All), In: container, To: access.Role(s.Role)}
+		g := access.InheritedGrant{Privilege: access.Privilege(p), Kind: access.Kind(s.All), In: container,
+			To: access.Role(s.Role)}
 		if err := x.access.SetInherited(g, x.role, !s.Revoke); err != nil {
 			return err
 		}

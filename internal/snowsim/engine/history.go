@@ -50,14 +50,16 @@ func (x *execution) tableFunction(name dialect.Name, args []dialect.Argument) (t
 }
 
 // arguments evaluates named arguments, each as the kind that kinds gives it. A NULL counts as not given.
-func (x *execution) arguments(function sample.View, args []dialect.Argument, kinds map[string]result.Type) (map[string]result.Value, error) {
+func (x *execution) arguments(function sample.View, args []dialect.Argument,
+	kinds map[string]result.Type) (map[string]result.Value, error) {
 	given := map[string]result.Value{}
 	var names []string
 	var exprs []dialect.Expr
 	for _, arg := range args {
 		kind, known := kinds[arg.Name]
 		if !known {
-			return nil, compileError(937, "42601", "invalid argument for function [%s] unexpected argument [%s]", function, arg.Name)
+			return nil, compileError(937, "42601", "invalid argument for function [%s] unexpected argument [%s]",
+				function, arg.Name)
 		}
 		if value, ok := plainValue(arg.Value, kind); ok {
 			given[arg.Name] = value
@@ -93,16 +95,21 @@ func plainValue(e dialect.Expr, kind result.Type) (result.Value, bool) {
 func (x *execution) taskHistory(args []dialect.Argument) (translate.Relation, error) {
 	given, err := x.arguments(sample.Task, args, map[string]result.Type{
 		"SCHEDULED_TIME_RANGE_START": result.TimestampLTZ, "SCHEDULED_TIME_RANGE_END": result.TimestampLTZ,
-		"RESULT_LIMIT": result.Fixed, "ERROR_ONLY": result.Boolean, "TASK_NAME": result.Text, "DATABASE_NAME": result.Text,
-		"SCHEMA_NAME": result.Text, "ROOT_TASK_ID": result.Text, "GRAPH_ID": result.Text, "GRAPH_RUN_GROUP_ID": result.Text,
+		"RESULT_LIMIT": result.Fixed, "ERROR_ONLY": result.Boolean, "TASK_NAME": result.Text,
+		"DATABASE_NAME": result.Text,
+		"SCHEMA_NAME":   result.Text, "ROOT_TASK_ID": result.Text, "GRAPH_ID": result.Text,
+		"GRAPH_RUN_GROUP_ID": result.Text,
 	})
 	if err != nil {
 		return translate.Relation{}, err
 	}
 	filter := tasks.Filter{
-		Start: given["SCHEDULED_TIME_RANGE_START"].Time, End: given["SCHEDULED_TIME_RANGE_END"].Time, ErrorOnly: given["ERROR_ONLY"].Bool,
-		TaskName: given["TASK_NAME"].Text, DatabaseName: given["DATABASE_NAME"].Text, SchemaName: given["SCHEMA_NAME"].Text,
-		RootTaskID: given["ROOT_TASK_ID"].Text, GraphID: given["GRAPH_ID"].Text, GroupID: given["GRAPH_RUN_GROUP_ID"].Text,
+		Start: given["SCHEDULED_TIME_RANGE_START"].Time, End: given["SCHEDULED_TIME_RANGE_END"].Time,
+		ErrorOnly: given["ERROR_ONLY"].Bool,
+		TaskName:  given["TASK_NAME"].Text, DatabaseName: given["DATABASE_NAME"].Text,
+		SchemaName: given["SCHEMA_NAME"].Text,
+		RootTaskID: given["ROOT_TASK_ID"].Text, GraphID: given["GRAPH_ID"].Text,
+		GroupID: given["GRAPH_RUN_GROUP_ID"].Text,
 	}
 	if limit, ok := given["RESULT_LIMIT"]; ok {
 		filter.Limit = new(limit.Fixed.Int64())
@@ -177,15 +184,19 @@ func stagedRun(cell func(column string) result.Value) tasks.Run {
 	}
 	return tasks.Run{
 		Task: tasks.Task{
-			Name:       tasks.Name{Database: cell("DATABASE_NAME").Text, Schema: cell("SCHEMA_NAME").Text, Task: cell("NAME").Text},
+			Name: tasks.Name{Database: cell("DATABASE_NAME").Text, Schema: cell("SCHEMA_NAME").Text,
+				Task: cell("NAME").Text},
 			Definition: tasks.Definition{Body: cell("QUERY_TEXT").Text, Condition: cell("CONDITION_TEXT").Text},
 			ID:         cell("ROOT_TASK_ID").Text, Version: number("GRAPH_VERSION"),
 		},
 		State: tasks.State(cell("STATE").Text), From: tasks.Origin(cell("SCHEDULED_FROM").Text),
-		ScheduledBy: cell("SCHEDULED_BY_USER").Text, Config: cell("CONFIG").Text, GroupID: cell("GRAPH_RUN_GROUP_ID").Text,
-		RunID: number("RUN_ID"), Attempt: number("ATTEMPT_NUMBER"), QueryID: cell("QUERY_ID").Text,
-		ScheduledTime: cell("SCHEDULED_TIME").Time, QueryStartTime: cell("QUERY_START_TIME").Time, CompletedTime: cell("COMPLETED_TIME").Time,
-		ReturnValue: cell("RETURN_VALUE").Text, ErrorCode: cell("ERROR_CODE").Text, ErrorMessage: cell("ERROR_MESSAGE").Text,
+		ScheduledBy: cell("SCHEDULED_BY_USER").Text, Config: cell("CONFIG").Text,
+		GroupID: cell("GRAPH_RUN_GROUP_ID").Text,
+		RunID:   number("RUN_ID"), Attempt: number("ATTEMPT_NUMBER"), QueryID: cell("QUERY_ID").Text,
+		ScheduledTime: cell("SCHEDULED_TIME").Time, QueryStartTime: cell("QUERY_START_TIME").Time,
+		CompletedTime: cell("COMPLETED_TIME").Time,
+		ReturnValue:   cell("RETURN_VALUE").Text, ErrorCode: cell("ERROR_CODE").Text,
+		ErrorMessage: cell("ERROR_MESSAGE").Text,
 	}
 }
 
@@ -198,7 +209,8 @@ func (x *execution) copyHistory(args []dialect.Argument) (translate.Relation, er
 	}
 	start, end := given["START_TIME"].Time, given["END_TIME"].Time
 	if given["TABLE_NAME"].Text == "" || start.IsZero() {
-		return translate.Relation{}, compileError(938, "22023", "COPY_HISTORY needs the arguments TABLE_NAME and START_TIME")
+		return translate.Relation{},
+			compileError(938, "22023", "COPY_HISTORY needs the arguments TABLE_NAME and START_TIME")
 	}
 	name, err := dialect.ParseName(given["TABLE_NAME"].Text, parseOptions(x.settings))
 	if err != nil {
@@ -226,8 +238,9 @@ func (x *execution) loadsOf(table *entry, start, end time.Time) (translate.Relat
 	var branches []string
 	for _, o := range []access.Object{sourceOf(sample.Copy), pendingOf(sample.Copy)} {
 		if e := x.catalog.get(o); e != nil {
-			branches = append(branches, selectByName(columns, e)+" WHERE TABLE_CATALOG_NAME = :db AND TABLE_SCHEMA_NAME = :schema"+
-				" AND TABLE_NAME = :name AND LAST_LOAD_TIME BETWEEN :earliest AND :latest")
+			branches = append(branches,
+				selectByName(columns, e)+" WHERE TABLE_CATALOG_NAME = :db AND TABLE_SCHEMA_NAME = :schema"+
+					" AND TABLE_NAME = :name AND LAST_LOAD_TIME BETWEEN :earliest AND :latest")
 		}
 	}
 	system := x.housekeeping(x.ctx)
@@ -235,7 +248,8 @@ func (x *execution) loadsOf(table *entry, start, end time.Time) (translate.Relat
 	instant := dialect.TypeOf(result.TimestampLTZ)
 	system.variables = map[string]translate.Constant{
 		"DB": *textConstant(table.Database), "SCHEMA": *textConstant(table.Schema), "NAME": *textConstant(table.Name),
-		"EARLIEST": {Type: instant, Value: result.Timestamp(start)}, "LATEST": {Type: instant, Value: result.Timestamp(end)},
+		"EARLIEST": {Type: instant, Value: result.Timestamp(start)},
+		"LATEST":   {Type: instant, Value: result.Timestamp(end)},
 	}
 	selected := make([]string, len(columns))
 	for i, c := range columns {

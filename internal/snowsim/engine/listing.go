@@ -45,7 +45,8 @@ func number[T any](name string, get func(T) (int64, bool)) field[T] {
 }
 
 func timestamp[T any](name string, get func(T) time.Time) field[T] {
-	return field[T]{name, result.TimestampLTZ, func(item T) result.Value { return result.Timestamp(get(item).Truncate(time.Millisecond)) }}
+	return field[T]{name, result.TimestampLTZ,
+		func(item T) result.Value { return result.Timestamp(get(item).Truncate(time.Millisecond)) }}
 }
 
 func (l listing[T]) fill(items []T) ([]translate.Column, [][]result.Value) {

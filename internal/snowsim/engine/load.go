@@ -37,7 +37,8 @@ func (x *execution) load(s *dialect.Load) (*result.Result, error) {
 		return nil, err
 	}
 	number := dialect.TypeOf(result.Fixed)
-	answer := &result.Result{Kind: result.Load, Columns: resultColumns(append(textColumns("file", "status"), newColumn("rows_parsed", number), newColumn("rows_loaded", number)))}
+	answer := &result.Result{Kind: result.Load, Columns: resultColumns(append(textColumns("file", "status"),
+		newColumn("rows_parsed", number), newColumn("rows_loaded", number)))}
 	var inserts, loaded []string
 	for _, name := range names {
 		info, err := os.Stat(p.path(name))
@@ -57,7 +58,8 @@ func (x *execution) load(s *dialect.Load) (*result.Result, error) {
 			return nil, err
 		}
 		inserts, loaded = append(inserts, insert), append(loaded, version)
-		answer.Rows = append(answer.Rows, []result.Value{result.String(p.shown + name), result.String("LOADED"), result.Int(rows), result.Int(rows)})
+		answer.Rows = append(answer.Rows,
+			[]result.Value{result.String(p.shown + name), result.String("LOADED"), result.Int(rows), result.Int(rows)})
 	}
 	if inserts == nil {
 		return status("Copy executed with 0 files processed."), nil
@@ -111,7 +113,8 @@ func (x *execution) stagedFile(path string, options copyOptions) (files translat
 // unreadable blames the file for an error that is not one of the statement's own.
 func unreadable(err error, name string) error {
 	if known := asResultError(err); known.Code == 603 || known.Code == 2 {
-		return result.Errorf(100152, "22000", "Error parsing the file '%s': %s", name, strings.TrimPrefix(known.Message, "SQL execution internal error:\n"))
+		return result.Errorf(100152, "22000", "Error parsing the file '%s': %s", name,
+			strings.TrimPrefix(known.Message, "SQL execution internal error:\n"))
 	}
 	return err
 }

@@ -91,8 +91,9 @@ func (x *execution) lock(e *entry, mode lockMode) error {
 		select {
 		case <-wait:
 		case <-ctx.Done():
-			return result.Errorf(625, "57014", "Statement '%s' has locked table '%s' in transaction %d and this lock has not yet "+
-				"been released.\nYour statement '%s' was aborted because waiting for this lock is limited to %d seconds.",
+			return result.Errorf(625, "57014",
+				"Statement '%s' has locked table '%s' in transaction %d and this lock has not yet "+
+					"been released.\nYour statement '%s' was aborted because waiting for this lock is limited to %d seconds.",
 				h.queryID, e.Name, h.session, x.queryID, seconds)
 		}
 	}

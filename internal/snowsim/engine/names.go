@@ -23,12 +23,15 @@ func (x *execution) qualify(o dialect.Object) (access.Object, error) {
 	}
 	full := slices.Concat(containers[:len(containers)+1-len(o.Name)], o.Name)
 	if i := slices.Index(full[:len(containers)], ""); i >= 0 {
-		return access.Object{}, result.Errorf(90105+i, "22000", "Cannot perform this statement. This session does not have a "+
-			"current %s. Call 'USE %s', or use a qualified name.", []string{"database", "schema"}[i], []string{"DATABASE", "SCHEMA"}[i])
+		return access.Object{},
+			result.Errorf(90105+i, "22000", "Cannot perform this statement. This session does not have a "+
+				"current %s. Call 'USE %s', or use a qualified name.", []string{"database", "schema"}[i],
+				[]string{"DATABASE", "SCHEMA"}[i])
 	}
 	copy(containers, full)
 	containers = append(containers, "", "")
-	return access.Object{Kind: access.Kind(o.Kind), Database: containers[0], Schema: containers[1], Name: o.Name.Last()}, nil
+	return access.Object{Kind: access.Kind(o.Kind), Database: containers[0], Schema: containers[1],
+		Name: o.Name.Last()}, nil
 }
 
 // locate is qualify for an object whose database and schema the role must be able to use. The object need not exist.

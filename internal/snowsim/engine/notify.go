@@ -73,9 +73,11 @@ func (x *execution) describeIntegration(named dialect.Object) (*result.Result, e
 	return listing[string]{
 		text("property", func(name string) string { return name }),
 		text("property_type", func(name string) string {
-			return either(name == "ENABLED", "Boolean", either(strings.HasSuffix(name, "_RECIPIENTS"), "List", "String"))
+			return either(name == "ENABLED", "Boolean",
+				either(strings.HasSuffix(name, "_RECIPIENTS"), "List", "String"))
 		}),
-		text("property_value", func(name string) string { return either(name == "ENABLED", e.enabled(), e.property(name)) }),
+		text("property_value",
+			func(name string) string { return either(name == "ENABLED", e.enabled(), e.property(name)) }),
 		constant[string]("property_default", ""),
 	}.show(slices.Concat([]string{"ENABLED"}, integrationProperties[e.subtype], []string{"COMMENT"})), nil
 }
@@ -141,7 +143,8 @@ func (x *execution) send(integration access.Object, options emailOptions, messag
 	}
 	system := x.housekeeping(x.ctx)
 	defer system.session.Close()
-	system.variables = map[string]translate.Constant{"INTEGRATION": *textConstant(integration.Name), "MESSAGE": *textConstant(message)}
+	system.variables = map[string]translate.Constant{"INTEGRATION": *textConstant(integration.Name),
+		"MESSAGE": *textConstant(message)}
 	insert, err := dialect.Parse(addToOutbox, dialect.Options{})
 	if err == nil {
 		_, err = system.execute(insert)
@@ -163,10 +166,13 @@ func (e *entry) refusal(options emailOptions, message string) string {
 		return "it is not enabled"
 	case e.subtype == "EMAIL" && len(to) == 0:
 		return "there is neither a toAddress nor DEFAULT_RECIPIENTS"
-	case len(allowed) > 0 && slices.ContainsFunc(to, func(address string) bool { return !slices.Contains(allowed, address) }):
+	case len(allowed) > 0 &&
+		slices.ContainsFunc(to, func(address string) bool { return !slices.Contains(allowed, address) }):
 		return "a recipient is not among its ALLOWED_RECIPIENTS"
-	case json.Valid([]byte(template)) && !json.Valid([]byte(strings.ReplaceAll(template, "SNOWFLAKE_WEBHOOK_MESSAGE", message))):
-		return "the message breaks the JSON of its WEBHOOK_BODY_TEMPLATE" // Snowflake would enqueue it, and the webhook refuse it
+	case json.Valid([]byte(template)) &&
+		!json.Valid([]byte(strings.ReplaceAll(template, "SNOWFLAKE_WEBHOOK_MESSAGE", message))):
+		// Snowflake would enqueue it, and the webhook refuse it
+		return "the message breaks the JSON of its WEBHOOK_BODY_TEMPLATE"
 	}
 	return ""
 }

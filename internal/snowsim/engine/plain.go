@@ -10,7 +10,8 @@ import (
 	"histmig/internal/snowsim/result"
 )
 
-// plainAssignment spares a block a query for an assignment that converts nothing: of another variable, or of joined text.
+// plainAssignment spares a block a query for an assignment that converts nothing: of another variable, or of joined
+// text.
 func (x *execution) plainAssignment(value dialect.Expr, to dialect.Type) (translate.Constant, bool) {
 	if v, ok := x.variable(value); ok && v.Type == to {
 		return v, true

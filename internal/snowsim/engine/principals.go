@@ -172,7 +172,8 @@ func (x *execution) addToken(s *dialect.AddToken) (*result.Result, error) {
 func (x *execution) showRoles(s *dialect.Show) *result.Result {
 	inherits := func(role string) bool { return x.access.Inherits(x.role, access.Role(role)) }
 	roles := slices.DeleteFunc(x.access.Roles(), func(role string) bool {
-		return !inherits(role) && !x.sees(x.role, access.Role(role)) && !x.holds(x.role, access.ManageGrants, access.Account())
+		return !inherits(role) && !x.sees(x.role, access.Role(role)) &&
+			!x.holds(x.role, access.ManageGrants, access.Account())
 	})
 	user, _ := x.access.User(x.user)
 	name := func(role string) string { return role }

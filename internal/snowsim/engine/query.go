@@ -69,7 +69,8 @@ func constants(columns []translate.Column, row []result.Value) []translate.Const
 
 func (x *execution) checkWarehouse() error {
 	serverless := x.session.kind == taskSession && x.warehouse == ""
-	if !x.needsWarehouse || serverless || x.session.kind == systemSession || x.mayUse(x.role, access.Warehouse(x.warehouse)) {
+	if !x.needsWarehouse || serverless || x.session.kind == systemSession ||
+		x.mayUse(x.role, access.Warehouse(x.warehouse)) {
 		return nil
 	}
 	return result.Errorf(606, "57P03",
@@ -105,7 +106,8 @@ func objectNotFound(o access.Object) error {
 // bindView translates a view's query with a role's rights, looking for unqualified names in the view's schema.
 func (x *execution) bindView(e *entry, role string, checking bool) (translate.Relation, error) {
 	if x.depth >= maxDepth {
-		return translate.Relation{}, compileError(2037, "42601", "View definition for '%s' is nested too deeply.", e.Object)
+		return translate.Relation{},
+			compileError(2037, "42601", "View definition for '%s' is nested too deeply.", e.Object)
 	}
 	inner := *x
 	inner.role, inner.database, inner.schema, inner.variables = role, e.Database, e.Schema, nil
@@ -116,10 +118,12 @@ func (x *execution) bindView(e *entry, role string, checking bool) (translate.Re
 func (x *execution) expand(e *entry) (translate.Relation, error) {
 	r, err := x.bindView(e, x.access.Owner(e.Object), false)
 	if err != nil {
-		return r, compileError(2037, "42601", "Failure during expansion of view '%s': %s", e.Name, asResultError(err).Message)
+		return r, compileError(2037, "42601", "Failure during expansion of view '%s': %s", e.Name,
+			asResultError(err).Message)
 	}
 	if len(r.Columns) != len(e.columns) {
-		return r, compileError(2057, "42601", "View definition for '%s' declared %d column(s), but view query produces %d column(s).",
+		return r, compileError(2057, "42601",
+			"View definition for '%s' declared %d column(s), but view query produces %d column(s).",
 			e.Object, len(e.columns), len(r.Columns))
 	}
 	r.Name, r.Columns = e.fullName(), slices.Clone(r.Columns)
@@ -141,7 +145,8 @@ func resultColumns(columns []translate.Column) []result.Column {
 	described := make([]result.Column, len(columns))
 	for i, c := range columns {
 		t := concrete(c.Type)
-		described[i] = result.Column{Name: c.Name, Type: t.Kind, Precision: t.Precision, Scale: t.Scale, Length: t.Length}
+		described[i] = result.Column{Name: c.Name, Type: t.Kind, Precision: t.Precision, Scale: t.Scale,
+			Length: t.Length}
 	}
 	return described
 }

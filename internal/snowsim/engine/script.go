@@ -243,9 +243,11 @@ func (x *execution) selectInto(q dialect.Query, selection dialect.Select, pos di
 	case err != nil:
 		return err
 	case len(columns) != len(names):
-		return compileError(2020, "21S01", "The INTO clause names %d variables for %d columns.", len(names), len(columns))
+		return compileError(2020, "21S01", "The INTO clause names %d variables for %d columns.", len(names),
+			len(columns))
 	case len(rows) != 1:
-		return result.Errorf(92228, "P0000", "A SELECT INTO statement expects exactly 1 returned row, but got %d.", len(rows))
+		return result.Errorf(92228, "P0000", "A SELECT INTO statement expects exactly 1 returned row, but got %d.",
+			len(rows))
 	}
 	for i, value := range constants(columns, rows[0]) {
 		const selected = " selected" // no script can spell this name

@@ -31,7 +31,8 @@ func open(t *testing.T, options engine.Options) *engine.Account {
 	t.Helper()
 	options.Clock = clock.At(time.Date(2027, time.January, 13, 14, 20, 0, 0, time.UTC))
 	options.Access = access.New(options.Clock.Now)
-	check(t, options.Access.CreateUser(access.User{Name: "ADMIN", DefaultRole: access.AccountAdmin}, access.AccountAdmin))
+	check(t, options.Access.CreateUser(access.User{Name: "ADMIN", DefaultRole: access.AccountAdmin},
+		access.AccountAdmin))
 	check(t, options.Access.GrantToUser(access.AccountAdmin, "ADMIN", access.AccountAdmin))
 	account, err := engine.Open(options)
 	check(t, err)
@@ -110,7 +111,8 @@ func outcome(r *result.Result, err error, want []string) []string {
 		for _, c := range r.Columns {
 			columns = append(columns, c.Name+" "+typeOf(c).String())
 		}
-		return append([]string{"columns: " + strings.Join(columns, " | ")}, rowsOf(r, nil)[:min(len(want)-1, len(r.Rows))]...)
+		return append([]string{"columns: " + strings.Join(columns, " | ")},
+			rowsOf(r, nil)[:min(len(want)-1, len(r.Rows))]...)
 	case kind == "only":
 		return append([]string{want[0]}, rowsOf(r, strings.Split(rest, " | "))...)
 	case len(r.Rows) == 0:
@@ -120,7 +122,8 @@ func outcome(r *result.Result, err error, want []string) []string {
 }
 
 // TestScripts runs each file of testdata on an account of its own. A line that is not indented starts a statement,
-// which must succeed unless told otherwise. The lines after it that start with "=>" are what it answers, white space aside:
+// which must succeed unless told otherwise. The lines after it that start with "=>" are what it answers, white space
+// aside:
 //
 //	=> 1 | a                a row; or "no rows"
 //	=> columns: A FLOAT     the names and types, before any rows
@@ -163,7 +166,8 @@ func runScript(t *testing.T, file string) {
 			answer, err := session.Execute(t.Context(), "query", parts[0])
 			if got := outcome(answer, err, want); squeeze(got) != squeeze(want) {
 				line := 1 + strings.Count(string(script[:strings.Index(string(script), step)]), "\n")
-				t.Errorf("%s: %s\ngot:  %s\nwant: %s", fmt.Sprint(file, ":", line), parts[0], squeeze(got), squeeze(want))
+				t.Errorf("%s: %s\ngot:  %s\nwant: %s", fmt.Sprint(file, ":", line), parts[0], squeeze(got),
+					squeeze(want))
 			}
 		}
 	}

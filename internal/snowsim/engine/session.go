@@ -90,8 +90,9 @@ func (a *Account) Connect(login Login) (*Session, error) {
 	st := state{user: login.User, role: cmp.Or(storedName(login.Role, options), user.DefaultRole)}
 	if !a.access.MayUse(st.user, st.role) {
 		if login.Role != "" {
-			return nil, result.Errorf(390189, "08004", "Role '%s' specified in the connect string does not exist or not "+
-				"authorized. Contact your local system administrator, or attempt to login with another role, e.g. PUBLIC.", st.role)
+			return nil, result.Errorf(390189, "08004",
+				"Role '%s' specified in the connect string does not exist or not "+
+					"authorized. Contact your local system administrator, or attempt to login with another role, e.g. PUBLIC.", st.role)
 		}
 		st.role = access.Public
 	}
@@ -103,11 +104,14 @@ func (a *Account) Connect(login Login) (*Session, error) {
 		refused = refused || typed != ""
 		return ""
 	}
-	st.warehouse = usable(login.Warehouse, access.Warehouse(cmp.Or(storedName(login.Warehouse, options), user.DefaultWarehouse)))
+	st.warehouse = usable(login.Warehouse,
+		access.Warehouse(cmp.Or(storedName(login.Warehouse, options), user.DefaultWarehouse)))
 	st.database = usable(login.Database, access.Database(storedName(login.Database, options)))
-	st.schema = usable(login.Schema, access.Schema(st.database, cmp.Or(storedName(login.Schema, options), publicSchema)))
+	st.schema = usable(login.Schema,
+		access.Schema(st.database, cmp.Or(storedName(login.Schema, options), publicSchema)))
 	if refused && login.Validate {
-		return nil, result.Errorf(390201, "08004", "The requested database, schema or warehouse does not exist or not authorized.")
+		return nil, result.Errorf(390201, "08004",
+			"The requested database, schema or warehouse does not exist or not authorized.")
 	}
 	s := a.newSession(clientSession, st)
 	s.state.layer = layer

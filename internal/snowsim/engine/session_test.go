@@ -51,7 +51,8 @@ func countOf(answers []string, answer string) int {
 func TestRacingWritersHaveOneWinner(t *testing.T) {
 	account := open(t, engine.Options{})
 	for _, step := range []struct{ sql, won string }{
-		{"CREATE TABLE IF NOT EXISTS lease (owner INT, maker INT) AS SELECT NULL, %d", "Table LEASE successfully created."},
+		{"CREATE TABLE IF NOT EXISTS lease (owner INT, maker INT) AS SELECT NULL, %d",
+			"Table LEASE successfully created."},
 		{"UPDATE lease SET owner = %d WHERE owner IS NULL", "1"},
 		{"MERGE INTO lease USING (SELECT -1 AS n) s ON owner = n WHEN NOT MATCHED THEN INSERT VALUES (n, %d)", "1"},
 	} {
@@ -103,7 +104,8 @@ func TestClosingASessionRollsBackAndFreesItsLocks(t *testing.T) {
 	session := connect(t, account, "ADMIN")
 	run(t, session, "CREATE TABLE t (n INT) AS SELECT 1", "BEGIN", "UPDATE t SET n = 2")
 	session.Close()
-	got := run(t, connect(t, account, "ADMIN"), "ALTER SESSION SET LOCK_TIMEOUT = 0", "UPDATE t SET n = n * 10", "SELECT n FROM t")
+	got := run(t, connect(t, account, "ADMIN"), "ALTER SESSION SET LOCK_TIMEOUT = 0", "UPDATE t SET n = n * 10",
+		"SELECT n FROM t")
 	if got != "10" {
 		t.Errorf("n is %s, want 10", got)
 	}
@@ -162,7 +164,8 @@ func TestConnectChecksWhatTheClientAsksFor(t *testing.T) {
 	session, err := account.Connect(engine.Login{User: "ADMIN", Warehouse: "missing", Database: "db"})
 	check(t, err)
 	defer session.Close()
-	if info := session.Info(); info.Role != "ACCOUNTADMIN" || info.Warehouse != "" || info.Database != "DB" || info.Schema != "PUBLIC" {
+	if info := session.Info(); info.Role != "ACCOUNTADMIN" || info.Warehouse != "" || info.Database != "DB" ||
+		info.Schema != "PUBLIC" {
 		t.Errorf("got %+v, want the default role, no warehouse, and DB.PUBLIC", info)
 	}
 }

@@ -23,7 +23,8 @@ func like(pattern *string) func(string) bool {
 		return func(string) bool { return true }
 	}
 	wildcards := strings.NewReplacer(`\\_`, "_", `\\%`, "%", "_", ".", "%", ".*")
-	return regexp.MustCompile("(?is)^" + wildcards.Replace(regexp.QuoteMeta(strings.ToValidUTF8(*pattern, "?"))) + "$").MatchString
+	return regexp.MustCompile("(?is)^" + wildcards.Replace(regexp.QuoteMeta(strings.ToValidUTF8(*pattern, "?"))) +
+		"$").MatchString
 }
 
 // chosen applies LIKE, STARTS WITH and LIMIT.
@@ -168,7 +169,8 @@ func (x *execution) rowCounter(entries []*entry) (func(*entry) (int64, bool), er
 			queries = append(queries, fmt.Sprintf(" UNION ALL SELECT %d, count(*) FROM %s", len(queries), e.rows.name))
 		}
 	}
-	counts, err := x.store.Client().Counts(x.ctx, "SELECT n FROM (SELECT 0 AS i, 0 AS n WHERE false"+strings.Join(queries, "")+") ORDER BY i")
+	counts, err := x.store.Client().Counts(x.ctx,
+		"SELECT n FROM (SELECT 0 AS i, 0 AS n WHERE false"+strings.Join(queries, "")+") ORDER BY i")
 	return func(e *entry) (int64, bool) {
 		if i, ok := position[e]; ok {
 			return counts[i], true
@@ -192,7 +194,8 @@ func (x *execution) showTables(s *dialect.Show, entries []*entry) (*result.Resul
 		return nil, err
 	}
 	return listing[*entry]{
-		timestamp("created_on", createdOn), text("name", nameOf), text("database_name", databaseOf), text("schema_name", schemaOf),
+		timestamp("created_on", createdOn), text("name", nameOf), text("database_name", databaseOf),
+		text("schema_name", schemaOf),
 		text("kind", kind), text("comment", commentOf), text("cluster_by", func(*entry) string { return "" }),
 		number("rows", rows), number("bytes", unknownNumber), text("owner", x.owner),
 		constant[*entry]("retention_time", "1"), constant[*entry]("owner_role_type", "ROLE"),
@@ -205,28 +208,34 @@ func (x *execution) viewListing(terse bool) listing[*entry] {
 	}
 	return listing[*entry]{
 		timestamp("created_on", createdOn), text("name", nameOf), constant[*entry]("reserved", ""),
-		text("database_name", databaseOf), text("schema_name", schemaOf), text("owner", x.owner), text("comment", commentOf),
+		text("database_name", databaseOf), text("schema_name", schemaOf), text("owner", x.owner),
+		text("comment", commentOf),
 		text("text", viewText),
-		constant[*entry]("is_secure", "false"), constant[*entry]("is_materialized", "false"), constant[*entry]("owner_role_type", "ROLE"),
+		constant[*entry]("is_secure", "false"), constant[*entry]("is_materialized", "false"),
+		constant[*entry]("owner_role_type", "ROLE"),
 	}
 }
 
 func (x *execution) objectListing(kind access.Kind) listing[*entry] {
 	current := text("is_current", func(e *entry) string {
-		in := []access.Object{access.Database(x.database), access.Schema(x.database, x.schema), access.Warehouse(x.warehouse)}
+		in := []access.Object{access.Database(x.database), access.Schema(x.database, x.schema),
+			access.Warehouse(x.warehouse)}
 		return either(slices.Contains(in, e.Object), "Y", "N")
 	})
 	created, name := timestamp("created_on", createdOn), text("name", nameOf)
-	owner, comment, notDefault := text("owner", x.owner), text("comment", commentOf), constant[*entry]("is_default", "N")
+	owner, comment, notDefault := text("owner", x.owner), text("comment", commentOf),
+		constant[*entry]("is_default", "N")
 	switch kind {
 	case access.KindSchema:
 		return listing[*entry]{created, name, notDefault, current, text("database_name", databaseOf), owner, comment}
 	case access.KindWarehouse:
 		size := text("size", func(e *entry) string { return cmp.Or(e.subtype, "X-Small") })
-		return listing[*entry]{name, constant[*entry]("state", "STARTED"), constant[*entry]("type", "STANDARD"), size, notDefault, current, created, owner, comment}
+		return listing[*entry]{name, constant[*entry]("state", "STARTED"), constant[*entry]("type", "STANDARD"), size,
+			notDefault, current, created, owner, comment}
 	case access.KindIntegration:
 		subtype := text("type", func(e *entry) string { return e.subtype })
-		return listing[*entry]{name, subtype, constant[*entry]("category", "NOTIFICATION"), text("enabled", (*entry).enabled), comment, created}
+		return listing[*entry]{name, subtype, constant[*entry]("category", "NOTIFICATION"),
+			text("enabled", (*entry).enabled), comment, created}
 	}
 	return listing[*entry]{created, name, notDefault, current, owner, comment}
 }

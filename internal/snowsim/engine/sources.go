@@ -48,7 +48,8 @@ func sampleColumns(described []sample.Column) ([]translate.Column, error) {
 
 func (a *Account) createSources(history sample.History, standard bool) error {
 	for database, schema := range map[string]string{sharedDatabase: usageSchema, stagingDatabase: pendingSchema} {
-		for _, o := range []access.Object{access.Database(database), access.Schema(database, schema), access.Schema(database, informationSchema)} {
+		for _, o := range []access.Object{access.Database(database), access.Schema(database, schema),
+			access.Schema(database, informationSchema)} {
 			a.catalog.put(a.newEntry(o))
 		}
 	}
@@ -118,7 +119,8 @@ func (a *Account) reveal(ctx context.Context, view sample.View) error {
 			return err
 		}
 	}
-	due := fmt.Sprintf(" FROM %s WHERE %s <= %s", pending.rows.name, arrivalTime(view, pending), translate.Instant(a.clock.Now()))
+	due := fmt.Sprintf(" FROM %s WHERE %s <= %s", pending.rows.name, arrivalTime(view, pending),
+		translate.Instant(a.clock.Now()))
 	if n, err := x.count("SELECT count(*)" + due); n == 0 {
 		return err
 	}
@@ -127,7 +129,8 @@ func (a *Account) reveal(ctx context.Context, view sample.View) error {
 	}
 	source.rows.unstaged.Store(false)
 	to, from := source.relation(), translate.Relation{SQL: "(SELECT *" + due + ")"}
-	to.Columns = slices.DeleteFunc(slices.Clone(to.Columns), func(c translate.Column) bool { return pending.column(c.Name) < 0 })
+	to.Columns = slices.DeleteFunc(slices.Clone(to.Columns),
+		func(c translate.Column) bool { return pending.column(c.Name) < 0 })
 	for _, c := range to.Columns {
 		from.Columns = append(from.Columns, pending.columns[pending.column(c.Name)])
 	}
@@ -142,7 +145,8 @@ func (a *Account) reveal(ctx context.Context, view sample.View) error {
 func arrivalTime(view sample.View, pending *entry) string {
 	given := pending.columns[pending.column(visibleAt)].Stored
 	if i := pending.column(view.TimeColumn()); i >= 0 {
-		return fmt.Sprintf("coalesce(%s, %s + to_minutes(%.0f))", given, pending.columns[i].Stored, view.Facts().Latency.Minutes())
+		return fmt.Sprintf("coalesce(%s, %s + to_minutes(%.0f))", given, pending.columns[i].Stored,
+			view.Facts().Latency.Minutes())
 	}
 	return given
 }

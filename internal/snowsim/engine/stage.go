@@ -65,12 +65,14 @@ func (x *execution) list(s *dialect.List) (*result.Result, error) {
 		return nil, err
 	}
 	names, err := p.files()
-	columns := slices.Insert(textColumns("name", "md5", "last_modified"), 1, newColumn("size", dialect.TypeOf(result.Fixed)))
+	columns := slices.Insert(textColumns("name", "md5", "last_modified"), 1,
+		newColumn("size", dialect.TypeOf(result.Fixed)))
 	answer := &result.Result{Kind: result.Show, Columns: resultColumns(columns)}
 	for _, name := range names {
 		if info, err := os.Stat(p.path(name)); err == nil {
 			answer.Rows = append(answer.Rows, []result.Value{
-				result.String(p.shown + name), result.Int(info.Size()), result.Null(), result.String(info.ModTime().UTC().Format(http.TimeFormat)),
+				result.String(p.shown + name), result.Int(info.Size()), result.Null(),
+				result.String(info.ModTime().UTC().Format(http.TimeFormat)),
 			})
 		}
 	}
@@ -107,16 +109,20 @@ func (o copyOptions) word(name string) string { return strings.ToUpper(o[name].V
 func (o copyOptions) on(name string) bool { return o.word(name) == "TRUE" }
 
 // checkStageGrant refuses a privilege that belongs to the other kind of stage.
-func (x *execution) checkStageGrant(s *dialect.Grant, p access.Privilege, stage access.Object) (applies bool, err error) {
+func (x *execution) checkStageGrant(s *dialect.Grant, p access.Privilege, stage access.Object) (applies bool,
+	err error) {
 	external := x.catalog.get(stage).subtype != ""
 	switch {
 	case p != access.Ownership && external != (p == access.Usage):
 		if s.Privileges[0] == "ALL" {
 			return false, nil
 		}
-		return false, compileError(3038, "42601", "Cannot grant or revoke %s on this stage: USAGE is for external ones, READ and WRITE for internal ones.", p)
+		return false, compileError(3038, "42601",
+			"Cannot grant or revoke %s on this stage: USAGE is for external ones, READ and WRITE for internal ones.", p)
 	case p == access.Write && !s.Revoke && !x.access.Holds(s.Role, access.Read, stage):
-		return false, compileError(3511, "23001", "Privilege order violation for stage '%s'. READ should be granted before/simultaneously with WRITE.", stage.Name)
+		return false, compileError(3511, "23001",
+			"Privilege order violation for stage '%s'. READ should be granted before/simultaneously with WRITE.",
+			stage.Name)
 	}
 	return true, nil
 }

@@ -107,7 +107,8 @@ func columnsFrom(source translate.Relation, declared []dialect.ColumnDefinition)
 		if declared[i].Name == "" && c.Unnamed {
 			return nil, compileError(2022, "42601", "Missing column specification")
 		}
-		declared[i].Name, declared[i].Type = cmp.Or(declared[i].Name, c.Name), cmp.Or(declared[i].Type, concrete(c.Type))
+		declared[i].Name, declared[i].Type = cmp.Or(declared[i].Name, c.Name),
+			cmp.Or(declared[i].Type, concrete(c.Type))
 	}
 	return declared, nil
 }

@@ -50,8 +50,10 @@ func (x *execution) findScheduled(named dialect.Object, privileges ...access.Pri
 	return task, x.require(o, privileges...)
 }
 
-// onTask acts on a task or an alert that the role has a privilege on. It returns nil and no error when IF EXISTS applies.
-func (x *execution) onTask(t dialect.Target, p access.Privilege, act func(tasks.Target) (*result.Result, error)) (*result.Result, error) {
+// onTask acts on a task or an alert that the role has a privilege on. It returns nil and no error when IF EXISTS
+// applies.
+func (x *execution) onTask(t dialect.Target, p access.Privilege,
+	act func(tasks.Target) (*result.Result, error)) (*result.Result, error) {
 	task, err := x.findScheduled(t.Object, p)
 	if err == nil {
 		return act(tasks.Target{Name: task.Name, IfExists: t.IfExists})
@@ -72,13 +74,15 @@ func orDone(answer *result.Result, err error) (*result.Result, error) {
 func taskProperties(properties []dialect.Property) []tasks.Property {
 	var converted []tasks.Property
 	for _, p := range properties {
-		converted = append(converted, tasks.Property{Name: p.Name, Value: p.Value, Literal: p.Kind == dialect.StringProperty})
+		converted = append(converted,
+			tasks.Property{Name: p.Name, Value: p.Value, Literal: p.Kind == dialect.StringProperty})
 	}
 	return converted
 }
 
 func (x *execution) createTask(s *dialect.CreateTask) (*result.Result, error) {
-	spec := tasks.Spec{Properties: taskProperties(s.Properties), Condition: s.Condition, Body: s.Body, Check: x.checkDefinition}
+	spec := tasks.Spec{Properties: taskProperties(s.Properties), Condition: s.Condition, Body: s.Body,
+		Check: x.checkDefinition}
 	for _, name := range s.After {
 		spec.After = append(spec.After, name.String())
 	}
@@ -92,7 +96,8 @@ func (x *execution) schedule(s dialect.Creation, spec tasks.Spec) (*result.Resul
 		return nil, err
 	}
 	spec.Name, spec.Owner, spec.User = taskName(o), x.role, x.user
-	spec.DatabaseID, spec.SchemaID = x.catalog.get(access.Database(o.Database)).id, x.catalog.get(access.Schema(o.Database, o.Schema)).id
+	spec.DatabaseID, spec.SchemaID = x.catalog.get(access.Database(o.Database)).id,
+		x.catalog.get(access.Schema(o.Database, o.Schema)).id
 	switch {
 	case s.OrReplace:
 		spec.Mode = tasks.OrReplace
@@ -119,10 +124,13 @@ func (x *execution) schedule(s dialect.Creation, spec tasks.Spec) (*result.Resul
 func (x *execution) checkDefinition(t tasks.Task) error {
 	switch {
 	case t.Warehouse == "" && !x.holds(x.role, access.ExecuteManagedTask, access.Account()):
-		return result.Errorf(91089, "23001", "WAREHOUSE not specified and missing serverless task privilege to create task %s. "+
-			"To create it as a user-managed task, specify a WAREHOUSE. To create it as a serverless task, execute the CREATE TASK "+
-			"command with a role that has been granted the 'EXECUTE MANAGED TASK' account-level privilege.", t.Name.Task)
-	case t.Warehouse != "" && (x.catalog.get(access.Warehouse(t.Warehouse)) == nil || !x.sees(x.role, access.Warehouse(t.Warehouse))):
+		return result.Errorf(91089, "23001",
+			"WAREHOUSE not specified and missing serverless task privilege to create task %s. "+
+				"To create it as a user-managed task, specify a WAREHOUSE. To create it as a serverless task, execute the CREATE TASK "+
+				"command with a role that has been granted the 'EXECUTE MANAGED TASK' account-level privilege.",
+			t.Name.Task)
+	case t.Warehouse != "" &&
+		(x.catalog.get(access.Warehouse(t.Warehouse)) == nil || !x.sees(x.role, access.Warehouse(t.Warehouse))):
 		return noSuchWarehouse(t)
 	}
 	for _, name := range []string{t.ErrorIntegration, t.SuccessIntegration} {
@@ -131,7 +139,8 @@ func (x *execution) checkDefinition(t tasks.Task) error {
 		case !x.mayUse(x.role, o):
 			return notFound(o)
 		case x.catalog.get(o).subtype != "QUEUE":
-			return result.Errorf(91085, "22023", "Integration '%s' is not a valid notification integration for UserTasks.", name)
+			return result.Errorf(91085, "22023",
+				"Integration '%s' is not a valid notification integration for UserTasks.", name)
 		}
 	}
 	return nil

@@ -30,7 +30,8 @@ func TestEveryExpressionAnswersOrRefusesEveryType(t *testing.T) {
 		for value := range strings.FieldsSeq("i d f s b day ntz ltz tz v o NULL '2'") {
 			sql := "SELECT " + hole.ReplaceAllString(expression, value) + " FROM t"
 			_, err := session.Execute(t.Context(), "query", sql)
-			if code := codeOf(err); code == 603 || code == 1003 || err != nil && strings.Contains(err.Error(), "snowsim cannot") {
+			if code := codeOf(err); code == 603 || code == 1003 || err != nil &&
+				strings.Contains(err.Error(), "snowsim cannot") {
 				t.Errorf("%s: %v", sql, err)
 			}
 		}

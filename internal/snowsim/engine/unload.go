@@ -55,15 +55,19 @@ func (x *execution) planUnload(s *dialect.Unload) (u unloading, err error) {
 	u.maxSize, err = strconv.ParseInt(cmp.Or(u.word("MAX_FILE_SIZE"), "16777216"), 10, 64)
 	switch {
 	case err != nil || u.maxSize < 1 || u.maxSize > 5<<30:
-		return u, compileError(1008, "22023", "invalid value [%s] for parameter 'MAX_FILE_SIZE'", u.word("MAX_FILE_SIZE"))
+		return u, compileError(1008, "22023", "invalid value [%s] for parameter 'MAX_FILE_SIZE'",
+			u.word("MAX_FILE_SIZE"))
 	case u.on("INCLUDE_QUERY_ID") && (u.on("SINGLE") || u.on("OVERWRITE")):
-		return u, compileError(1008, "22023", "INCLUDE_QUERY_ID = TRUE is not supported with SINGLE = TRUE or OVERWRITE = TRUE")
+		return u, compileError(1008, "22023",
+			"INCLUDE_QUERY_ID = TRUE is not supported with SINGLE = TRUE or OVERWRITE = TRUE")
 	case u.on("OVERWRITE") || u.on("INCLUDE_QUERY_ID"):
 		return u, nil
 	}
 	names, err := u.files()
 	if len(names) > 0 {
-		err = result.Errorf(1030, "22000", "Files already existing at the unload destination: @%s/%s. Use overwrite option to force unloading.", s.To.Stage, s.To.Path)
+		err = result.Errorf(1030, "22000",
+			"Files already existing at the unload destination: @%s/%s. Use overwrite option to force unloading.",
+			s.To.Stage, s.To.Path)
 	}
 	return u, err
 }
@@ -108,25 +112,30 @@ func (x *execution) unload(s *dialect.Unload) (*result.Result, error) {
 	files := max(size/u.maxSize+1, min(rows/rowsInParallel+1, 2))
 	if u.on("SINGLE") {
 		if files = 1; size > u.maxSize {
-			return nil, result.Errorf(100083, "22000", "Max file size (%d) exceeded for unload single file mode.", u.maxSize)
+			return nil, result.Errorf(100083, "22000", "Max file size (%d) exceeded for unload single file mode.",
+				u.maxSize)
 		}
 	}
 	number := dialect.TypeOf(result.Fixed)
-	answer := &result.Result{Kind: result.Unload, Columns: resultColumns(append(textColumns("FILE_NAME"), newColumn("FILE_SIZE", number), newColumn("ROW_COUNT", number)))}
+	answer := &result.Result{Kind: result.Unload, Columns: resultColumns(append(textColumns("FILE_NAME"),
+		newColumn("FILE_SIZE", number), newColumn("ROW_COUNT", number)))}
 	var written int64
 	for n, each := int64(0), (rows+files-1)/files; n*each < rows; n++ {
 		name := u.name(x.queryID, n)
-		query := fmt.Sprintf("SELECT %s FROM %s WHERE rowid - (SELECT min(rowid) FROM %[2]s) BETWEEN %d AND %d", items, table, n*each, (n+1)*each-1)
+		query := fmt.Sprintf("SELECT %s FROM %s WHERE rowid - (SELECT min(rowid) FROM %[2]s) BETWEEN %d AND %d", items,
+			table, n*each, (n+1)*each-1)
 		bytes, err := x.upload(query, u.storage, u.path(name))
 		if err != nil {
 			return nil, err
 		}
 		written += bytes
-		answer.Rows = append(answer.Rows, []result.Value{result.String(name[strings.LastIndexByte(name, '/')+1:]), result.Int(bytes), result.Int(min(each, rows-n*each))})
+		answer.Rows = append(answer.Rows, []result.Value{result.String(name[strings.LastIndexByte(name, '/')+1:]),
+			result.Int(bytes), result.Int(min(each, rows-n*each))})
 	}
 	if !u.on("DETAILED_OUTPUT") {
 		answer.Columns = slices.Repeat(answer.Columns[1:2], 3)
-		answer.Columns[0].Name, answer.Columns[1].Name, answer.Columns[2].Name = "rows_unloaded", "input_bytes", "output_bytes"
+		answer.Columns[0].Name, answer.Columns[1].Name, answer.Columns[2].Name = "rows_unloaded", "input_bytes",
+			"output_bytes"
 		answer.Rows = [][]result.Value{{result.Int(rows), result.Int(size), result.Int(written)}}
 	}
 	return answer, nil
@@ -143,7 +152,8 @@ func (x *execution) upload(query, storage, path string) (size int64, err error) 
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
 	partial := filepath.Join(scratch, "file")
-	if _, err := x.session.client.Counts(x.ctx, fmt.Sprintf("COPY (%s) TO %s (%s)", query, translate.Quote(partial), storage)); err != nil {
+	if _, err := x.session.client.Counts(x.ctx,
+		fmt.Sprintf("COPY (%s) TO %s (%s)", query, translate.Quote(partial), storage)); err != nil {
 		return 0, err
 	}
 	info, err := os.Stat(partial)

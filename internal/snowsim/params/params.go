@@ -150,7 +150,8 @@ func (s Stack) Show(like func(name string) bool) *result.Result {
 		}
 		value, level := s.resolve(d)
 		shown.Rows = append(shown.Rows, []result.Value{
-			{Text: d.name}, {Text: value}, {Text: d.fallback}, {Text: string(level)}, {Text: d.description}, {Text: string(d.kind)},
+			{Text: d.name}, {Text: value}, {Text: d.fallback}, {Text: string(level)}, {Text: d.description},
+			{Text: string(d.kind)},
 		})
 	}
 	return shown

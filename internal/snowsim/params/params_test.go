@@ -67,7 +67,8 @@ func TestInnerLayersWinUntilUnset(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for want, stack := range map[string]Stack{"America/Los_Angeles": nil, "UTC": {account, session}, "Asia/Tokyo": {account, unset}} {
+	for want, stack := range map[string]Stack{"America/Los_Angeles": nil, "UTC": {account, session},
+		"Asia/Tokyo": {account, unset}} {
 		if got := stack.Location().String(); got != want {
 			t.Errorf("zone is %s, want %s", got, want)
 		}

@@ -51,7 +51,8 @@ func (s *Server) identify(r loginRequest) (access.User, error) {
 	case "EXTERNALBROWSER":
 		return s.byBrowser(r)
 	}
-	return access.User{}, rejected(390139, "The specified authenticator is not accepted by your Snowflake account configuration.")
+	return access.User{},
+		rejected(390139, "The specified authenticator is not accepted by your Snowflake account configuration.")
 }
 
 func (s *Server) byPassword(r loginRequest) (access.User, error) {
@@ -82,7 +83,8 @@ func (s *Server) byOAuth(r loginRequest) (access.User, error) {
 	case expired:
 		return user, rejected(390318, "OAuth access token expired.")
 	case !mayBe(r.Name, user):
-		return user, rejected(390309, "The user you were trying to authenticate as differs from the user tied to the access token.")
+		return user, rejected(390309,
+			"The user you were trying to authenticate as differs from the user tied to the access token.")
 	}
 	return user, nil
 }
@@ -145,7 +147,8 @@ func (s *Server) byWorkload(r loginRequest) (access.User, error) {
 	if allowed == nil {
 		allowed = []string{workloadAudience}
 	}
-	foreign := len(claims.Audience) == 0 || slices.ContainsFunc(claims.Audience, func(a string) bool { return !slices.Contains(allowed, a) })
+	foreign := len(claims.Audience) == 0 ||
+		slices.ContainsFunc(claims.Audience, func(a string) bool { return !slices.Contains(allowed, a) })
 	if err != nil || !known || foreign || r.Provider != "OIDC" {
 		return user, rejected(394729, "Failed attempting to authenticate the JWT with issuer '%s' and subject '%s'. "+
 			"Either the subject or issuer claims were not recognized, or the JWT's signature could not be verified.",

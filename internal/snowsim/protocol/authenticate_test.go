@@ -67,7 +67,8 @@ func TestSignIn(t *testing.T) {
 		}
 	}
 	workload := func(key *rsa.PrivateKey, issuer, subject, audience string, life time.Duration) change {
-		id := sign(t, key, jwt.RegisteredClaims{Issuer: issuer, Subject: subject, Audience: []string{audience}, ExpiresAt: in(life)})
+		id := sign(t, key, jwt.RegisteredClaims{Issuer: issuer, Subject: subject, Audience: []string{audience},
+			ExpiresAt: in(life)})
 		return func(c *sf.Config) {
 			token(sf.AuthTypeWorkloadIdentityFederation, "", id)(c)
 			c.WorkloadIdentityProvider = "OIDC"
@@ -128,7 +129,8 @@ func TestKeyPairClaimsAreChecked(t *testing.T) {
 		"issued long ago":    func(c *jwt.RegisteredClaims) { c.IssuedAt = in(-10 * time.Minute) },
 		"no expiry":          func(c *jwt.RegisteredClaims) { c.ExpiresAt = nil },
 	} {
-		claims := jwt.RegisteredClaims{Issuer: issuer, Subject: "SNOWSIM.ANN", IssuedAt: in(0), ExpiresAt: in(time.Minute)}
+		claims := jwt.RegisteredClaims{Issuer: issuer, Subject: "SNOWSIM.ANN", IssuedAt: in(0),
+			ExpiresAt: in(time.Minute)}
 		change(&claims)
 		got := rawClient{f: f}.login(fmt.Sprintf(`"AUTHENTICATOR": "SNOWFLAKE_JWT", "TOKEN": %q`, sign(t, key, claims)))
 		if accepted := got.Data.Token != ""; accepted != (name == "") {
@@ -139,7 +141,8 @@ func TestKeyPairClaimsAreChecked(t *testing.T) {
 
 func TestBrowserTokenSignsInOnce(t *testing.T) {
 	f := serve(t, protocol.Options{}, echo)
-	response, err := http.Post(fmt.Sprintf("http://127.0.0.1:%d/session/authenticator-request", f.port), "application/json",
+	response, err := http.Post(fmt.Sprintf("http://127.0.0.1:%d/session/authenticator-request", f.port),
+		"application/json",
 		strings.NewReader(`{"data": {"AUTHENTICATOR": "EXTERNALBROWSER", "LOGIN_NAME": "ann", "BROWSER_MODE_REDIRECT_PORT": "4242"}}`))
 	must(t, err)
 	var sso struct {
@@ -161,7 +164,8 @@ func TestBrowserTokenSignsInOnce(t *testing.T) {
 			user, proofKey, back.Query().Get("token"))
 		return rawClient{f: f}.login(fields).Code + "," + rawClient{f: f}.login(fields).Code
 	}
-	got := strings.Join([]string{login("ann", sso.Data.ProofKey), login("ann", "other"), login("bob", sso.Data.ProofKey)}, " ")
+	got := strings.Join([]string{login("ann", sso.Data.ProofKey), login("ann", "other"),
+		login("bob", sso.Data.ProofKey)}, " ")
 	if want := ",390133 390133,390133 390191,390133"; got != want {
 		t.Errorf("got codes %q, want %q", got, want)
 	}

@@ -27,7 +27,8 @@ func (s *Server) authenticatorRequest(c *call) reply {
 		return malformed()
 	}
 	proofKey := rand.Text()
-	query := url.Values{"login_name": {request.Name}, "browser_mode_redirect_port": {request.RedirectPort}, "proof_key": {proofKey}}
+	query := url.Values{"login_name": {request.Name}, "browser_mode_redirect_port": {request.RedirectPort},
+		"proof_key": {proofKey}}
 	page := url.URL{Scheme: "http", Host: s.address.String(), Path: browserPath, RawQuery: query.Encode()}
 	return success(browserData{page.String(), proofKey})
 }
@@ -54,9 +55,11 @@ func (s *Server) byBrowser(r loginRequest) (access.User, error) {
 	user, known := s.options.Access.UserByLogin(t.login)
 	switch {
 	case !issued || t.proofKey != r.ProofKey || !known || user.Type == access.Service:
-		return user, rejected(390133, "SAML response is invalid or matching user is not found. Contact your local system administrator.")
+		return user, rejected(390133,
+			"SAML response is invalid or matching user is not found. Contact your local system administrator.")
 	case !mayBe(r.Name, user):
-		return user, rejected(390191, "The user you were trying to authenticate as differs from the user currently logged in at the IDP.")
+		return user, rejected(390191,
+			"The user you were trying to authenticate as differs from the user currently logged in at the IDP.")
 	}
 	return user, nil
 }

@@ -33,7 +33,8 @@ func TestOnlyALargeResultComesInChunksAndComesWhole(t *testing.T) {
 			got = append(got, text)
 		}
 		must(t, rows.Err())
-		fetched := slices.DeleteFunc(f.Requests(), func(r protocol.Request) bool { return r.Kind != protocol.KindChunk })
+		fetched := slices.DeleteFunc(f.Requests(),
+			func(r protocol.Request) bool { return r.Kind != protocol.KindChunk })
 		if !slices.Equal(got, want) || len(fetched) != c.chunks {
 			t.Errorf("%+v gave %d rows in %d chunks", c, len(got), len(fetched))
 		}

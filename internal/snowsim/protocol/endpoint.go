@@ -111,5 +111,6 @@ func failure(err error, queryID string) reply {
 		known = result.Errorf(603, "XX000", "SQL execution internal error: %v", err)
 	}
 	code := fmt.Sprintf("%06d", known.Code)
-	return encode(envelope[failureData]{Data: failureData{code, known.State, queryID}, Code: &code, Message: &known.Message})
+	return encode(envelope[failureData]{Data: failureData{code, known.State, queryID}, Code: &code,
+		Message: &known.Message})
 }

@@ -73,7 +73,8 @@ func (f *fixture) connect(login protocol.Login) (protocol.Session, error) {
 	defer f.mu.Unlock()
 	f.logins = append(f.logins, login)
 	layer, err := params.NewLayer(params.Session).Set(login.Parameters...)
-	info := protocol.Info{User: login.User, Role: login.Role, Warehouse: login.Warehouse, Parameters: params.Stack{layer}.Settings()}
+	info := protocol.Info{User: login.User, Role: login.Role, Warehouse: login.Warehouse,
+		Parameters: params.Stack{layer}.Settings()}
 	return fakeSession{f, info}, err
 }
 
@@ -107,7 +108,8 @@ func (f *fixture) wantRuns(want int) {
 }
 
 func (f *fixture) open(change func(*sf.Config)) *sql.DB {
-	config := sf.Config{Account: "snowsim", Protocol: "http", Host: "127.0.0.1", Port: f.port, User: "ann", Password: "open sesame"}
+	config := sf.Config{Account: "snowsim", Protocol: "http", Host: "127.0.0.1", Port: f.port, User: "ann",
+		Password: "open sesame"}
 	if change != nil {
 		change(&config)
 	}

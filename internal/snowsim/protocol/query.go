@@ -105,7 +105,8 @@ func (s *Server) run(sess *session, st *statement, q queryRequest) (answer reply
 		return failure(result.Errorf(604, "57014", "SQL execution canceled"), st.queryID)
 	}
 	if feature := q.unsupported(); feature != "" {
-		return failure(result.Errorf(2, "0A000", "Unsupported feature '%s': snowsim does not have it.", feature), st.queryID)
+		return failure(result.Errorf(2, "0A000", "Unsupported feature '%s': snowsim does not have it.", feature),
+			st.queryID)
 	}
 	res, err := sess.backend.Execute(st.ctx, st.queryID, q.SQL)
 	if err != nil {

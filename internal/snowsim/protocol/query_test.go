@@ -26,7 +26,8 @@ func TestErrorsCarryCodeStateAndQueryID(t *testing.T) {
 	}).open(nil)
 	_, err := db.Exec("x")
 	var got *sf.SnowflakeError
-	if !errors.As(err, &got) || got.Number != 2003 || got.SQLState != "42S02" || got.Message != "100% gone" || got.QueryID == "" {
+	if !errors.As(err, &got) || got.Number != 2003 || got.SQLState != "42S02" || got.Message != "100% gone" ||
+		got.QueryID == "" {
 		t.Errorf("got %#v", err)
 	}
 	_, err = db.Exec("panic")
@@ -194,12 +195,14 @@ func TestLogFollowsASessionFromLoginToLogout(t *testing.T) {
 	var got []string
 	log := slices.DeleteFunc(f.Requests(), func(r protocol.Request) bool { return r.Kind == protocol.KindOther })
 	for _, r := range log {
-		got = append(got, fmt.Sprintf("%s %d %s%s%s%s %t", r.Kind, r.Session, r.SQL, r.User, r.Role, r.Warehouse, r.End.Before(r.Start)))
+		got = append(got, fmt.Sprintf("%s %d %s%s%s%s %t", r.Kind, r.Session, r.SQL, r.User, r.Role, r.Warehouse,
+			r.End.Before(r.Start)))
 	}
 	if want := []string{"login 1 ANNrw false", "statement 1 x false", "logout 1  false"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	if !slices.Contains(log[0].Parameters, params.Setting{Name: "QUERY_TAG", Value: "audit"}) || !f.logins[0].Validate || f.closed != 1 {
+	if !slices.Contains(log[0].Parameters, params.Setting{Name: "QUERY_TAG", Value: "audit"}) ||
+		!f.logins[0].Validate || f.closed != 1 {
 		t.Errorf("login %+v, closed %d", f.logins[0], f.closed)
 	}
 }

@@ -47,7 +47,8 @@ func (c rawClient) post(ctx context.Context, path, body string) (reply rawReply)
 	zipper := gzip.NewWriter(&zipped)
 	_, _ = zipper.Write([]byte(body))
 	_ = zipper.Close()
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, fmt.Sprintf("http://127.0.0.1:%d%s", c.f.port, path), &zipped)
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost,
+		fmt.Sprintf("http://127.0.0.1:%d%s", c.f.port, path), &zipped)
 	if err != nil {
 		return rawReply{Err: err}
 	}

@@ -22,7 +22,8 @@ const (
 	KindOther     Kind = "other"
 )
 
-// Request is one HTTP request, as the log and an interceptor see it. It holds no credential that a client signed in with.
+// Request is one HTTP request, as the log and an interceptor see it. It holds no credential that a client signed in
+// with.
 type Request struct {
 	Kind       Kind
 	Session    int64     // numbered from 1; 0 when the request has none, as a refused login

@@ -47,10 +47,12 @@ func (s *Server) queryData(sess *session, queryID string, res *result.Result) (q
 	data := queryData{
 		QueryID: queryID, Kind: res.Kind, Columns: []rowType{}, Total: len(res.Rows), Returned: len(res.Rows),
 		Parameters: driverParameters(info.Parameters),
-		Database:   orNull(info.Database), Schema: orNull(info.Schema), Warehouse: orNull(info.Warehouse), Role: orNull(info.Role),
+		Database:   orNull(info.Database), Schema: orNull(info.Schema), Warehouse: orNull(info.Warehouse),
+		Role: orNull(info.Role),
 	}
 	for _, c := range res.Columns {
-		data.Columns = append(data.Columns, rowType{c.Name, c.Type, c.Precision, c.Scale, c.Length, byteLength(c), true})
+		data.Columns = append(data.Columns,
+			rowType{c.Name, c.Type, c.Precision, c.Scale, c.Length, byteLength(c), true})
 	}
 	// Snowflake sends Arrow for queries only. Drivers read the counts of DML from JSON rows.
 	arrow := s.options.Arrow && res.Kind == result.Select && !slices.ContainsFunc(info.Parameters, asksForJSON)
@@ -127,7 +129,8 @@ func decimal(unscaled *big.Int, scale int) string {
 	if scale == 0 {
 		return unscaled.String()
 	}
-	return new(big.Rat).SetFrac(unscaled, big.NewInt(0).Exp(big.NewInt(10), big.NewInt(int64(scale)), nil)).FloatString(scale)
+	return new(big.Rat).SetFrac(unscaled,
+		big.NewInt(0).Exp(big.NewInt(10), big.NewInt(int64(scale)), nil)).FloatString(scale)
 }
 
 // epochSeconds writes exactly scale decimals: the Python connector misreads any other number of them.

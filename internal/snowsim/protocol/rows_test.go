@@ -41,7 +41,8 @@ func cells() []cell {
 		number("-5", 2, "-0.05", "int8"),
 		number("32768", 1, "3276.8", "int32"),
 		number("9223372036854775807", 0, "9223372036854775807", "int64"),
-		number("-99999999999999999999999999999999999999", 0, "-99999999999999999999999999999999999999", "decimal(38, 0)"),
+		number("-99999999999999999999999999999999999999", 0, "-99999999999999999999999999999999999999",
+			"decimal(38, 0)"),
 		number("9223372036854775808", 2, "92233720368547758.08", "decimal(38, 2)"),
 		{result.Column{Type: result.Real}, result.Value{Real: 0.1}, "0.1", "float64"},
 		{result.Column{Type: result.Text}, result.Value{Text: "<東京>\n'"}, "<東京>\n'", "utf8"},
@@ -50,9 +51,11 @@ func cells() []cell {
 		moment(result.Date, 0, time.Date(1969, 12, 31, 0, 0, 0, 0, time.UTC), "1969-12-31T00:00:00Z", "date32"),
 		moment(result.TimestampNTZ, 0, at, "2026-03-01T12:30:45Z", "int64"),
 		moment(result.TimestampLTZ, 6, at, "2026-03-01T21:30:45.123456+09:00", "int64"),
-		moment(result.TimestampLTZ, 9, at, "2026-03-01T21:30:45.123456789+09:00", "struct<epoch: int64, fraction: int32>"),
+		moment(result.TimestampLTZ, 9, at, "2026-03-01T21:30:45.123456789+09:00",
+			"struct<epoch: int64, fraction: int32>"),
 		moment(result.TimestampTZ, 3, india, "2026-03-01T18:00:45.123+05:30", "struct<epoch: int64, timezone: int32>"),
-		moment(result.TimestampTZ, 9, india, "2026-03-01T18:00:45.123456789+05:30", "struct<epoch: int64, fraction: int32, timezone: int32>"),
+		moment(result.TimestampTZ, 9, india, "2026-03-01T18:00:45.123456789+05:30",
+			"struct<epoch: int64, fraction: int32, timezone: int32>"),
 	}
 }
 
@@ -61,7 +64,8 @@ func column(_ context.Context, sql string) (*result.Result, error) {
 	i, err := strconv.Atoi(sql)
 	c := cells()[i]
 	c.column.Name = "C"
-	return &result.Result{Kind: result.Select, Columns: []result.Column{c.column}, Rows: [][]result.Value{{{Null: true}}, {c.value}}}, err
+	return &result.Result{Kind: result.Select, Columns: []result.Column{c.column},
+		Rows: [][]result.Value{{{Null: true}}, {c.value}}}, err
 }
 
 func inBothFormats(t *testing.T, execute executor, test func(*testing.T, *sql.DB)) {
@@ -101,10 +105,12 @@ func TestEveryTypeReachesTheDriverIntact(t *testing.T) {
 func TestArrowLayoutFollowsValuesAndScale(t *testing.T) {
 	client := serve(t, protocol.Options{Arrow: true}, column).rawClient()
 	for i, c := range cells() {
-		reader, err := ipc.NewReader(bytes.NewReader(client.query(t.Context(), strconv.Itoa(i), strconv.Itoa(i)).Data.RowsetBase64))
+		reader, err := ipc.NewReader(bytes.NewReader(client.query(t.Context(), strconv.Itoa(i),
+			strconv.Itoa(i)).Data.RowsetBase64))
 		must(t, err)
 		field := reader.Schema().Field(0)
-		if scale, _ := field.Metadata.GetValue("scale"); fmt.Sprint(field.Type) != c.arrow || scale != strconv.Itoa(c.column.Scale) {
+		if scale, _ := field.Metadata.GetValue("scale"); fmt.Sprint(field.Type) != c.arrow ||
+			scale != strconv.Itoa(c.column.Scale) {
 			t.Errorf("%s: got %v at scale %s, want %s", c.text, field.Type, scale, c.arrow)
 		}
 	}
@@ -125,13 +131,15 @@ func TestBooleansInfinityEmptyResultsAndRowCounts(t *testing.T) {
 	one := func(kind result.Type) []result.Column { return []result.Column{{Name: "C", Type: kind}} }
 	answers := map[string]*result.Result{
 		"flags": {Kind: result.Select, Columns: one(result.Boolean), Rows: [][]result.Value{{{Bool: true}}, {{}}}},
-		"reals": {Kind: result.Select, Columns: one(result.Real), Rows: [][]result.Value{{{Real: math.Inf(-1)}}, {{Real: math.NaN()}}}},
+		"reals": {Kind: result.Select, Columns: one(result.Real),
+			Rows: [][]result.Value{{{Real: math.Inf(-1)}}, {{Real: math.NaN()}}}},
 		"none":  {Kind: result.Select, Columns: one(result.Text)},
 		"merge": {Kind: result.Merge, Columns: one(result.Fixed), Rows: [][]result.Value{{{Fixed: big.NewInt(7)}}}},
 	}
 	answer := func(_ context.Context, sql string) (*result.Result, error) { return answers[sql], nil }
 	inBothFormats(t, answer, func(t *testing.T, db *sql.DB) {
-		got := fmt.Sprint(scanAll[bool](t, db, "flags"), scanAll[float64](t, db, "reals"), scanAll[string](t, db, "none"))
+		got := fmt.Sprint(scanAll[bool](t, db, "flags"), scanAll[float64](t, db, "reals"),
+			scanAll[string](t, db, "none"))
 		if want := "[true false] [-Inf NaN] []"; got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}

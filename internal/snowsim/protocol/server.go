@@ -73,7 +73,8 @@ func Listen(address string) (net.Listener, error) {
 	return net.Listen("tcp", address)
 }
 
-// LoopbackAddress returns a loopback host and port in numbers, and refuses any other. It resolves no names but localhost.
+// LoopbackAddress returns a loopback host and port in numbers, and refuses any other. It resolves no names but
+// localhost.
 func LoopbackAddress(address string) (string, error) {
 	host, port, err := net.SplitHostPort(address)
 	if _, portErr := strconv.ParseUint(port, 10, 16); err != nil || portErr != nil {

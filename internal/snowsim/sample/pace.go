@@ -57,7 +57,8 @@ func (p pace) at(position int64) int64 {
 }
 
 func list(numbers []int64) string {
-	return "('" + strings.ReplaceAll(fmt.Sprint(numbers), " ", ",") + "'::BIGINT[])" // one literal plans faster than hundreds
+	// one literal plans faster than hundreds
+	return "('" + strings.ReplaceAll(fmt.Sprint(numbers), " ", ",") + "'::BIGINT[])"
 }
 
 func weekKnots() []int64 {

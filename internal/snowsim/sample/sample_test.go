@@ -36,7 +36,8 @@ func seeded(t testing.TB, history sample.History, more ...sample.View) account {
 	}
 	a := account{t, db}
 	t.Cleanup(func() { _ = db.Close() })
-	types := map[string]string{"NUMBER": "BIGINT", "CREDITS": "DECIMAL(38,10)", "FLOAT": "DOUBLE", "VARCHAR": "VARCHAR", "BOOLEAN": "BOOLEAN",
+	types := map[string]string{"NUMBER": "BIGINT", "CREDITS": "DECIMAL(38,10)", "FLOAT": "DOUBLE", "VARCHAR": "VARCHAR",
+		"BOOLEAN":       "BOOLEAN",
 		"TIMESTAMP_LTZ": "TIMESTAMPTZ", "VARIANT": "JSON", "OBJECT": "JSON", "ARRAY": "JSON", "DATE": "DATE"}
 	for _, view := range append(events(), more...) {
 		var columns []string
@@ -155,7 +156,8 @@ func TestAYearHasWeekendsAndOneBadMonth(t *testing.T) {
 		a.expect("[2026-08]", "SELECT list(month) FROM %s WHERE rate NOT BETWEEN 0.2 AND 0.4", months)
 		a.expect("true", "SELECT max(rate) BETWEEN 2 AND 3 FROM %s", months)
 	}
-	a.expect("[CANCELLED, FAILED, FAILED_AND_AUTO_SUSPENDED, SKIPPED, SUCCEEDED]", "SELECT list(DISTINCT STATE ORDER BY STATE) FROM TASK_HISTORY")
+	a.expect("[CANCELLED, FAILED, FAILED_AND_AUTO_SUSPENDED, SKIPPED, SUCCEEDED]",
+		"SELECT list(DISTINCT STATE ORDER BY STATE) FROM TASK_HISTORY")
 	a.expect("[20, 2]", "SELECT [count(DISTINCT (TASK_SCHEMA_ID, NAME)), max(ATTEMPT_NUMBER)] FROM TASK_HISTORY")
 	a.expect("[12, 1]", "SELECT [count(DISTINCT TABLE_ID), count(DISTINCT TABLE_ID) FILTER (TABLE_NAME = '売上明細')] FROM COPY_HISTORY")
 }

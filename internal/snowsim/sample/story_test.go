@@ -13,7 +13,8 @@ func TestTheViewsAgreeAndTellOneStory(t *testing.T) {
 	others := slices.DeleteFunc(sample.Views(), func(v sample.View) bool { return slices.Contains(events(), v) })
 	a := seeded(t, sample.History{End: end(), Days: 365, QueriesPerDay: 60}, others...)
 	for _, view := range others {
-		a.expect("true", "SELECT count(*) > 0 AND count(*) = count(%s) AND count(*) = count(DISTINCT t) FROM %s t", view.TimeColumn(), view)
+		a.expect("true", "SELECT count(*) > 0 AND count(*) = count(%s) AND count(*) = count(DISTINCT t) FROM %s t",
+			view.TimeColumn(), view)
 	}
 	same := func(left, right string) {
 		t.Helper()
@@ -28,9 +29,11 @@ func TestTheViewsAgreeAndTellOneStory(t *testing.T) {
 	within("SELECT SESSION_ID, AUTHN_EVENT_ID FROM QUERY_HISTORY", "SELECT SESSION_ID, LOGIN_EVENT_ID FROM SESSIONS")
 	within("SELECT QUERY_ID, QUERY_START_TIME, USER_NAME FROM ACCESS_HISTORY",
 		"SELECT QUERY_ID, START_TIME, USER_NAME FROM QUERY_HISTORY WHERE EXECUTION_STATUS = 'SUCCESS'")
-	within("SELECT QUERY_ID, END_TIME, QUERY_HASH FROM QUERY_ATTRIBUTION_HISTORY", "SELECT QUERY_ID, END_TIME, QUERY_HASH FROM QUERY_HISTORY")
+	within("SELECT QUERY_ID, END_TIME, QUERY_HASH FROM QUERY_ATTRIBUTION_HISTORY",
+		"SELECT QUERY_ID, END_TIME, QUERY_HASH FROM QUERY_HISTORY")
 	within("SELECT TASK_NAME, SCHEMA_ID FROM SERVERLESS_TASK_HISTORY", "SELECT NAME, TASK_SCHEMA_ID FROM TASK_HISTORY")
-	within("SELECT replace(USER_NAME, 'CONTRACTOR', 'PARTNER'), ROLE_NAME FROM QUERY_HISTORY", "SELECT GRANTEE_NAME, ROLE FROM GRANTS_TO_USERS")
+	within("SELECT replace(USER_NAME, 'CONTRACTOR', 'PARTNER'), ROLE_NAME FROM QUERY_HISTORY",
+		"SELECT GRANTEE_NAME, ROLE FROM GRANTS_TO_USERS")
 	within("SELECT ROLE FROM GRANTS_TO_USERS UNION SELECT GRANTEE_NAME FROM GRANTS_TO_ROLES", "SELECT NAME FROM ROLES")
 	same("SELECT NAME, LAST_SUCCESS_LOGIN FROM USERS",
 		"SELECT USER_NAME, max(CREATED_ON) FROM SESSIONS WHERE USER_NAME <> 'CONTRACTOR_01' GROUP BY 1")

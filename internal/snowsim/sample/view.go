@@ -31,13 +31,14 @@ const (
 
 // Facts is what a view's file says of it.
 type Facts struct {
-	Time       string        `toml:"time"`      // the column that dates a row
-	Latency    time.Duration `toml:"latency"`   // the longest that Snowflake documents
-	KeptDays   int           `toml:"kept_days"` // counted from KeptFrom, by default Time; a NULL there, or 0, keeps the row
-	KeptFrom   string        `toml:"kept_from"`
-	Roles      []string      `toml:"roles"`      // the database roles that can read it
-	Enterprise bool          `toml:"enterprise"` // it stays empty on Standard Edition
-	Preloaded  bool          `toml:"preloaded"`  // its sample is made at the start, not at first use
+	Time    string        `toml:"time"`    // the column that dates a row
+	Latency time.Duration `toml:"latency"` // the longest that Snowflake documents
+	// counted from KeptFrom, by default Time; a NULL there, or 0, keeps the row
+	KeptDays   int      `toml:"kept_days"`
+	KeptFrom   string   `toml:"kept_from"`
+	Roles      []string `toml:"roles"`      // the database roles that can read it
+	Enterprise bool     `toml:"enterprise"` // it stays empty on Standard Edition
+	Preloaded  bool     `toml:"preloaded"`  // its sample is made at the start, not at first use
 
 	Columns         columns `toml:"columns"`
 	FunctionColumns columns `toml:"function_columns"`

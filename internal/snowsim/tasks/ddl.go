@@ -146,7 +146,8 @@ func (s *Scheduler) redefine(target Target, change func(*Definition) error) (*re
 func (s *Scheduler) Resume(target Target) (*result.Result, error) {
 	return s.alter(target, func(e *entry) error {
 		if e.Schedule == "" && e.Condition == "" {
-			return result.Errorf(91453, "22000", "Task %s should have a SCHEDULE, AFTER, FINALIZE or WHEN to be resumed.", e.Name)
+			return result.Errorf(91453, "22000",
+				"Task %s should have a SCHEDULE, AFTER, FINALIZE or WHEN to be resumed.", e.Name)
 		}
 		if !e.Started {
 			e.Started, e.failures = true, 0

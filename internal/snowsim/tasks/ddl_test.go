@@ -107,6 +107,7 @@ func TestShowSpellsAMissingIntegrationAsTheWordNull(t *testing.T) {
 		equal(f, shown("state")+"|"+shown("schedule")+"|"+shown("error_integration"), "started|5 m|my_int")
 		f.ok(f.SetOwner(load(), "HEIR"))
 		f.ok(f.Unset(load(), []string{"ERROR_INTEGRATION"}))
-		equal(f, shown("state")+"|"+shown("last_suspended_reason")+"|"+shown("error_integration"), "suspended|GRANT_OWNERSHIP|null")
+		equal(f, shown("state")+"|"+shown("last_suspended_reason")+"|"+shown("error_integration"),
+			"suspended|GRANT_OWNERSHIP|null")
 	})
 }

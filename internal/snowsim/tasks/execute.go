@@ -92,7 +92,8 @@ func (s *Scheduler) await(ctx context.Context, asked Run) (*result.Result, error
 		Kind:    result.Select,
 		Columns: []result.Column{textColumn("MESSAGE"), textColumn("GRAPH_RUN_GROUP_ID"), textColumn("STATUS")},
 		Rows: [][]result.Value{{
-			{Text: "Task graph '" + asked.Task.Name.String() + "' completed."}, {Text: asked.GroupID}, {Text: string(ended.State)},
+			{Text: "Task graph '" + asked.Task.Name.String() + "' completed."}, {Text: asked.GroupID},
+			{Text: string(ended.State)},
 		}},
 	}, nil
 }

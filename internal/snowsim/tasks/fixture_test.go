@@ -29,7 +29,8 @@ type fixture struct {
 func scenario(t *testing.T, play func(*fixture)) {
 	synctest.Test(t, func(t *testing.T) {
 		f := &fixture{T: t, clock: clock.New()}
-		f.Scheduler = tasks.New(tasks.Options{Clock: f.clock, Run: f.runBody, Finished: func(tasks.Run) { f.reported.Add(1) }})
+		f.Scheduler = tasks.New(tasks.Options{Clock: f.clock, Run: f.runBody,
+			Finished: func(tasks.Run) { f.reported.Add(1) }})
 		defer f.Close()
 		play(f)
 	})

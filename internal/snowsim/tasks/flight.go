@@ -134,7 +134,8 @@ func (f *flight) outcome(err error) Run {
 	case errors.Is(f.stopped, context.Canceled):
 		return cancelled(run)
 	case f.stopped != nil:
-		failure = result.Errorf(630, "57014", "Statement reached its statement or warehouse timeout of %.0f second(s) and was canceled.",
+		failure = result.Errorf(630, "57014",
+			"Statement reached its statement or warehouse timeout of %.0f second(s) and was canceled.",
 			math.Ceil(f.parameters.TaskTimeout().Seconds()))
 	default:
 		errors.As(err, &failure)

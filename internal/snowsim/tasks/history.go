@@ -64,7 +64,8 @@ func (f Filter) check(oldest time.Time) error {
 }
 
 func (f Filter) keeps(r *Run) bool {
-	return r.Task.Name.Alert == f.Alerts && !r.ScheduledTime.Before(f.Start) && (f.End.IsZero() || !r.ScheduledTime.After(f.End)) &&
+	return r.Task.Name.Alert == f.Alerts && !r.ScheduledTime.Before(f.Start) &&
+		(f.End.IsZero() || !r.ScheduledTime.After(f.End)) &&
 		names(f.TaskName, r.Task.Name.Task) && names(f.DatabaseName, r.Task.Name.Database) &&
 		names(f.SchemaName, r.Task.Name.Schema) &&
 		(f.RootTaskID == "" || f.RootTaskID == r.Task.ID) && (f.GroupID == "" || f.GroupID == r.GroupID) &&
@@ -73,7 +74,8 @@ func (f Filter) keeps(r *Run) bool {
 }
 
 func names(argument, name string) bool {
-	return argument == "" || strings.EqualFold(argument, name) || argument == `"`+strings.ReplaceAll(name, `"`, `""`)+`"`
+	return argument == "" || strings.EqualFold(argument, name) ||
+		argument == `"`+strings.ReplaceAll(name, `"`, `""`)+`"`
 }
 
 // runs returns what is scheduled, in flight and finished.

@@ -47,8 +47,10 @@ func TestBadSchedulesAreRefused(t *testing.T) {
 	for _, text := range []string{"", "1 DAY", "5  MINUTES", "5MINUTES", "-5 M", "USING CRON 0 0 * * *"} {
 		refused[text] = invalidSchedule
 	}
-	for _, fields := range []string{"0 0 * * 7", "0 0 ? * 1", "0 0 * * 1#2", "0 0 1W * *", "0 0 L-3 * *", "*/0 * * * *", "5-1 * * * *",
-		"0 0 0 * * *", "0 0 * * L", "60 * * * *", "0 24 * * *", "0 0 0 * *", "0 0 * 13 *", "1,,2 * * * *", "0 0 30 FEB *"} {
+	for _, fields := range []string{"0 0 * * 7", "0 0 ? * 1", "0 0 * * 1#2", "0 0 1W * *", "0 0 L-3 * *", "*/0 * * * *",
+		"5-1 * * * *",
+		"0 0 0 * * *", "0 0 * * L", "60 * * * *", "0 24 * * *", "0 0 0 * *", "0 0 * 13 *", "1,,2 * * * *",
+		"0 0 30 FEB *"} {
 		refused["USING CRON "+fields+" UTC"] = invalidSchedule
 	}
 	for text, want := range refused {

@@ -172,7 +172,8 @@ func TestHistoryKeepsAWeekOfEverySchemaNewestFirst(t *testing.T) {
 			}
 		}
 		equal(f, f.history(tasks.Filter{Limit: new(int64(1))})[0].Task.Name.Schema, "DAILY")
-		for _, filter := range []tasks.Filter{{Start: now.Add(-7 * 24 * time.Hour)}, {Limit: new(int64(0))}, {SchemaName: "S"}} {
+		for _, filter := range []tasks.Filter{{Start: now.Add(-7 * 24 * time.Hour)}, {Limit: new(int64(0))},
+			{SchemaName: "S"}} {
 			if _, err := f.History(filter); err == nil {
 				f.Errorf("%+v was accepted", filter)
 			}

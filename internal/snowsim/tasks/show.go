@@ -25,7 +25,8 @@ func Show(tasks []Task) *result.Result {
 func ShowTerse(tasks []Task) *result.Result {
 	return table(tasks, func(t Task) []cell {
 		kept := slices.DeleteFunc(t.cells(), func(c cell) bool {
-			return !slices.Contains([]string{"created_on", "name", "database_name", "schema_name", "schedule"}, c.column)
+			return !slices.Contains([]string{"created_on", "name", "database_name", "schema_name", "schedule"},
+				c.column)
 		})
 		return slices.Insert(kept, 2, cell{"kind", text("")})
 	})
@@ -87,7 +88,8 @@ func table(tasks []Task, cells func(Task) []cell) *result.Result {
 }
 
 func status(message string) *result.Result {
-	return &result.Result{Kind: result.DDL, Columns: []result.Column{textColumn("status")}, Rows: [][]result.Value{{{Text: message}}}}
+	return &result.Result{Kind: result.DDL, Columns: []result.Column{textColumn("status")},
+		Rows: [][]result.Value{{{Text: message}}}}
 }
 
 func textColumn(name string) result.Column {

@@ -26,18 +26,28 @@ func aggregateFunction(name string) function {
 			return c.arithmetic("/", c.sum(v), value{sql: c.over("count", v.sql), Type: countType()})
 		}}
 	case "MIN", "MAX":
-		return function{1, 1, func(c *call) value { v := c.arg(0); return value{sql: c.over(name, v.sql), Type: v.Type} }}
+		return function{1, 1, func(c *call) value {
+			v := c.arg(0)
+			return value{sql: c.over(name, v.sql),
+				Type: v.Type}
+		}}
 	case "ANY_VALUE":
-		return function{1, 1, func(c *call) value { v := c.arg(0); return value{sql: c.over("first", v.sql), Type: v.Type} }}
+		return function{1, 1, func(c *call) value {
+			v := c.arg(0)
+			return value{sql: c.over("first", v.sql),
+				Type: v.Type}
+		}}
 	case "MAX_BY", "MIN_BY":
 		return function{2, 2, func(c *call) value {
 			args := c.args()
 			return value{sql: c.over("arg_"+name[:3]+"_null", list(args)), Type: args[0].Type}
 		}}
 	case "BOOLAND_AGG":
-		return function{1, 1, func(c *call) value { return of(result.Boolean, "%s", c.over("bool_and", c.boolean(c.arg(0)).sql)) }}
+		return function{1, 1,
+			func(c *call) value { return of(result.Boolean, "%s", c.over("bool_and", c.boolean(c.arg(0)).sql)) }}
 	case "BOOLOR_AGG":
-		return function{1, 1, func(c *call) value { return of(result.Boolean, "%s", c.over("bool_or", c.boolean(c.arg(0)).sql)) }}
+		return function{1, 1,
+			func(c *call) value { return of(result.Boolean, "%s", c.over("bool_or", c.boolean(c.arg(0)).sql)) }}
 	case "LISTAGG":
 		return function{1, 2, listagg}
 	case "ROW_NUMBER", "RANK", "DENSE_RANK":
@@ -70,7 +80,8 @@ func (c *call) over(name, args string) string {
 		window = "PARTITION BY " + list(c.exprs(c.Over.PartitionBy, c.scope))
 	}
 	frame := c.Over.Frame
-	if frame == "" && (c.Name == "FIRST_VALUE" || c.Name == "LAST_VALUE") { // the standard's default ends at the current row
+	// the standard's default ends at the current row
+	if frame == "" && (c.Name == "FIRST_VALUE" || c.Name == "LAST_VALUE") {
 		frame = "ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING"
 	}
 	return fmt.Sprintf("%s(%s) OVER (%s%s %s)", name, args, window, c.sortedBy(c.Over.OrderBy), frame)
@@ -82,7 +93,8 @@ func (c *call) sortedBy(items []dialect.OrderItem) string {
 
 func (c *call) overOrdered(args string) string {
 	if c.Over == nil || c.Over.OrderBy == nil {
-		panic(compileError(2061, "42601", "Window function type [%s] requires ORDER BY in window specification.", c.Name))
+		panic(compileError(2061, "42601", "Window function type [%s] requires ORDER BY in window specification.",
+			c.Name))
 	}
 	return c.over(c.Name, args)
 }

@@ -32,7 +32,8 @@ func arrayFunction(name string) function {
 	switch name {
 	case "ARRAY_APPEND":
 		return function{2, 2, func(c *call) value {
-			return of(result.Array, "('[' || array_to_string(%s || [coalesce(%s, 'null')], ',') || ']')", c.elementsArg(0), c.toJSON(c.arg(1)))
+			return of(result.Array, "('[' || array_to_string(%s || [coalesce(%s, 'null')], ',') || ']')",
+				c.elementsArg(0), c.toJSON(c.arg(1)))
 		}}
 	case "ARRAY_CONTAINS":
 		return function{2, 2, func(c *call) value {
@@ -44,7 +45,8 @@ func arrayFunction(name string) function {
 		}}
 	case "ARRAY_TO_STRING":
 		return function{2, 2, func(c *call) value {
-			return of(result.Text, "array_to_string(list_transform(%s, lambda e: coalesce(json_extract_string(e, '$'), '')), %s)",
+			return of(result.Text,
+				"array_to_string(list_transform(%s, lambda e: coalesce(json_extract_string(e, '$'), '')), %s)",
 				c.elementsArg(0), Quote(c.constantText(1)))
 		}}
 	}

@@ -176,7 +176,8 @@ func (t *translator) difference(unit datePart, from, to value) value {
 	}
 	pair := t.unify(from, to)
 	if unit.micros > 0 {
-		return typed(countType(), "((epoch_us(date_trunc('%[1]s', %[3]s)) - epoch_us(date_trunc('%[1]s', %[2]s))) // %[4]d)",
+		return typed(countType(),
+			"((epoch_us(date_trunc('%[1]s', %[3]s)) - epoch_us(date_trunc('%[1]s', %[2]s))) // %[4]d)",
 			unit.name, t.epoch(pair[0]), t.epoch(pair[1]), unit.micros)
 	}
 	return typed(dialect.Number(9, 0), "date_diff('%[1]s', date_trunc('%[1]s', %[2]s), date_trunc('%[1]s', %[3]s))",

@@ -36,7 +36,8 @@ func (t *translator) call(x *dialect.Call, s *scope) value {
 	if x.Over != nil || x.Distinct || x.Star && x.Name != "HASH" || x.WithinGroup != nil {
 		panic(compileError(2140, "42601", "Unknown aggregate or window function %s", x.Name))
 	}
-	for _, family := range []func(string) function{conditionalFunction, numberFunction, textFunction, timeFunction, jsonFunction, arrayFunction, hashFunction} {
+	for _, family := range []func(string) function{conditionalFunction, numberFunction, textFunction, timeFunction,
+		jsonFunction, arrayFunction, hashFunction} {
 		if f := family(x.Name); f.translate != nil {
 			return c.apply(f)
 		}
@@ -100,7 +101,8 @@ func (c *call) constantInt(i, low, high int) int {
 }
 
 func (c *call) invalidValue(i int) error {
-	return compileError(1008, "22023", "Invalid value [%s] for function '%s' at position %d", c.constantText(i), c.Name, i+1)
+	return compileError(1008, "22023", "Invalid value [%s] for function '%s' at position %d", c.constantText(i), c.Name,
+		i+1)
 }
 
 func invalidArguments(name string, args ...value) error {
@@ -139,7 +141,8 @@ func conditionalFunction(name string) function {
 			if folded, ok := foldExtreme(name, args); ok {
 				return folded
 			}
-			return typed(args[0].Type, "(CASE WHEN %s IS NOT NULL THEN %s(%s) END)", join(args, " IS NOT NULL AND "), name, list(args))
+			return typed(args[0].Type, "(CASE WHEN %s IS NOT NULL THEN %s(%s) END)", join(args, " IS NOT NULL AND "),
+				name, list(args))
 		}}
 	case "TO_BOOLEAN":
 		return function{1, 1, func(c *call) value { return c.boolean(c.arg(0)) }}

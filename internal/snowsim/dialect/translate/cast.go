@@ -12,7 +12,8 @@ import (
 // convertible reports whether Snowflake has any conversion between two types.
 func convertible(from, to dialect.Type) bool {
 	switch {
-	case from.IsNull(), from.Kind == to.Kind, from.Kind == result.Variant, to.Kind == result.Variant, to.Kind == result.Text:
+	case from.IsNull(), from.Kind == to.Kind, from.Kind == result.Variant, to.Kind == result.Variant,
+		to.Kind == result.Text:
 		return true
 	case to.IsNumeric(), to.Kind == result.Boolean:
 		return from.IsNumeric() || from.Kind == result.Text || from.Kind == result.Boolean
@@ -31,7 +32,8 @@ func cannotConvert(from, to dialect.Type) *result.Error {
 func (t *translator) explicitCast(v value, to dialect.Type, try bool) value {
 	switch {
 	case try && v.Kind != result.Text && !v.IsNull():
-		panic(compileError(1065, "22023", "Function TRY_CAST cannot be used with arguments of types %s and %s", v.Type, to))
+		panic(compileError(1065, "22023", "Function TRY_CAST cannot be used with arguments of types %s and %s", v.Type,
+			to))
 	case try:
 		return typed(to, "%s", t.tryCast(v, to))
 	case v.Kind == result.Fixed && to.IsTimestamp():

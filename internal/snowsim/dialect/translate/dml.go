@@ -21,7 +21,9 @@ type Change struct {
 const nullMessage = "NULL result in a non-nullable column"
 
 func mismatch(v value, c Column) error {
-	return compileError(2023, "22000", "Expression type does not match column data type, expecting %s but got %s for column %s", c.Type, v.Type, c.Name)
+	return compileError(2023, "22000",
+		"Expression type does not match column data type, expecting %s but got %s for column %s", c.Type, v.Type,
+		c.Name)
 }
 
 // storable reports whether a column takes a value with no cast. A write allows fewer conversions than a cast does.
@@ -87,11 +89,13 @@ func CheckUnique(columns []Column) error {
 // newRow returns the columns to write and their values: those given, then each other one that is not simply NULL.
 func (t *translator) newRow(table Relation, given []Column, values []value) ([]Column, []value) {
 	if len(values) != len(given) {
-		panic(compileError(2020, "21S01", "Insert value list does not match column list expecting %d but got %d", len(given), len(values)))
+		panic(compileError(2020, "21S01", "Insert value list does not match column list expecting %d but got %d",
+			len(given), len(values)))
 	}
 	columns := slices.Clone(given)
 	for _, c := range table.Columns {
-		if (c.Default != nil || c.NotNull) && !slices.ContainsFunc(given, func(g Column) bool { return g.Name == c.Name }) {
+		if (c.Default != nil || c.NotNull) &&
+			!slices.ContainsFunc(given, func(g Column) bool { return g.Name == c.Name }) {
 			columns, values = append(columns, c), append(values, t.defaultOf(c))
 		}
 	}
@@ -128,7 +132,8 @@ func (e *Env) Insert(s *dialect.Insert, table Relation) (sql string, err error) 
 		columns, row = t.newRow(table, given, row)
 		return list(row)
 	})
-	return fmt.Sprintf("INSERT INTO %s (%s) VALUES (%s)", table.SQL, storedNames(columns), strings.Join(rows, "), (")), nil
+	return fmt.Sprintf("INSERT INTO %s (%s) VALUES (%s)", table.SQL, storedNames(columns), strings.Join(rows, "), (")),
+		nil
 }
 
 // Fill returns the INSERT that copies the rows of source into table, by position.
@@ -138,8 +143,10 @@ func (e *Env) Fill(table, source Relation) (sql string, err error) {
 }
 
 func (t *translator) insertFrom(table Relation, given []Column, source Relation) string {
-	columns, values := t.newRow(table, given, each(source.Columns, func(c Column) value { return value{sql: c.Stored, Type: c.Type} }))
-	return fmt.Sprintf("INSERT INTO %s (%s) SELECT %s FROM %s", table.SQL, storedNames(columns), list(values), source.SQL)
+	columns, values := t.newRow(table, given,
+		each(source.Columns, func(c Column) value { return value{sql: c.Stored, Type: c.Type} }))
+	return fmt.Sprintf("INSERT INTO %s (%s) SELECT %s FROM %s", table.SQL, storedNames(columns), list(values),
+		source.SQL)
 }
 
 // changed is the rows that an UPDATE or a DELETE works on.

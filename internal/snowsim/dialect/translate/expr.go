@@ -43,7 +43,8 @@ func (t *translator) bind(x dialect.Expr, s *scope) value {
 		if c, ok := t.Variables[x.Name]; ok {
 			return c.value()
 		}
-		panic(result.Errorf(2049, "42601", "SQL compilation error: error line %d at position %d\nBind variable :%s not set.",
+		panic(result.Errorf(2049, "42601",
+			"SQL compilation error: error line %d at position %d\nBind variable :%s not set.",
 			x.Pos.Line, x.Pos.Column, x.Name))
 	case *dialect.Unary:
 		return t.unary(x.Op, t.expr(x.X, s))
@@ -151,7 +152,8 @@ func (t *translator) in(x *dialect.In, s *scope) value {
 	}
 	r := t.query(x.Query, s)
 	if len(r.Columns) != len(left) {
-		panic(compileError(1044, "42P13", "Invalid argument types for function '=': %d values and %d columns", len(left), len(r.Columns)))
+		panic(compileError(1044, "42P13", "Invalid argument types for function '=': %d values and %d columns",
+			len(left), len(r.Columns)))
 	}
 	right := make([]value, len(left))
 	for i, c := range r.Columns {

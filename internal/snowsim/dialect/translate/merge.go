@@ -85,7 +85,8 @@ func (m *merge) insertOnly(c dialect.MergeClause) string {
 func (m *merge) general(clauses []dialect.MergeClause) string {
 	using, alias := m.using, m.using[strings.LastIndexByte(m.using, ' ')+1:]
 	if slices.ContainsFunc(clauses, inserts) { // an INSERT clause cannot see the target
-		using = fmt.Sprintf("(SELECT *, EXISTS (SELECT 1 FROM %s AS target WHERE %s) AS found FROM %s) AS %s", m.table.SQL, m.on, using, alias)
+		using = fmt.Sprintf("(SELECT *, EXISTS (SELECT 1 FROM %s AS target WHERE %s) AS found FROM %s) AS %s",
+			m.table.SQL, m.on, using, alias)
 	}
 	sql := fmt.Sprintf("MERGE INTO %s AS target USING %s ON %s", m.table.SQL, using, m.on)
 	matched, unmatched := "target.rowid IS NOT NULL", "NOT "+alias+".found"
@@ -94,7 +95,8 @@ func (m *merge) general(clauses []dialect.MergeClause) string {
 			condition := m.condition(c, m.source)
 			columns, values := m.inserted(c)
 			values = each(values, func(v value) value { return onlyIf(unmatched+" AND "+condition, v) })
-			sql += fmt.Sprintf(" WHEN NOT MATCHED AND %s THEN INSERT (%s) VALUES (%s)", condition, storedNames(columns), list(values))
+			sql += fmt.Sprintf(" WHEN NOT MATCHED AND %s THEN INSERT (%s) VALUES (%s)", condition, storedNames(columns),
+				list(values))
 			unmatched += " AND NOT coalesce(" + condition + ", FALSE)"
 			continue
 		}

@@ -17,7 +17,8 @@ func (t *translator) arithmetic(op string, a, b value) value {
 	if a.Kind == result.Real || b.Kind == result.Real {
 		a, b = t.convert(a, result.Real), t.convert(b, result.Real)
 		if op == "/" || op == "%" {
-			b = of(result.Real, "(CASE WHEN %[1]s = 0 THEN %[2]s ELSE %[1]s END)", b, raise(100051, "22012", "Division by zero"))
+			b = of(result.Real, "(CASE WHEN %[1]s = 0 THEN %[2]s ELSE %[1]s END)", b,
+				raise(100051, "22012", "Division by zero"))
 		}
 		return of(result.Real, "(%s %s %s)", a, op, b)
 	}
@@ -68,16 +69,19 @@ func numberFunction(name string) function {
 	case "FLOOR", "CEIL":
 		return function{1, 1, round}
 	case "POW", "POWER":
-		return function{2, 2, func(c *call) value { return of(result.Real, "pow(%s, %s)", c.floatArg(0), c.floatArg(1)) }}
+		return function{2, 2,
+			func(c *call) value { return of(result.Real, "pow(%s, %s)", c.floatArg(0), c.floatArg(1)) }}
 	case "LOG":
 		return function{2, 2, func(c *call) value {
-			return of(result.Real, "(CASE WHEN %[1]s <= 0 OR %[1]s = 1 OR %[2]s <= 0 THEN %[3]s ELSE ln(%[2]s) / ln(%[1]s) END)",
+			return of(result.Real,
+				"(CASE WHEN %[1]s <= 0 OR %[1]s = 1 OR %[2]s <= 0 THEN %[3]s ELSE ln(%[2]s) / ln(%[1]s) END)",
 				c.floatArg(0), c.floatArg(1), raise(100044, "22000", "Invalid floating point operation: log"))
 		}}
 	case "DIV0":
 		return function{2, 2, func(c *call) value {
 			a, b := c.arg(0), c.arg(1)
-			return c.choose([]value{c.compare("=", b, zero())}, []value{c.arithmetic("*", a, b)}, c.arithmetic("/", a, b))
+			return c.choose([]value{c.compare("=", b, zero())}, []value{c.arithmetic("*", a, b)},
+				c.arithmetic("/", a, b))
 		}}
 	case "TO_NUMBER", "TO_DECIMAL", "TRY_TO_NUMBER", "TRY_TO_DECIMAL":
 		return function{1, 4, toNumber}
@@ -133,7 +137,8 @@ func fromHexadecimal(text value, format string, try bool) value {
 	if format == "" || len(format) > 16 || strings.Trim(format, "Xx") != "" {
 		panic(unsupported("number format %s", format))
 	}
-	v := of(result.Fixed, "CAST(TRY_CAST('0x' || (CASE WHEN length(%[1]s) <= %[2]d THEN %[1]s END) AS UBIGINT) AS HUGEINT)",
+	v := of(result.Fixed,
+		"CAST(TRY_CAST('0x' || (CASE WHEN length(%[1]s) <= %[2]d THEN %[1]s END) AS UBIGINT) AS HUGEINT)",
 		text, len(format))
 	if try {
 		return v

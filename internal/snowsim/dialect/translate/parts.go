@@ -24,8 +24,10 @@ func fromPartsFunction(name string) function {
 func fromParts(kind result.Type, least, most int) function {
 	return function{least, most, func(c *call) value {
 		terms := []string{
-			"make_timestamp(%s, 1, 1, 0, 0, 0)", " + to_months(CAST(%s - 1 AS INTEGER))", " + to_days(CAST(%s - 1 AS INTEGER))",
-			" + to_hours(%s)", " + to_minutes(%s)", " + to_microseconds(%s * 1000000)", " + to_microseconds(%s // 1000)",
+			"make_timestamp(%s, 1, 1, 0, 0, 0)", " + to_months(CAST(%s - 1 AS INTEGER))",
+			" + to_days(CAST(%s - 1 AS INTEGER))",
+			" + to_hours(%s)", " + to_minutes(%s)", " + to_microseconds(%s * 1000000)",
+			" + to_microseconds(%s // 1000)",
 		}
 		wall, zone := "", c.zone()
 		for i := range c.Args {

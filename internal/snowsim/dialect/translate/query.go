@@ -71,7 +71,8 @@ func (t *translator) ordered(r Relation, order []dialect.OrderItem, parent *scop
 	s, name := &scope{parent: parent}, t.newName()
 	s.add(r, nil, name)
 	s.aliases = s.star(dialect.SelectItem{})
-	return Relation{SQL: fmt.Sprintf("SELECT * FROM %s AS %s%s", r.SQL, name, t.orderBy(order, s, false)), Columns: r.Columns}
+	return Relation{SQL: fmt.Sprintf("SELECT * FROM %s AS %s%s", r.SQL, name, t.orderBy(order, s, false)),
+		Columns: r.Columns}
 }
 
 func renamed(r Relation, names []string) Relation {
@@ -98,7 +99,8 @@ func (t *translator) setOperation(op *dialect.SetOperation, parent *scope) Relat
 	var r Relation
 	var leftItems, rightItems []output
 	for i, c := range left.Columns {
-		pair := t.unify(value{sql: c.Stored, Type: c.Type}, value{sql: right.Columns[i].Stored, Type: right.Columns[i].Type})
+		pair := t.unify(value{sql: c.Stored, Type: c.Type},
+			value{sql: right.Columns[i].Stored, Type: right.Columns[i].Type})
 		leftItems, rightItems = append(leftItems, output{value: pair[0]}), append(rightItems, output{value: pair[1]})
 		r.Columns = append(r.Columns, outputColumn(i, c.Name, pair[0].Type))
 	}
@@ -137,14 +139,16 @@ func (t *translator) values(v *dialect.Values, s *scope) Relation {
 		}
 		r.Columns = append(r.Columns, outputColumn(i, "COLUMN"+strconv.Itoa(i+1), column[0].Type))
 	}
-	r.SQL = fmt.Sprintf("(SELECT * FROM (VALUES (%s)) AS v(%s))", strings.Join(each(rows, list), "), ("), storedNames(r.Columns))
+	r.SQL = fmt.Sprintf("(SELECT * FROM (VALUES (%s)) AS v(%s))", strings.Join(each(rows, list), "), ("),
+		storedNames(r.Columns))
 	return r
 }
 
 func (t *translator) valueRows(v *dialect.Values, s *scope) [][]value {
 	return each(v.Rows, func(row []dialect.Expr) []value {
 		if len(row) != len(v.Rows[0]) {
-			panic(compileError(2020, "21S01", "Values list rows must all have %d columns, not %d", len(v.Rows[0]), len(row)))
+			panic(compileError(2020, "21S01", "Values list rows must all have %d columns, not %d", len(v.Rows[0]),
+				len(row)))
 		}
 		return each(row, func(x dialect.Expr) value {
 			if call, ok := x.(*dialect.Call); ok && slices.Contains(notInValues(), call.Name) {

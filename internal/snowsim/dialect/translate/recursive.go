@@ -46,7 +46,8 @@ func (t *translator) commonTable(table dialect.CommonTable, storedAs string, par
 	var first, rest []output
 	for i, c := range anchor.Columns {
 		first = append(first, output{value: typed(c.Type, "CAST(%s AS %s)", c.Stored, Storage(c.Type))})
-		rest = append(rest, output{value: t.cast(value{sql: next.Columns[i].Stored, Type: next.Columns[i].Type}, c.Type, "")})
+		rest = append(rest, output{value: t.cast(value{sql: next.Columns[i].Stored, Type: next.Columns[i].Type}, c.Type,
+			"")})
 	}
 	anchor.SQL = fmt.Sprintf("(WITH RECURSIVE %s AS (SELECT %s FROM %s UNION ALL SELECT %s FROM %s) FROM %[1]s)",
 		storedAs, selectList(first), anchor.SQL, selectList(rest), next.SQL)
@@ -57,7 +58,8 @@ func (t *translator) onlyProjects(step *dialect.Select, parent *scope) bool {
 	s := &scope{parent: parent}
 	t.from(step.From, s)
 	t.selectItems(step.Items, s)
-	return s.aggregates+s.windows == 0 && !step.Distinct && step.GroupBy == nil && !step.GroupByAll && step.Having == nil && step.Qualify == nil
+	return s.aggregates+s.windows == 0 && !step.Distinct && step.GroupBy == nil && !step.GroupByAll &&
+		step.Having == nil && step.Qualify == nil
 }
 
 func invalidRecursion(table dialect.CommonTable, why string) error {

@@ -183,7 +183,8 @@ func (t *translator) orderBy(items []dialect.OrderItem, s *scope, distinct bool)
 			return strconv.Itoa(i + 1)
 		}
 		if distinct {
-			panic(compileError(2024, "42601", "a key that SELECT DISTINCT does not select is not a valid order by expression"))
+			panic(compileError(2024, "42601",
+				"a key that SELECT DISTINCT does not select is not a valid order by expression"))
 		}
 		return asKey(v.sql)
 	})

@@ -13,13 +13,17 @@ import (
 func CheckUnloadable(columns []Column, json, header bool) error {
 	if json {
 		if len(columns) != 1 || !columns[0].Type.IsSemiStructured() {
-			return result.Errorf(2, "0A000", "Unsupported feature 'unloading of more than one column or non-json values'.")
+			return result.Errorf(2, "0A000",
+				"Unsupported feature 'unloading of more than one column or non-json values'.")
 		}
 		return nil
 	}
 	for _, c := range columns {
-		if slices.Contains([]result.Type{result.TimestampLTZ, result.TimestampTZ, result.Object, result.Array}, c.Type.Kind) {
-			return result.Errorf(100171, "22000", "Error encountered when unloading to PARQUET: %s types are not supported for unloading to Parquet.", c.Type)
+		if slices.Contains([]result.Type{result.TimestampLTZ, result.TimestampTZ, result.Object, result.Array},
+			c.Type.Kind) {
+			return result.Errorf(100171, "22000",
+				"Error encountered when unloading to PARQUET: %s types are not supported for unloading to Parquet.",
+				c.Type)
 		}
 	}
 	if header {
@@ -40,7 +44,8 @@ func Measure(columns []Column, table string) string {
 		}
 		sizes, digits = append(sizes, "sum("+size+")"), append(digits, most)
 	}
-	return fmt.Sprintf("SELECT coalesce(unnest([CAST(list_sum([%s]) AS BIGINT), %s]), 0) FROM %s", strings.Join(sizes, ", "), strings.Join(digits, ", "), table)
+	return fmt.Sprintf("SELECT coalesce(unnest([CAST(list_sum([%s]) AS BIGINT), %s]), 0) FROM %s",
+		strings.Join(sizes, ", "), strings.Join(digits, ", "), table)
 }
 
 // Unloaded returns the select list of a file: a NUMBER has the least precision that fits, and a time has milliseconds.
@@ -112,7 +117,8 @@ func StagedParquet(path string, fields [][]result.Value, nullIf []string) Relati
 	pairs := []string{"NULL"}
 	for i, field := range fields {
 		name, kind := field[0].Text, field[1].Text
-		m := member{stored: fmt.Sprintf("m%d", i), isString: slices.Contains([]string{"VARCHAR", "BLOB", "DATE"}, kind) || strings.HasPrefix(kind, "TIME")}
+		m := member{stored: fmt.Sprintf("m%d", i),
+			isString: slices.Contains([]string{"VARCHAR", "BLOB", "DATE"}, kind) || strings.HasPrefix(kind, "TIME")}
 		text := "CAST(" + quoteName(name) + " AS VARCHAR)"
 		for _, null := range nullIf {
 			text = "nullif(" + text + ", " + Quote(null) + ")"
@@ -121,7 +127,8 @@ func StagedParquet(path string, fields [][]result.Value, nullIf []string) Relati
 		pairs = append(pairs, fmt.Sprintf("CAST(to_json(%s) AS VARCHAR) || ':' || %s", Quote(name), m.of("")))
 	}
 	return Relation{Columns: []Column{row}, SQL: fmt.Sprintf("(SELECT %s AS o0, * FROM (SELECT %s FROM %s))",
-		normalized("'{' || concat_ws(',', "+strings.Join(pairs, ", ")+") || '}'"), strings.Join(items, ", "), readParquet(path))}
+		normalized("'{' || concat_ws(',', "+strings.Join(pairs, ", ")+") || '}'"), strings.Join(items, ", "),
+		readParquet(path))}
 }
 
 // inTransformation lists those of snowsim's functions that Snowflake allows in the query of a load.

@@ -45,7 +45,8 @@ func textFunction(name string) function {
 	case "LEFT", "RIGHT":
 		return template(text, name+"(%[1]s, CASE WHEN %[2]s < 0 THEN 0 ELSE %[2]s END)", "ti")
 	case "SUBSTR", "SUBSTRING":
-		return template(text, "substr(%[1]s, CASE WHEN %[2]s = 0 THEN 1 ELSE %[2]s END, CASE WHEN %[3]s < 0 THEN 0 ELSE %[3]s END)",
+		return template(text,
+			"substr(%[1]s, CASE WHEN %[2]s = 0 THEN 1 ELSE %[2]s END, CASE WHEN %[3]s < 0 THEN 0 ELSE %[3]s END)",
 			"tii", fmt.Sprint(dialect.MaxLength))
 	case "REPLACE":
 		return template(text, "replace(%s, %s, %s)", "ttt", "''")

@@ -40,7 +40,8 @@ func instantIn(zone, wall string) string {
 func (t *translator) zone() string { return Quote(t.Zone.String()) }
 
 func withOffset(instant, wall string) value {
-	v := of(result.TimestampTZ, "(CASE WHEN %[1]s IS NOT NULL THEN struct_pack(instant := %[1]s, wall := %[2]s) END)", instant, wall)
+	v := of(result.TimestampTZ, "(CASE WHEN %[1]s IS NOT NULL THEN struct_pack(instant := %[1]s, wall := %[2]s) END)",
+		instant, wall)
 	v.instant, v.wall = instant, wall
 	return v
 }
@@ -188,8 +189,10 @@ func (t *translator) outputFormat(kind result.Type) string {
 }
 
 func (t *translator) formatTime(v value, format string) value {
-	strftime := map[string]string{"YYYY": "%Y", "YY": "%y", "MMMM": "%B", "MON": "%b", "MM": "%m", "DD": "%d", "DY": "%a",
-		"HH24": "%H", "HH12": "%I", "HH": "%H", "AM": "%p", "PM": "%p", "MI": "%M", "SS": "%S", "FF3": "%g", "FF6": "%f"}
+	strftime := map[string]string{"YYYY": "%Y", "YY": "%y", "MMMM": "%B", "MON": "%b", "MM": "%m", "DD": "%d",
+		"DY":   "%a",
+		"HH24": "%H", "HH12": "%I", "HH": "%H", "AM": "%p", "PM": "%p", "MI": "%M", "SS": "%S", "FF3": "%g",
+		"FF6": "%f"}
 	var parts []string
 	var pattern string
 	flush := func(next ...string) {
@@ -230,7 +233,8 @@ func (t *translator) formatOffset(v value, elements []timefmt.Element) (sql stri
 	if len(elements) <= used || elements[used].Field != "TZM" {
 		return hours, 1
 	}
-	return fmt.Sprintf("(CASE WHEN %s = 0 THEN 'Z' ELSE %s || '%s' || %s END)", offset, hours, separator, minutes), used + 1
+	return fmt.Sprintf("(CASE WHEN %s = 0 THEN 'Z' ELSE %s || '%s' || %s END)", offset, hours, separator, minutes),
+		used + 1
 }
 
 func timeFunction(name string) function {

@@ -27,9 +27,11 @@ func explain(err error) error {
 	case has("More than one row returned by a subquery"):
 		return result.Errorf(90150, "22000", "Single-row subquery returns more than one row.")
 	case has("must appear in the GROUP BY clause"):
-		return result.Errorf(979, "42601", "SQL compilation error:\na selected column is not a valid group by expression")
+		return result.Errorf(979, "42601",
+			"SQL compilation error:\na selected column is not a valid group by expression")
 	case has("Unknown TimeZone"):
-		return result.Errorf(100098, "22023", "Unknown timezone:%s", strings.TrimSuffix(strings.SplitN(message, "TimeZone", 2)[1], "!"))
+		return result.Errorf(100098, "22023", "Unknown timezone:%s",
+			strings.TrimSuffix(strings.SplitN(message, "TimeZone", 2)[1], "!"))
 	case has("Out of Range Error"), has("Conversion Error") && (has("out of range") || has("DECIMAL")):
 		return result.Errorf(100046, "22003", "Number out of representable range: %s", message)
 	case has("Binder Error"), has("Parser Error"):

@@ -40,7 +40,8 @@ func defineFunctions(conn *sql.Conn) error {
 		return err
 	}
 	define := func(name string, arguments int, returns duckdb.TypeInfo, call duckdb.RowExecutorFn) error {
-		config := duckdb.ScalarFuncConfig{InputTypeInfos: slices.Repeat([]duckdb.TypeInfo{text}, arguments), ResultTypeInfo: returns}
+		config := duckdb.ScalarFuncConfig{InputTypeInfos: slices.Repeat([]duckdb.TypeInfo{text}, arguments),
+			ResultTypeInfo: returns}
 		return duckdb.RegisterScalarUDF(conn, name, function{config, call})
 	}
 	return errors.Join(
