@@ -48,6 +48,8 @@ func (d Day) change() change {
 		return lostValues
 	case d.BeforeFix != nil && (now.Own == d.BeforeFix.Own || d.followsWithdrawals() && d.ownsNothingNew()):
 		return mendedByRun
+	case d.BeforeFix != nil && d.lostOnlyErasedLines():
+		return mendedByRun
 	case d.BeforeFix != nil:
 		return foreignValues
 	case sealed.Rows > 0 && now.Own == sealed.Digest:
@@ -81,6 +83,13 @@ func (d Day) hasRevisedExtra() bool {
 
 // followsWithdrawals reports that the day loses the lines which the source withdraws.
 func (d Day) followsWithdrawals() bool { return d.mode == migration.Revise && d.InSource() && !d.mixed }
+
+// lostOnlyErasedLines reports that withdrawn lines took their markers along, and that the day owns only the other ones.
+func (d Day) lostOnlyErasedLines() bool {
+	now := d.compared
+	ownsOnlyMarkers := now.Altered+now.Unsourced == 0 && now.ownOtherwise == d.Values.Marked
+	return d.followsWithdrawals() && ownsOnlyMarkers && d.Values.Marked < d.Seal.Erased
+}
 
 // ownsNothingNew reports that the day holds nothing beyond the source but what it did when it was sealed.
 func (d Day) ownsNothingNew() bool { return d.compared.Own == d.Seal.Own || d.holdsOnlyTheViews() }
