@@ -70,5 +70,18 @@ func hourlyRunAt(b *testing.B, times int) []figure {
 		within(work+", a day's total", withLooks.total(), "plain INSERT", plain.total(), map[int]float64{1: 4, 10: 5}[times]),
 		beside(work+", the median", task, "plain INSERT", plain),
 		beside("Only reading 14 days of its keys", keys, "plain INSERT", plain),
+		beside("A run on an empty view", emptyRuns(b), "plain INSERT", plain),
 	}
+}
+
+// emptyRuns times what a run costs before it has read a row.
+func emptyRuns(b *testing.B) (runs timings) {
+	r := rig.New(b, snowsim.Options{})
+	r.Histmig("up", "--no-start", "--schedule", "0 * * * *")
+	body := r.Show("SHOW TASKS LIKE 'BACKUP_QUERY_HISTORY'", "definition")[0]
+	for range 11 {
+		r.Pass(time.Hour)
+		runs.time(func() { r.Rows(body) })
+	}
+	return runs
 }

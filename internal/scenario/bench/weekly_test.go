@@ -13,7 +13,7 @@ import (
 )
 
 // weeklyRepeats gives each of the three second looks as many turns.
-const weeklyRepeats = 9
+const weeklyRepeats = 6
 
 var mostYears = flag.Int("years", lastYear, "leave out the archives of more years than this")
 
@@ -62,15 +62,18 @@ func weeklyRunAt(b *testing.B, times int) []figure {
 	for round := range weeklyRepeats {
 		for _, w := range archives {
 			// In a fixed order, one contender would always find the caches as the same other had left them.
-			for _, i := range random.Perm(3) {
-				c := []*contender{&w.task, &w.plain, &w.recipe}[i]
+			for _, i := range random.Perm(2) {
+				c := []*contender{&w.task, &w.plain}[i]
 				measure(w, round, c.sql, &c.timings)
 			}
 		}
 	}
+	for _, w := range archives {
+		measure(w, 0, w.recipe.sql, &w.recipe.timings)
+	}
 	a.Rows("ALTER TABLE %s ADD COLUMN UNDECLARED NUMBER", usage+queries)
 	a.Rows("UPDATE %s SET UNDECLARED = BYTES_SCANNED", usage+queries)
-	for round := range weeklyRepeats {
+	for round := range weeklyRepeats / 2 {
 		for _, w := range archives {
 			measure(w, round, w.task.sql, &w.undeclared)
 		}
