@@ -54,8 +54,8 @@ race: ## Run the tests under the race detector
 	HISTMIG_TEST_SEED=$(SEED) go test -race -count=1 -timeout 60m ./...
 
 .PHONY: bench
-bench: ## Measure histmig beside its peers, in about 45 minutes; PART=weekly runs one part
-	go test -tags bench ./internal/scenario/bench -run '^$$' -bench 'Targets/$(PART)' -benchtime 1x -timeout 60m
+bench: ## Measure histmig beside its peers, which takes hours; PART=weekly runs one part
+	go test -tags bench ./internal/scenario/bench -run '^$$' -bench 'Targets/$(PART)' -benchtime 1x -timeout 4h
 
 # Left to itself, Go spends up to a minute shrinking each new input.
 fuzz: ## Run each fuzz target for FUZZTIME
