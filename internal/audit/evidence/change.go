@@ -48,8 +48,6 @@ func (d Day) change() change {
 		return lostValues
 	case d.BeforeFix != nil && (now.Own == d.BeforeFix.Own || d.followsWithdrawals() && d.ownsNothingNew()):
 		return mendedByRun
-	case d.BeforeFix != nil && d.lostOnlyErasedLines():
-		return mendedByRun
 	case d.BeforeFix != nil:
 		return foreignValues
 	case sealed.Rows > 0 && now.Own == sealed.Digest:
@@ -85,14 +83,20 @@ func (d Day) hasRevisedExtra() bool {
 func (d Day) followsWithdrawals() bool { return d.mode == migration.Revise && d.InSource() && !d.mixed }
 
 // lostOnlyErasedLines reports that withdrawn lines took their markers along, and that the day owns only the other ones.
+// A seal does not say which lines had a marker, so one that is left could have been moved to another line by hand. It
+// counts only if this run has seen the day intact.
 func (d Day) lostOnlyErasedLines() bool {
-	now := d.compared
+	now, sealed := d.compared, d.Seal
 	ownsOnlyMarkers := now.Altered+now.Unsourced == 0 && now.ownOtherwise == d.Values.Marked
-	return d.followsWithdrawals() && ownsOnlyMarkers && d.Values.Marked < d.Seal.Erased
+	allWentWithLines := d.Values.Marked == 0 && sealed.Rows-d.Values.Rows >= sealed.Erased
+	isProved := d.BeforeFix != nil || allWentWithLines
+	return d.followsWithdrawals() && ownsOnlyMarkers && d.Values.Marked < sealed.Erased && isProved
 }
 
 // ownsNothingNew reports that the day holds nothing beyond the source but what it did when it was sealed.
-func (d Day) ownsNothingNew() bool { return d.compared.Own == d.Seal.Own || d.holdsOnlyTheViews() }
+func (d Day) ownsNothingNew() bool {
+	return d.compared.Own == d.Seal.Own || d.holdsOnlyTheViews() || d.lostOnlyErasedLines()
+}
 
 // holdsOnlyTheViews stands in for Own where the seal's cannot be had again: the view has gone back to the archive's
 // values, or an erasure sealed the day while the view could not be asked.

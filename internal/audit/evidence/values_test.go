@@ -96,6 +96,28 @@ func eraseStopped(d *Day) {
 	d.Seal = &chain.Sealed{DayRecord: record, Sequence: 2, Kind: chain.Erase, Was: d.Seal}
 }
 
+// erased seals as an erasure of so many lines of a revised archive does.
+func erased(lines int64) event {
+	return func(d *Day) {
+		revisable(d)
+		erase(d)
+		d.Values.Digest = hash("erased")
+		d.Values.Marked, d.compared.ownOtherwise = lines, lines
+		reseal(d)
+		d.Seal.Kind = chain.Erase
+		pin(d)
+	}
+}
+
+func moveMarker(d *Day) { byHand(d); d.compared.Own = hash("another marker") }
+
+func loseMarker(d *Day) {
+	revise(d)
+	d.Values.Marked--
+	d.compared.ownOtherwise--
+	d.compared.Own = hash("fewer markers")
+}
+
 func TestEachHistoryOfADayGetsItsVerdict(t *testing.T) {
 	type h = []event
 	expire := order(chain.Expire, digest.Sum{})
@@ -138,6 +160,13 @@ func TestEachHistoryOfADayGetsItsVerdict(t *testing.T) {
 		{"erased on order before any seal", h{unseal, erase}, Unsealed, MatchesSource, false},
 		{"erased while stopped, then a late row", h{eraseStopped, grow}, Updated, MatchesSource, false},
 		{"that, and an altered value", h{eraseStopped, grow, alter}, Broken, Differs, true},
+		{"the only erased line, withdrawn", h{erased(1), loseMarker, loseRow}, Updated, MatchesSource, false},
+		{"that line, deleted by hand", h{erased(1), loseMarker, loseRow, stale}, Broken, Differs, true},
+		{"that line, put in clear by hand", h{erased(1), loseMarker}, Broken, Changed, true},
+		{"withdrawn beside an altered value", h{erased(1), loseMarker, loseRow, alter}, Broken, Differs, true},
+		{"withdrawn beside a marker by hand", h{erased(1), loseMarker, loseRow, moveMarker}, Broken, Differs, true},
+		{"one of two, withdrawn by --fix", h{erased(2), startFix, loseMarker, loseRow}, Updated, MatchesSource, false},
+		{"one of two, and the other unproved", h{erased(2), loseMarker, loseRow}, Broken, Differs, true},
 		{"altered before any seal", h{unseal, alter, dropHead}, Unsealed, Changed, true},
 		{"altered, and sealed after a head", h{alter, reseal}, Kept, Changed, true},
 		{"altered, and accepted after a head", h{alter, accept}, Kept, MatchesSeal, false},
