@@ -9,17 +9,13 @@ import (
 	"testing"
 
 	"histmig/internal/cli"
+	"histmig/internal/scenario/rig"
 )
 
 // The command runs in this process, which can stand in for a terminal.
 func TestEraseAsksBeforeItLocksOrWrites(t *testing.T) {
 	t.Parallel()
 	r := sealed(t)
-	vars := map[string]string{}
-	for _, assignment := range r.Vars {
-		name, value, _ := strings.Cut(assignment, "=")
-		vars[name] = value
-	}
 	args := erase[:slices.Index(erase, "--yes")]
 	for _, c := range []struct {
 		answer       string
@@ -27,7 +23,7 @@ func TestEraseAsksBeforeItLocksOrWrites(t *testing.T) {
 	}{{"no", 1, 0}, {"yes", 0, 3}} {
 		var out strings.Builder
 		mark := len(r.Statements(0))
-		process := cli.Process{Stdout: &out, Stderr: &out, Getenv: func(name string) string { return vars[name] }}
+		process := cli.Process{Stdout: &out, Stderr: &out, Getenv: variablesOf(r)}
 		process.Ask = func(context.Context, string, bool) (string, error) {
 			if writes := r.Writes(mark); len(writes) > 0 || !strings.Contains(out.String(), "LOGIN_HISTORY") {
 				t.Errorf("it asks after sending %q and showing:\n%s", writes, &out)
@@ -40,4 +36,26 @@ func TestEraseAsksBeforeItLocksOrWrites(t *testing.T) {
 			t.Errorf("%s: exit %d, and %d rows erased:\n%s", c.answer, code, erased, &out)
 		}
 	}
+}
+
+func TestEraseAsksAboutADayThatItWillFirstComplete(t *testing.T) {
+	t.Parallel()
+	r := sealed(t)
+	r.Rows("UPDATE LOGIN_HISTORY SET CLIENT_IP = NULL WHERE EVENT_TIMESTAMP > DATEADD(DAY, -300, CURRENT_TIMESTAMP())")
+	var out strings.Builder
+	process := cli.Process{Stdout: &out, Stderr: &out, Getenv: variablesOf(r)}
+	process.Ask = func(context.Context, string, bool) (string, error) { return "yes", nil }
+	code := cli.Run(t.Context(), erase[:slices.Index(erase, "--yes")], process)
+	if erased := r.Count("SELECT COUNT(*) FROM LOGIN_HISTORY WHERE CLIENT_IP = '[erased]'"); code != 0 || erased != 3 {
+		t.Errorf("exit %d, and %d rows erased:\n%s", code, erased, &out)
+	}
+}
+
+func variablesOf(r *rig.Rig) func(string) string {
+	vars := map[string]string{}
+	for _, assignment := range r.Vars {
+		name, value, _ := strings.Cut(assignment, "=")
+		vars[name] = value
+	}
+	return func(name string) string { return vars[name] }
 }

@@ -26,6 +26,8 @@ type Archive struct {
 	// Rows and Days are those that were found to erase.
 	Rows int64
 	Days int
+	// Copied counts the rows that came with mending a day.
+	Copied int64
 	// Err says why they were not erased.
 	Err error
 
@@ -49,6 +51,10 @@ type Job struct {
 	New *chain.Whom
 	// Refuse, if set, is the error for days whose seals are broken. Without it they are erased, and stay broken.
 	Refuse func(archive sqltext.Ident, broken []days.Date) error
+	// Mends has the job complete from the view each day that it would refuse, and that the view may yet account for.
+	Mends bool
+	// Foresees takes such days as mended, for a plan that is only shown.
+	Foresees bool
 }
 
 // Tables returns each archive that has a table, also one that a rollback has left.
@@ -91,13 +97,21 @@ func (a *Archive) Columns() []sqltext.Ident { return a.table.Personal }
 // Concerns reports whether the archive can have rows that an order covers.
 func (a *Archive) Concerns(order chain.Whom) bool { return a.table.concerns(order) }
 
-// Plan finds the rows to erase, and works out what their days will hold. It writes nothing.
+// Plan finds the rows to erase, and works out what their days will hold. It writes only if the job Mends.
 func (j *Job) Plan(ctx context.Context, r *run.Runner) error { return j.plan(ctx, r, j.Archives) }
 
 func (j *Job) plan(ctx context.Context, r *run.Runner, archives []*Archive) error {
 	Believe(archives, j.Chain, j.Head)
 	return run.Each(ctx, r, archives, func(r *run.Runner, a *Archive) error {
-		return r.Read(ctx, func(s snowflake.Reader) error { return j.planArchive(ctx, s, a) })
+		plan := func(s snowflake.Reader) error { return j.planArchive(ctx, s, a) }
+		err := r.Read(ctx, plan)
+		if !j.Mends || len(a.plan.waiting) == 0 {
+			return err
+		}
+		if err := a.mend(ctx, r, a.plan.waiting); err != nil {
+			return err
+		}
+		return r.Read(ctx, plan)
 	}).Join(ctx)
 }
 

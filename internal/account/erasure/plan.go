@@ -47,6 +47,9 @@ func (j *Job) planArchive(ctx context.Context, s snowflake.Reader, a *Archive) e
 	if err != nil {
 		return err
 	}
+	if j.Foresees && len(a.plan.waiting) == len(a.plan.broken) {
+		a.plan.waiting, a.plan.broken = nil, nil
+	}
 	if j.Refuse != nil && len(a.plan.broken) > 0 {
 		return j.Refuse(a.Name, a.plan.broken)
 	}

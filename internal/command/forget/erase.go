@@ -12,6 +12,7 @@ import (
 	"histmig/internal/account/erasure"
 	"histmig/internal/account/run"
 	"histmig/internal/audit/chain"
+	"histmig/internal/days"
 	"histmig/internal/snowflake"
 	"histmig/internal/snowflake/sqltext"
 )
@@ -119,7 +120,9 @@ func (e *eraser) planArchives(ctx context.Context, r *run.Runner) error {
 		New:      &e.wanted,
 		Reason:   e.order.Reason,
 		Archives: e.archives,
-		Refuse:   e.refusal,
+		Refuse:   e.refuse,
+		Mends:    e.isLocked && !r.DryRun && !e.isRestored(),
+		Foresees: !e.isLocked,
 	}
 	if err := e.erasure.Plan(ctx, r); err != nil || !slices.ContainsFunc(e.chain, e.continues) {
 		return err
@@ -130,6 +133,11 @@ func (e *eraser) planArchives(ctx context.Context, r *run.Runner) error {
 		e.erasure.New = nil
 	}
 	return err
+}
+
+func (e *eraser) refuse(archive sqltext.Ident, broken []days.Date) error {
+	return fmt.Errorf("%w\nIf those days only lack rows or values that the view has, mend them: %s",
+		e.refusal(archive, broken), e.state.Suggest("verify --fix"))
 }
 
 // count returns how many rows some orders have yet to erase.
@@ -160,7 +168,7 @@ func (e *eraser) tally() {
 	var done []ArchiveReceipt
 	for _, a := range e.archives {
 		found := ArchiveReceipt{Name: a.Name, Rows: a.Rows, Days: a.Days, Columns: a.Columns()}
-		found.RowsCopied = e.copied[a.Name]
+		found.RowsCopied = e.copied[a.Name] + a.Copied
 		done = append(done, found.unless(a.Err))
 	}
 	e.receipt.tally(done)
