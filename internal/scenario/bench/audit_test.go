@@ -48,14 +48,16 @@ func auditCostAt(b *testing.B, times int) (figures []figure) {
 		for i := range ages {
 			entries := a.Count("SELECT COUNT(*) FROM ARCHIVE_%d.HISTMIG_CHAIN", i)
 			sealing[i].time(func() {
-				if sealed := rig.Result[verify.Result](a.Rig, 0, in(i, "verify", "--seal", "--from", month.String())...).Archives[1].DaysSealed; sealed < 29 {
+				if sealed := rig.Result[verify.Result](a.Rig, 0,
+					in(i, "verify", "--seal", "--from", month.String())...).Archives[1].DaysSealed; sealed < 29 {
 					b.Fatalf("%d days of queries were sealed", sealed)
 				}
 			})
 			a.Rows("DELETE FROM ARCHIVE_%d.HISTMIG_CHAIN WHERE SEQUENCE_NUMBER > %d", i, entries)
 		}
 	}
-	figures = append(figures, within(fmt.Sprintf("Sealing a month at %d years", ages[1])+size, sealing[1], "at 1 year", sealing[0], 1.3))
+	figures = append(figures,
+		within(fmt.Sprintf("Sealing a month at %d years", ages[1])+size, sealing[1], "at 1 year", sealing[0], 1.3))
 
 	for i, years := range ages {
 		head := fmt.Sprintf("head_%d.json", i)
@@ -79,7 +81,8 @@ func auditCostAt(b *testing.B, times int) (figures []figure) {
 			return "MAX(SHA2(" + strings.Join(texts, ", 256)), MAX(SHA2(") + ", 256))"
 		})
 		work := fmt.Sprintf("verify --head at %d years", years) + size
-		figures = append(figures, within(work, audit, "a hash of each value", byValue, 3), beside(work, audit, "one hash of each row's bare values", byRow))
+		figures = append(figures, within(work, audit, "a hash of each value", byValue, 3),
+			beside(work, audit, "one hash of each row's bare values", byRow))
 	}
 	return figures
 }

@@ -40,7 +40,8 @@ func exportCost(b *testing.B) []figure {
 	})
 	if small, large := young[0], young[len(young)-1]; len(young) > 1 {
 		times := float64(large.rows) / float64(small.rows)
-		figures = append(figures, within(fmt.Sprintf("verify --export of %.1f times the rows", times), large.cpu, fmt.Sprintf("%d rows", small.rows), small.cpu, 10))
+		figures = append(figures, within(fmt.Sprintf("verify --export of %.1f times the rows", times), large.cpu,
+			fmt.Sprintf("%d rows", small.rows), small.cpu, 10))
 	}
 	return figures
 }
@@ -53,7 +54,8 @@ func exportMonth(b *testing.B, times int) (oldAccount, figure) {
 	in := func(i int, args ...string) []string { return append(args, "--schema", fmt.Sprintf("ARCHIVE_%d", i)) }
 	exportOf := func(i int) []string { return in(i, "export", "--stage", fmt.Sprintf("AUDIT.PUBLIC.VAULT/%d", i)) }
 	add := func(table, view string, year int) {
-		a.addYear(table, view, year, fmt.Sprintf("MOD(DATE_PART(EPOCH_MILLISECOND, %s), %d) = 0 OR %[1]s >= %[3]s", sample.View(view).TimeColumn(), thinning*times, instant(month.Time())))
+		a.addYear(table, view, year, fmt.Sprintf("MOD(DATE_PART(EPOCH_MILLISECOND, %s), %d) = 0 OR %[1]s >= %[3]s",
+			sample.View(view).TimeColumn(), thinning*times, instant(month.Time())))
 	}
 	a.Rows("CREATE STAGE AUDIT.PUBLIC.VAULT")
 	for _, view := range rig.Archives() {
@@ -83,7 +85,8 @@ func exportMonth(b *testing.B, times int) (oldAccount, figure) {
 			}
 		}
 	}
-	return a, within(fmt.Sprintf("Exporting a month of %d rows at %d years", last.Rows, ages[1]), exporting[1], "at 1 year", exporting[0], 1.3)
+	return a, within(fmt.Sprintf("Exporting a month of %d rows at %d years", last.Rows, ages[1]), exporting[1],
+		"at 1 year", exporting[0], 1.3)
 }
 
 func (a oldAccount) exportFolder(i int) string {

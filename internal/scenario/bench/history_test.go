@@ -34,7 +34,8 @@ type oldAccount struct {
 // sample's rows of the given views, at so many times the usual size: one row in so many.
 func newOldAccount(b *testing.B, year, times, oneIn int, views ...string) oldAccount {
 	a := oldAccount{stages: b.TempDir()}
-	a.Rig = rig.New(b, snowsim.Options{Dir: b.TempDir(), Stages: a.stages, Days: daysInYear, QueriesPerDay: times * *queriesPerDay, Arrow: true})
+	a.Rig = rig.New(b, snowsim.Options{Dir: b.TempDir(), Stages: a.stages, Days: daysInYear,
+		QueriesPerDay: times * *queriesPerDay, Arrow: true})
 	a.Rows("CREATE SCHEMA SEED")
 	for _, view := range views {
 		a.Rows("CREATE TABLE SEED.%s AS SELECT * FROM %s%[1]s WHERE MOD(DATE_PART(EPOCH_MILLISECOND, %[3]s), %[4]d) = 0",

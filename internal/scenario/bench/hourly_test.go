@@ -19,11 +19,13 @@ func hourlyRun(b *testing.B) []figure { return atBothSizes(b, hourlyRunAt) }
 
 // hourlyRunAt lives through a day. At each hour the task and a plain INSERT take turns to copy that hour's rows.
 func hourlyRunAt(b *testing.B, times int) []figure {
-	r := rig.New(b, snowsim.Options{Dir: b.TempDir(), Days: 16, QueriesPerDay: times * hourlyQueriesPerDay, Arrow: true})
+	r := rig.New(b, snowsim.Options{Dir: b.TempDir(), Days: 16, QueriesPerDay: times * hourlyQueriesPerDay,
+		Arrow: true})
 	r.Histmig("up", "--no-start", "--schedule", "0 * * * *")
 	columns, body := copied(r, queries), r.Show("SHOW TASKS LIKE 'BACKUP_QUERY_HISTORY'", "definition")[0]
 	shifted := func(by int, id string) string {
-		return strings.NewReplacer("QUERY_ID,", fmt.Sprintf("'%s' || SUBSTR(QUERY_ID, 3),", id), "END_TIME,", fmt.Sprintf("DATEADD(DAY, %d, END_TIME),", by)).Replace(columns)
+		return strings.NewReplacer("QUERY_ID,", fmt.Sprintf("'%s' || SUBSTR(QUERY_ID, 3),", id), "END_TIME,",
+			fmt.Sprintf("DATEADD(DAY, %d, END_TIME),", by)).Replace(columns)
 	}
 	// Of rows older than the overlap a run reads only the key and the time.
 	for _, back := range []int{32, 16} {
@@ -43,7 +45,8 @@ func hourlyRunAt(b *testing.B, times int) []figure {
 		hour = hour.Add(time.Hour)
 		r.Pass(hour.Sub(r.Now()))
 		within := fmt.Sprintf("END_TIME >= %s AND END_TIME < %s", instant(from), instant(hour))
-		r.Rows("DELETE FROM %s WHERE END_TIME >= %s", queries, instant(from)) // the last run went on for a moment past its hour
+		// the last run went on for a moment past its hour
+		r.Rows("DELETE FROM %s WHERE END_TIME >= %s", queries, instant(from))
 		plain.time(func() { r.Rows(insert + within) })
 		keys.time(func() {
 			r.Rows("SELECT MAX(QUERY_ID) FROM %s WHERE END_TIME >= %s", queries, instant(from.Add(-14*days.Day)))
@@ -67,7 +70,8 @@ func hourlyRunAt(b *testing.B, times int) []figure {
 	withLooks := append(timings{look.total()[0] / 14}, task...)
 	work := fmt.Sprintf("Hourly run, %d queries a day", times*hourlyQueriesPerDay)
 	return []figure{
-		within(work+", a day's total", withLooks.total(), "plain INSERT", plain.total(), map[int]float64{1: 4, 10: 5}[times]),
+		within(work+", a day's total", withLooks.total(), "plain INSERT", plain.total(),
+			map[int]float64{1: 4, 10: 5}[times]),
 		beside(work+", the median", task, "plain INSERT", plain),
 		beside("Only reading 14 days of its keys", keys, "plain INSERT", plain),
 		beside("A run on an empty view", emptyRuns(b), "plain INSERT", plain),

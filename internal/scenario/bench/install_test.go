@@ -44,19 +44,22 @@ func freshInstall(b *testing.B) []figure {
 	return []figure{
 		atMost(work+" in sequence", longestChain(trips), 60),
 		{work: work + " in all", histmig: fmt.Sprint(len(trips))},
-		atMost(fmt.Sprintf("In sequence, against a third of golang-migrate's %d", peerChain), longestChain(trips), peerChain/3),
+		atMost(fmt.Sprintf("In sequence, against a third of golang-migrate's %d", peerChain), longestChain(trips),
+			peerChain/3),
 	}
 }
 
 // definesArchive tells a migration's statement from the ledger's, and from the executing and resuming of tasks.
 func definesArchive(sql string) bool {
 	head, _, _ := strings.Cut(sql, "\n")
-	return (strings.HasPrefix(head, "CREATE ") || strings.HasPrefix(head, "ALTER TABLE ")) && !strings.Contains(head, ".HISTMIG_")
+	return (strings.HasPrefix(head, "CREATE ") || strings.HasPrefix(head, "ALTER TABLE ")) &&
+		!strings.Contains(head, ".HISTMIG_")
 }
 
 // installed lists the schema's columns and tasks, but for each tool's own bookkeeping.
 func installed(r *rig.Rig) []string {
-	columns := slices.DeleteFunc(r.Show("SHOW COLUMNS IN SCHEMA "+snowsim.Schema, "table_name", "column_name", "data_type"), func(column string) bool {
+	columns := slices.DeleteFunc(r.Show("SHOW COLUMNS IN SCHEMA "+snowsim.Schema, "table_name", "column_name",
+		"data_type"), func(column string) bool {
 		return strings.HasPrefix(column, "HISTMIG_") || strings.HasPrefix(column, peer.DefaultMigrationsTable)
 	})
 	return append(columns, r.Show("SHOW TASKS IN SCHEMA "+snowsim.Schema, "name", "schedule", "definition")...)
@@ -76,7 +79,8 @@ func migrateWithPeer(r *rig.Rig, statements []string) error {
 		return err
 	}
 	connector := gosnowflake.NewConnector(gosnowflake.SnowflakeDriver{}, gosnowflake.Config{
-		Protocol: "http", Host: variable(r, "HOST"), Port: port, Account: snowsim.Account, User: snowsim.User, Password: variable(r, "PASSWORD"),
+		Protocol: "http", Host: variable(r, "HOST"), Port: port, Account: snowsim.Account, User: snowsim.User,
+		Password:  variable(r, "PASSWORD"),
 		Warehouse: snowsim.Warehouse, Database: snowsim.Database, Schema: snowsim.Schema, DisableTelemetry: true,
 	})
 	database, err := peer.WithInstance(sql.OpenDB(bindless{connector}), &peer.Config{DatabaseName: snowsim.Database})
@@ -123,7 +127,8 @@ func (c bindless) Connect(ctx context.Context) (driver.Conn, error) {
 	return bindlessConnection{opened.(connection)}, nil
 }
 
-func (c bindlessConnection) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {
+func (c bindlessConnection) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Rows,
+	error) {
 	if len(args) == 1 {
 		query, args = strings.Replace(query, "$1", sqltext.Literal(fmt.Sprint(args[0].Value)), 1), nil
 	}

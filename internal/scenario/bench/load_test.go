@@ -25,7 +25,8 @@ func firstLoad(b *testing.B) []figure {
 		b.Run(fmt.Sprint(size), func(b *testing.B) {
 			up, plain := loadYear(b, size)
 			ups = append(ups, up)
-			figures = append(figures, within(fmt.Sprintf("First load, %d queries a day", size), up, "plain INSERT", plain, 2))
+			figures = append(figures,
+				within(fmt.Sprintf("First load, %d queries a day", size), up, "plain INSERT", plain, 2))
 		})
 	}
 	if len(ups) == 2 { // linear, with a tenth to spare for noise

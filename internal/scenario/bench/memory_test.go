@@ -28,7 +28,8 @@ func peakMemory(b *testing.B) []figure {
 	for _, view := range rig.Archives() {
 		// What histmig holds goes by days and months, so one row a day will do.
 		a.Rows(`INSERT OVERWRITE INTO SEED.%s SELECT * FROM SEED.%[1]s
-			QUALIFY ROW_NUMBER() OVER (PARTITION BY TO_DATE(%[2]s) ORDER BY %[2]s) = 1`, view, sample.View(view).TimeColumn())
+			QUALIFY ROW_NUMBER() OVER (PARTITION BY TO_DATE(%[2]s) ORDER BY %[2]s) = 1`, view,
+			sample.View(view).TimeColumn())
 		a.addYear(usage+view, view, lastYear, "TRUE")
 	}
 	a.Rows("ALTER TABLE %s ADD COLUMN NEWCOMER VARCHAR", usage+queries) // for new --from-drift to find
@@ -43,14 +44,16 @@ func peakMemory(b *testing.B) []figure {
 		schema := fmt.Sprintf("ARCHIVE_%d", i)
 		a.handMade(schema, years)
 		for _, command := range commands {
-			line := strings.NewReplacer("MONTHS", strconv.Itoa(12*years), "DIR", schema).Replace(command) + " --schema " + schema
+			line := strings.NewReplacer("MONTHS", strconv.Itoa(12*years), "DIR", schema).Replace(command) +
+				" --schema " + schema
 			peaks[command] = append(peaks[command], peakOf(b, a.Rig, launcher, line))
 			if command == "verify --seal" {
 				a.sealThePast(schema)
 			}
 		}
 		for _, view := range rig.Archives() {
-			if got, want := a.Count("SELECT COUNT(*) FROM %s.%s", schema, view), years*a.Count("SELECT COUNT(*) FROM SEED."+view); got < want {
+			if got, want := a.Count("SELECT COUNT(*) FROM %s.%s", schema, view),
+				years*a.Count("SELECT COUNT(*) FROM SEED."+view); got < want {
 				b.Fatalf("%s.%s has %d rows, want %d", schema, view, got, want)
 			}
 		}
@@ -59,8 +62,10 @@ func peakMemory(b *testing.B) []figure {
 	for _, command := range commands {
 		young, old := peaks[command][0], peaks[command][1]
 		figures = append(figures, figure{
-			"Memory: " + command, fmt.Sprintf("%.0f MB at %d years", old, ages[1]), fmt.Sprintf("itself at 7: %.0f MB", young),
-			fmt.Sprintf("%.2fx", old/young), fmt.Sprintf("under 100 MB, %gx", flat), max(young, old) < 100 && old <= flat*young,
+			"Memory: " + command, fmt.Sprintf("%.0f MB at %d years", old, ages[1]),
+			fmt.Sprintf("itself at 7: %.0f MB", young),
+			fmt.Sprintf("%.2fx", old/young), fmt.Sprintf("under 100 MB, %gx", flat), max(young, old) < 100 &&
+				old <= flat*young,
 		})
 	}
 	return figures
@@ -97,7 +102,8 @@ func (a oldAccount) sealThePast(schema string) {
 
 func buildLauncher(b *testing.B) string {
 	launcher := filepath.Join(b.TempDir(), "peak")
-	if out, err := exec.Command("go", "build", "-buildvcs=false", "-o", launcher, "./peak").CombinedOutput(); err != nil {
+	if out, err := exec.Command("go", "build", "-buildvcs=false", "-o", launcher,
+		"./peak").CombinedOutput(); err != nil {
 		b.Fatalf("cannot build the launcher: %v\n%s", err, out)
 	}
 	return launcher

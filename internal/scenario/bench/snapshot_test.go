@@ -39,7 +39,10 @@ func snapshotRunAt(b *testing.B, times int) []figure {
 	var task, sha, quick timings
 	for range snapshotRepeats {
 		task.time(func() { r.Rows(body) })
-		sha.time(func() { r.Rows("SELECT MAX(SHA2(%s, 256)) FROM %s", strings.Join(texts, " || ':' || "), usage+grants) })
+		sha.time(func() {
+			r.Rows("SELECT MAX(SHA2(%s, 256)) FROM %s", strings.Join(texts, " || ':' || "),
+				usage+grants)
+		})
 		quick.time(func() { r.Rows("SELECT HASH_AGG(*) FROM " + usage + grants) })
 	}
 	if got := r.Count("SELECT COUNT(*) FROM " + grants); got != times*usualGrants {

@@ -102,7 +102,8 @@ func (a oldAccount) weekBehind(years int, cut time.Time) *weekBehind {
 		a.addYear(w.table, queries, year, "END_TIME < "+instant(cut), "QUERY_ID", "END_TIME")
 	}
 	w.rows = a.Count("SELECT COUNT(*) FROM " + w.table)
-	insert := fmt.Sprintf("INSERT INTO %s (%s) SELECT %[2]s FROM %s WHERE ", w.table, copied(a.Rig, w.table), usage+queries)
+	insert := fmt.Sprintf("INSERT INTO %s (%s) SELECT %[2]s FROM %s WHERE ", w.table, copied(a.Rig, w.table),
+		usage+queries)
 	w.task.sql = a.Show("SHOW TASKS LIKE 'BACKUP_QUERY_HISTORY' IN SCHEMA "+schema, "definition")[0]
 	w.recipe.sql = insert + "QUERY_ID NOT IN (SELECT QUERY_ID FROM " + w.table + ")"
 	w.plain.sql = insert + "END_TIME >= " + instant(cut)

@@ -32,7 +32,8 @@ func kinds() []kind {
 		{"LOGIN_HISTORY", "logins", "EVENT_ID", "TRUE", 2 * time.Hour},
 		{"QUERY_HISTORY", "queries", "QUERY_ID", "TRUE", 45 * time.Minute},
 		{"COPY_HISTORY", "loads", "FILE_NAME, LAST_LOAD_TIME", "TRUE", 2 * days.Day},
-		{"TASK_HISTORY", "task runs", "SCHEMA_NAME, NAME, DATE_PART(EPOCH_MILLISECOND, SCHEDULED_TIME)", "NAME NOT LIKE 'BACKUP%'", 45 * time.Minute},
+		{"TASK_HISTORY", "task runs", "SCHEMA_NAME, NAME, DATE_PART(EPOCH_MILLISECOND, SCHEDULED_TIME)",
+			"NAME NOT LIKE 'BACKUP%'", 45 * time.Minute},
 	}
 }
 
@@ -60,10 +61,12 @@ func simulatedYear(b *testing.B) []figure {
 	return figures
 }
 
-// beforeYear returns an account whose coming year is in the schema TRUTH and, but for its task runs, on its way to the views.
+// beforeYear returns an account whose coming year is in the schema TRUTH and, but for its task runs, on its way to the
+// views.
 func beforeYear(b *testing.B) oldAccount {
 	a := newOldAccount(b, 1, 1, 1, rig.Archives()...)
-	a.Rows("DELETE FROM SEED.COPY_HISTORY WHERE NOT REGEXP_LIKE(TABLE_NAME, '[A-Z_]+')") // the recipe's task names take plain names
+	// the recipe's task names take plain names
+	a.Rows("DELETE FROM SEED.COPY_HISTORY WHERE NOT REGEXP_LIKE(TABLE_NAME, '[A-Z_]+')")
 	a.Rows("CREATE SCHEMA TRUTH")
 	for _, k := range kinds() {
 		a.Rows("CREATE TABLE TRUTH.%s LIKE SEED.%[1]s", k.view)
@@ -72,7 +75,8 @@ func beforeYear(b *testing.B) oldAccount {
 	for _, k := range kinds()[:3] {
 		a.stage(k, "TRUE")
 	}
-	a.stage(kinds()[1], "MOD(DATE_PART(EPOCH_MILLISECOND, END_TIME), 1000) = 0") // the view repeats one query in a thousand
+	// the view repeats one query in a thousand
+	a.stage(kinds()[1], "MOD(DATE_PART(EPOCH_MILLISECOND, END_TIME), 1000) = 0")
 	return a
 }
 
@@ -120,5 +124,6 @@ func (a oldAccount) tally(k kind) (rows, lost, doubled int) {
 	archived := fmt.Sprintf("%s FROM %s WHERE %s", k.identity, k.view, k.filter)
 	return a.Count("SELECT COUNT(*) FROM TRUTH." + k.view),
 		a.Count("SELECT COUNT(*) FROM (SELECT %s FROM TRUTH.%s EXCEPT SELECT %s)", k.identity, k.view, archived),
-		a.Count("SELECT COUNT(*) FROM (SELECT %s)", archived) - a.Count("SELECT COUNT(*) FROM (SELECT DISTINCT %s)", archived)
+		a.Count("SELECT COUNT(*) FROM (SELECT %s)", archived) - a.Count("SELECT COUNT(*) FROM (SELECT DISTINCT %s)",
+			archived)
 }
