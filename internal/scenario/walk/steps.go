@@ -49,9 +49,9 @@ func steps() []step {
 // What happens in Snowflake.
 
 func (w *walk) wait() bool {
-	days := pick(w, []time.Duration{2, 7, 7, 12})
+	days := pick(w, []int{2, 7, 7, 12})
 	w.tell("%d days pass", days)
-	w.pass(days * day)
+	w.pass(time.Duration(days) * day)
 	return true
 }
 
@@ -103,7 +103,8 @@ func (w *walk) isRecent(r *row) bool {
 
 // lateRow mostly comes to a day that has rows.
 func (w *walk) lateRow() bool {
-	at := w.r.Now().Add(-pick(w, []time.Duration{5, 9, 30, 66}) * day).Add(-10 * time.Minute)
+	age := pick(w, []time.Duration{5 * day, 9 * day, 30 * day, 66 * day})
+	at := w.r.Now().Add(-age).Add(-10 * time.Minute)
 	if recent := w.rowsWhere(w.isRecent); len(recent) > 0 && !w.oneIn(4) {
 		at = pick(w, recent).at
 	}

@@ -86,9 +86,9 @@ func (w *walk) begin() {
 	for _, name := range []string{"ANN", "BOB", "CLEO", "DEV"} {
 		w.hire(name, w.r.Now().Add(-400*day))
 	}
-	for _, age := range []time.Duration{361, 355, 340, 90, 10, 6, 1} {
+	for _, age := range []int{361, 355, 340, 90, 10, 6, 1} {
 		for _, a := range w.events() {
-			w.happen(a, w.r.Now().Add(-age*day))
+			w.happen(a, w.r.Now().Add(-time.Duration(age)*day))
 		}
 	}
 	w.up()
