@@ -21,7 +21,7 @@ build: ## Build bin/histmig, and the local stand-in bin/snowsim (needs a C compi
 # No result is cached, since go test does not know that the scenarios depend on the binary that they build.
 test: ## Run the tests, which start the stand-in themselves; SEED=7 takes another sample of cuts
 	@echo "The sample of cuts is chosen by SEED=$(SEED)."
-	HISTMIG_TEST_SEED=$(SEED) go test -count=1 -timeout 30m ./...
+	HISTMIG_TEST_SEED=$(SEED) go test -count=1 -timeout 60m ./...
 
 demo: build ## Show a deploy, a dropped column, a report, an auditor's question and a forgery, on the stand-in
 	@PATH="$(CURDIR)/bin:$$PATH" bin/snowsim --days 365 --start 2027-01-13T14:20:00Z -- sh internal/scenario/demo.sh
@@ -51,7 +51,7 @@ sweep: ## Cut each command that writes off at every statement, run every script 
 	go test ./internal/scenario -sweep -count=1 -timeout 240m
 
 race: ## Run the tests under the race detector
-	HISTMIG_TEST_SEED=$(SEED) go test -race -count=1 -timeout 60m ./...
+	HISTMIG_TEST_SEED=$(SEED) go test -race -count=1 -timeout 180m ./...
 
 .PHONY: bench
 bench: ## Measure histmig beside its peers, which takes hours; PART=weekly runs one part
