@@ -2,7 +2,6 @@ package translate
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"histmig/internal/snowsim/dialect"
@@ -47,10 +46,6 @@ func (m *merge) statement(s *dialect.Merge) string {
 	if len(s.Clauses) == 1 && inserts(s.Clauses[0]) {
 		return m.insertOnly(s.Clauses[0])
 	}
-	if only := s.Clauses[0]; len(s.Clauses) == 1 { // its condition joins the ON, or each of its values would repeat it
-		m.on, only.Condition = "("+m.on+") AND "+m.condition(only, m.both), nil
-		return m.general([]dialect.MergeClause{only})
-	}
 	return m.general(s.Clauses)
 }
 
@@ -82,30 +77,31 @@ func (m *merge) insertOnly(c dialect.MergeClause) string {
 		m.table.SQL, storedNames(columns), list(values), m.using, m.on, m.condition(c, m.source))
 }
 
+// general first gives each row of the source the number of its clause, and the row of the table that it matches.
 func (m *merge) general(clauses []dialect.MergeClause) string {
-	using, alias := m.using, m.using[strings.LastIndexByte(m.using, ' ')+1:]
-	if slices.ContainsFunc(clauses, inserts) { // an INSERT clause cannot see the target
-		using = fmt.Sprintf("(SELECT *, EXISTS (SELECT 1 FROM %s AS target WHERE %s) AS found FROM %s) AS %s",
-			m.table.SQL, m.on, using, alias)
-	}
-	sql := fmt.Sprintf("MERGE INTO %s AS target USING %s ON %s", m.table.SQL, using, m.on)
-	matched, unmatched := "target.rowid IS NOT NULL", "NOT "+alias+".found"
-	for _, c := range clauses {
+	alias := m.using[strings.LastIndexByte(m.using, ' ')+1:]
+	var choices, actions string
+	for i, c := range clauses {
+		chosen := fmt.Sprintf("%s.clause = %d", alias, i)
 		if inserts(c) {
-			condition := m.condition(c, m.source)
+			choices += fmt.Sprintf(" WHEN target.rowid IS NULL AND (%s) THEN %d", m.condition(c, m.source), i)
 			columns, values := m.inserted(c)
-			values = each(values, func(v value) value { return onlyIf(unmatched+" AND "+condition, v) })
-			sql += fmt.Sprintf(" WHEN NOT MATCHED AND %s THEN INSERT (%s) VALUES (%s)", condition, storedNames(columns),
-				list(values))
-			unmatched += " AND NOT coalesce(" + condition + ", FALSE)"
+			values = each(values, func(v value) value { return onlyIf(chosen, v) })
+			actions += fmt.Sprintf(" WHEN NOT MATCHED AND %s THEN INSERT (%s) VALUES (%s)",
+				chosen, storedNames(columns), list(values))
 			continue
 		}
-		condition := m.condition(c, m.both)
-		sql += " WHEN MATCHED AND " + condition + " THEN " + c.Action
+		choices += fmt.Sprintf(" WHEN target.rowid IS NOT NULL AND (%s) THEN %d", m.condition(c, m.both), i)
+		actions += " WHEN MATCHED AND " + chosen + " THEN " + c.Action
 		if c.Set != nil {
-			sql += m.assignments(c.Set, m.table, m.both, matched+" AND "+condition)
+			actions += m.assignments(c.Set, m.table, m.both, chosen)
 		}
-		matched += " AND NOT coalesce(" + condition + ", FALSE)"
 	}
-	return sql
+	paired := fmt.Sprintf("SELECT %s.*, target.rowid AS hit, CASE%s END AS clause FROM %s LEFT JOIN %s AS target ON %s",
+		alias, choices, m.using, m.table.SQL, m.on)
+	twice := raise(100090, "42P18", "Duplicate row detected during DML action")
+	checked := fmt.Sprintf("SELECT * FROM (%s) WHERE clause IS NOT NULL "+
+		"QUALIFY CASE WHEN count(hit) OVER (PARTITION BY hit) > 1 THEN %s ELSE TRUE END", paired, twice)
+	return fmt.Sprintf("MERGE INTO %s AS target USING (%s) AS %s ON target.rowid = %[3]s.hit%s",
+		m.table.SQL, checked, alias, actions)
 }

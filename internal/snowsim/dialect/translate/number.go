@@ -14,12 +14,11 @@ func (t *translator) arithmetic(op string, a, b value) value {
 		return t.dateArithmetic(op, a, b)
 	}
 	a, b = t.number(a), t.number(b)
+	if op == "/" || op == "%" {
+		b = divisor(b)
+	}
 	if a.Kind == result.Real || b.Kind == result.Real {
 		a, b = t.convert(a, result.Real), t.convert(b, result.Real)
-		if op == "/" || op == "%" {
-			b = of(result.Real, "(CASE WHEN %[1]s = 0 THEN %[2]s ELSE %[1]s END)", b,
-				raise(100051, "22012", "Division by zero"))
-		}
 		return of(result.Real, "(%s %s %s)", a, op, b)
 	}
 	switch op {
@@ -39,6 +38,15 @@ func (t *translator) arithmetic(op string, a, b value) value {
 		return folded
 	}
 	return typed(sum, "(%s %s %s)", pair[0], op, pair[1])
+}
+
+// divisor fails on zero, for which DuckDB would give NULL.
+func divisor(v value) value {
+	if n, ok := wholeOf(v.sql); ok && n != 0 {
+		return v
+	}
+	byZero := raise(100051, "22012", "Division by zero")
+	return typed(v.Type, "(CASE WHEN %[1]s = 0 THEN %[2]s ELSE %[1]s END)", v, byZero)
 }
 
 func powerOfTen(n int) string { return "1" + strings.Repeat("0", n) }

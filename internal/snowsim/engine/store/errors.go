@@ -20,10 +20,6 @@ func explain(err error) error {
 	message, _, _ := strings.Cut(err.Error(), "\n")
 	has := func(text string) bool { return strings.Contains(message, text) }
 	switch {
-	case has("Division by zero"):
-		return result.Errorf(100051, "22012", "Division by zero")
-	case has("cannot affect the same target row"):
-		return result.Errorf(100090, "42P18", "Duplicate row detected during DML action")
 	case has("More than one row returned by a subquery"):
 		return result.Errorf(90150, "22000", "Single-row subquery returns more than one row.")
 	case has("must appear in the GROUP BY clause"):

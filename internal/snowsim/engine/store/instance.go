@@ -26,7 +26,7 @@ type instance struct {
 
 // lightInstance serves every light Store, until the process ends.
 var lightInstance = sync.OnceValues(func() (*instance, error) {
-	started, err := startInstance(url.Values{"threads": {"1"}, "enable_optimizer": {"false"}, "temp_directory": {""}})
+	started, err := startInstance(url.Values{"threads": {"1"}, "temp_directory": {""}})
 	if err != nil {
 		return nil, err
 	}
@@ -62,6 +62,8 @@ func (i *instance) prepare(ctx context.Context) error {
 type attachment struct {
 	driver.Connector
 	database string
+	// light turns the optimizer off, which on small tables takes more time than it saves.
+	light bool
 }
 
 // Connect implements driver.Connector.
@@ -70,7 +72,11 @@ func (a attachment) Connect(ctx context.Context) (driver.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := conn.(driver.ExecerContext).ExecContext(ctx, "USE "+a.database, nil); err != nil {
+	setUp := "USE " + a.database
+	if a.light {
+		setUp += "; PRAGMA disable_optimizer"
+	}
+	if _, err := conn.(driver.ExecerContext).ExecContext(ctx, setUp, nil); err != nil {
 		return nil, errors.Join(err, conn.Close())
 	}
 	return conn, nil

@@ -50,7 +50,7 @@ func Open(dir string, light, oneThread bool) (*Store, error) {
 		return nil, errors.Join(err, os.RemoveAll(scratch))
 	}
 	s.database = fmt.Sprint("account", s.instance.attached.Add(1))
-	s.db = sql.OpenDB(attachment{s.instance.connector, s.database})
+	s.db = sql.OpenDB(attachment{s.instance.connector, s.database, light})
 	s.db.SetMaxIdleConns(16)
 	attach := "ATTACH ':memory:' AS " + s.database
 	if dir != "" {
