@@ -18,18 +18,36 @@ func placeholder() Values {
 	}
 }
 
-// check reads what each migration declares, and refuses a file that would fail a rerun or destroy history.
-func (s *Set) check() error {
-	var catalog Catalog
+// check reads what each migration declares, and refuses a local file that would fail a rerun or destroy history.
+// A test holds the binary's own files to the same rules.
+func (s *Set) check() (err error) {
 	for _, track := range s.tracks {
-		migrations := s.Track(track)
-		for i := range migrations {
-			if err := migrations[i].declare(&catalog); err != nil {
+		if declared, isBuiltIn := s.declared[track]; isBuiltIn {
+			s.all[track], err = declared()
+			if err != nil {
 				return err
 			}
-			if err := migrations[i].checkStatements(catalog); err != nil {
-				return err
-			}
+		}
+	}
+	if len(s.all[Local]) == 0 {
+		return nil
+	}
+	var catalog Catalog
+	for _, m := range s.Between(nil, s.Latest().With(Local, 0)) {
+		catalog.add(m.declares)
+	}
+	s.all[Local] = slices.Clone(s.all[Local])
+	return checkAll(s.all[Local], &catalog)
+}
+
+// checkAll sets what each migration declares, and adds that to the catalog.
+func checkAll(migrations []Migration, catalog *Catalog) error {
+	for i := range migrations {
+		if err := migrations[i].declare(catalog); err != nil {
+			return err
+		}
+		if err := migrations[i].checkStatements(*catalog); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -9,6 +9,18 @@ import (
 	"histmig/internal/snowflake/sqltext"
 )
 
+// declareAll returns a copy of a track, with what each migration declares.
+func declareAll(track []Migration) ([]Migration, error) {
+	declared := slices.Clone(track)
+	var catalog Catalog
+	for i := range declared {
+		if err := declared[i].declare(&catalog); err != nil {
+			return nil, err
+		}
+	}
+	return declared, nil
+}
+
 // declare reads what the up file declares, checks it, and adds it to the catalog.
 func (m *Migration) declare(catalog *Catalog) error {
 	header, err := m.Up.header()

@@ -2,7 +2,6 @@ package migration
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -11,9 +10,10 @@ import (
 
 // builtIn returns the set with every optional track on, and no local migration that could collide with one.
 func (s *Set) builtIn() *Set {
-	all := maps.Clone(s.all)
-	delete(all, Local)
-	set, _ := (&Set{all: all}).Using(s.Optional()...) // the binary's own tracks agree
+	bare := s.clone()
+	bare.tracks = nil
+	delete(bare.all, Local)
+	set, _ := bare.Using(s.Optional()...) // the binary's own tracks agree
 	return set
 }
 

@@ -28,3 +28,16 @@ func TestNoReleasedMigrationIsEdited(t *testing.T) {
 		t.Errorf("%d files are released, and %d are embedded", listed, files)
 	}
 }
+
+func TestTheBinarysOwnFilesKeepTheRulesForLocalOnes(t *testing.T) {
+	set := mustRead(t, folder())
+	var catalog Catalog
+	for _, track := range append([]Track{Embedded}, set.Optional()...) {
+		if err := checkAll(set.Track(track), &catalog); err != nil {
+			t.Error(err)
+		}
+	}
+	if len(catalog.Archives) != 16 {
+		t.Errorf("the files declare %d archives", len(catalog.Archives))
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
+	"sync"
 
 	"histmig/internal/snowflake/sqltext"
 )
@@ -29,6 +30,8 @@ type Set struct {
 	tracks   []Track
 	all      map[Track][]Migration
 	warnings []string
+	// declared gives a built-in track with what its files declare, which is read once.
+	declared map[Track]func() ([]Migration, error)
 }
 
 // Read reads and checks the migrations, with the optional tracks off. local may be nil. An error names the file and,
@@ -44,7 +47,7 @@ func Read(embedded, local fs.FS) (*Set, error) {
 			folders[Track(entry.Name())], _ = fs.Sub(embedded, entry.Name()) // fails only for a malformed name
 		}
 	}
-	set := &Set{all: map[Track][]Migration{}}
+	set := &Set{all: map[Track][]Migration{}, declared: map[Track]func() ([]Migration, error){}}
 	for track, folder := range folders {
 		if folder == nil {
 			continue
@@ -53,12 +56,15 @@ func Read(embedded, local fs.FS) (*Set, error) {
 		if err != nil {
 			return nil, err
 		}
-		set.all[track], err = pairUp(files, track)
+		paired, err := pairUp(files, track)
 		if err != nil {
 			return nil, err
 		}
+		set.all[track] = paired
 		if track == Local {
 			set.warnings = warnings
+		} else {
+			set.declared[track] = sync.OnceValues(func() ([]Migration, error) { return declareAll(paired) })
 		}
 	}
 	return set.Using()
@@ -93,11 +99,9 @@ func (s *Set) WithLocal(files []File) (set *Set, err error) {
 }
 
 func (s *Set) clone() *Set {
-	clone := &Set{tracks: s.tracks, all: map[Track][]Migration{}, warnings: s.warnings}
-	for track, migrations := range s.all {
-		clone.all[track] = slices.Clone(migrations)
-	}
-	return clone
+	clone := *s
+	clone.all = maps.Clone(s.all)
+	return &clone
 }
 
 // Warnings tells of what lies in the local folder and is not read.

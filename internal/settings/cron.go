@@ -165,27 +165,39 @@ func (c Cron) Next(t time.Time, zone *time.Location) time.Time {
 	return time.Time{}
 }
 
-// fires reports whether the schedule runs on a date. If both day fields are restricted, either is enough.
+// fires reports whether the schedule runs on a date.
 func (c Cron) fires(date time.Time) bool {
-	endsMonthWithin := func(days int) bool { return date.AddDate(0, 0, days).Month() != date.Month() }
-	weekday := int(date.Weekday())
-	byDay := c.days.has(date.Day()) || c.lastDay && endsMonthWithin(1)
-	byWeekday := c.weekdays.has(weekday) || c.lastWeekdays.has(weekday) && endsMonthWithin(7)
+	year, month, day := date.Date()
+	return c.firesOn(month, day, daysIn(year, month), int(date.Weekday()))
+}
+
+// firesOn is fires for a day of a month that has lastDay days. If both day fields are restricted, either is enough.
+func (c Cron) firesOn(month time.Month, day, lastDay, weekday int) bool {
+	byDay := c.days.has(day) || c.lastDay && day == lastDay
+	byWeekday := c.weekdays.has(weekday) || c.lastWeekdays.has(weekday) && day+7 > lastDay
 	if c.everyDay || c.everyWeekday {
-		return c.months.has(int(date.Month())) && byDay && byWeekday
+		return c.months.has(int(month)) && byDay && byWeekday
 	}
-	return c.months.has(int(date.Month())) && (byDay || byWeekday)
+	return c.months.has(int(month)) && (byDay || byWeekday)
+}
+
+func daysIn(year int, month time.Month) int {
+	return time.Date(year, month+1, 0, 0, 0, 0, 0, time.UTC).Day()
 }
 
 // LongestGap returns the most whole days from one day with a run to the next.
 func (c Cron) LongestGap() time.Duration {
 	longest := 1
 	sinceRun := 0
-	for i := range cronHorizon {
-		sinceRun++
-		if c.fires(time.Date(2024, time.January, 1+i, 0, 0, 0, 0, time.UTC)) {
-			longest = max(longest, sinceRun)
-			sinceRun = 0
+	for i := range cronHorizon / 366 * 12 {
+		first := time.Date(2024, time.January+time.Month(i), 1, 0, 0, 0, 0, time.UTC)
+		month, weekday, lastDay := first.Month(), int(first.Weekday()), daysIn(first.Year(), first.Month())
+		for day := 1; day <= lastDay; day++ {
+			sinceRun++
+			if c.firesOn(month, day, lastDay, (weekday+day-1)%7) {
+				longest = max(longest, sinceRun)
+				sinceRun = 0
+			}
 		}
 	}
 	return time.Duration(longest) * days.Day

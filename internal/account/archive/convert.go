@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 
 	"histmig/internal/snowflake/sqltext"
 )
@@ -31,6 +32,17 @@ func (r rule) String() string {
 	return join([]string{r.Declared.String(), r.Shown, r.Converted}, ", ", sqltext.Literal) + ", " + exact
 }
 
+// compiled holds each Shown that has been used. A command tries a few of them on hundreds of columns.
+var compiled sync.Map
+
+func (r rule) takes(shown sqltext.Type) bool {
+	pattern, ok := compiled.Load(r.Shown)
+	if !ok {
+		pattern, _ = compiled.LoadOrStore(r.Shown, regexp.MustCompile("^("+r.Shown+")$"))
+	}
+	return pattern.(*regexp.Regexp).MatchString(shownKind(shown))
+}
+
 func (r rule) isExact() string { return cmp.Or(r.Exact, r.Converted+" IS NOT NULL") }
 
 // shownKind spells a type as a task does from SHOW COLUMNS: its name there, then any precision and scale.
@@ -51,7 +63,7 @@ func shownKind(t sqltext.Type) string {
 // firstMatch returns the first of the rules for a type of the view. With none, it is one that takes no value.
 func firstMatch(rules []rule, declared, shown sqltext.Type) rule {
 	for _, r := range rules {
-		if regexp.MustCompile("^(" + r.Shown + ")$").MatchString(shownKind(shown)) {
+		if r.takes(shown) {
 			return r
 		}
 	}

@@ -17,9 +17,11 @@ const neverRescued sqltext.Ident = "BIND_VALUES"
 
 // declared returns the columns that are filled from one of the view's.
 func (c Copy) declared() []migration.Column {
-	return slices.DeleteFunc(slices.Clone(c.Columns), func(column migration.Column) bool {
-		return c.IsOwn(column.Name) || column.Name == migration.Extra || c.Excludes(column.Name)
-	})
+	return slices.DeleteFunc(slices.Clone(c.Columns), c.passesOver)
+}
+
+func (c Copy) passesOver(column migration.Column) bool {
+	return c.IsOwn(column.Name) || column.Name == migration.Extra || c.Excludes(column.Name)
 }
 
 // withheld returns the view's columns that stay out of HISTMIG_EXTRA.
@@ -87,8 +89,8 @@ func (c Copy) rescues() []rescue {
 // Of several, it is one that takes every value, or else the first by name.
 func (c Copy) placeOf(shown sqltext.Column) (place sqltext.Ident, exact string) {
 	exact = "FALSE"
-	for _, column := range c.declared() {
-		if column.From != shown.Name {
+	for _, column := range c.Columns {
+		if column.From != shown.Name || c.passesOver(column) {
 			continue
 		}
 		r := ruleFor(column, shown)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"text/template"
 	"time"
 
@@ -18,21 +19,27 @@ import (
 //go:embed compare.sql.tmpl
 var compareSQL string
 
-var templates = map[migration.Mode]*template.Template{
-	migration.Append:   parseMode(""),
-	migration.Revise:   parseMode(migrations.Revise),
-	migration.Snapshot: parseMode(migrations.Snapshot),
+// templates are parsed at their first use.
+var templates = map[migration.Mode]func() *template.Template{
+	migration.Append:   ofMode(""),
+	migration.Revise:   ofMode(migrations.Revise),
+	migration.Snapshot: ofMode(migrations.Snapshot),
 }
 
-func parseMode(replacements string) *template.Template {
-	common := template.New("").Funcs(template.FuncMap{"literal": sqltext.Literal})
-	template.Must(common.Parse(migrations.Fit + migrations.Copy + compareSQL))
-	return template.Must(common.Parse(replacements))
+func ofMode(replacements string) func() *template.Template {
+	return sync.OnceValue(func() *template.Template {
+		return template.Must(template.Must(commonTemplates().Clone()).Parse(replacements))
+	})
 }
+
+var commonTemplates = sync.OnceValue(func() *template.Template {
+	common := template.New("").Funcs(template.FuncMap{"literal": sqltext.Literal})
+	return template.Must(common.Parse(migrations.Fit + migrations.Copy + compareSQL))
+})
 
 func render[Data statement | block](mode migration.Mode, name string, data Data) string {
 	var b strings.Builder
-	if err := templates[cmp.Or(mode, migration.Append)].ExecuteTemplate(&b, name, data); err != nil {
+	if err := templates[cmp.Or(mode, migration.Append)]().ExecuteTemplate(&b, name, data); err != nil {
 		panic(err) // the templates are embedded, and the tests take every path through them
 	}
 	return b.String()

@@ -15,10 +15,7 @@ type Ident string
 
 const maxIdentLength = 255
 
-var (
-	bareIdent   = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_$]*$`)
-	quotedIdent = regexp.MustCompile(`^"([^"]|"")+"$`)
-)
+var quotedIdent = regexp.MustCompile(`^"([^"]|"")+"$`)
 
 // reserved holds the words that cannot stand bare in at least one place where histmig writes a name.
 const reserved = " ACCOUNT ALL ALTER AND ANY AS BETWEEN BY CASE CAST CHECK COLUMN CONNECT CONNECTION CONSTRAINT" +
@@ -42,7 +39,7 @@ func ParseIdent(text string) (Ident, error) {
 	}
 	var name Ident
 	switch {
-	case bareIdent.MatchString(text):
+	case isBare(text):
 		name = Ident(strings.ToUpper(text))
 	case quotedIdent.MatchString(text):
 		name = Ident(strings.ReplaceAll(text[1:len(text)-1], `""`, `"`))
@@ -57,10 +54,20 @@ func ParseIdent(text string) (Ident, error) {
 
 func (i Ident) String() string {
 	name := string(i)
-	if bareIdent.MatchString(name) && name == strings.ToUpper(name) && !strings.Contains(reserved, " "+name+" ") {
+	if isBare(name) && name == strings.ToUpper(name) && !strings.Contains(reserved, " "+name+" ") {
 		return name
 	}
 	return i.quoted()
+}
+
+// isBare reports whether text is a name that needs no quotes, reserved words aside.
+func isBare(text string) bool {
+	for i := range len(text) {
+		if !isWordByte(text[i]) && text[i] != '$' {
+			return false
+		}
+	}
+	return text != "" && !isDigit(text[0]) && text[0] != '$'
 }
 
 func (i Ident) quoted() string { return `"` + strings.ReplaceAll(string(i), `"`, `""`) + `"` }
