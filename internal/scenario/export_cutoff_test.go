@@ -166,17 +166,6 @@ func TestThePreviewsShowWhatIsSent(t *testing.T) {
 	lost.RequireInTurn(mark, data, entry, manifest)
 	next := newExporter(t, lost.bucket, 0)
 	next.installLogins()
-	script := next.Histmig("restore", "--stage", vault, "--dry-run").Stdout
-	rows := next.Count("SELECT COUNT(*) FROM LOGIN_HISTORY")
-	if rows > 0 || slices.Contains(next.Show("SHOW TABLES", "name"), "HISTMIG_CHAIN") {
-		t.Fatalf("the preview added %d rows, or the chain", rows)
-	}
-	mark = len(next.Requests())
-	next.transfer(0, "restore")
-	for _, sql := range next.Writes(mark) {
-		if strings.Contains(sql, "LOGIN_HISTORY") && !strings.Contains(sql, "HISTMIG_CHAIN") &&
-			!strings.Contains(script, sql) {
-			t.Errorf("restore sent what its preview did not print:\n%s", sql)
-		}
-	}
+	next.RequirePreviewed("restore", "--stage", vault)
+	next.requireSame(lost, "LOGIN_HISTORY", "EVENT_TIMESTAMP", days.DateOf(lost.Now()))
 }

@@ -26,13 +26,14 @@ func (r *Rig) RequirePreviewedBut(pattern string, args ...string) {
 	aside := regexp.MustCompile(besideThePlan + "|" + pattern)
 	mark := len(r.Requests())
 	printed, err := migration.Split(r.Histmig(append(args, "--dry-run")...).Stdout)
-	if writes := r.Writes(mark); err != nil || len(writes) > 0 || len(printed) == 0 {
+	writes := slices.DeleteFunc(r.Writes(mark), readsManifests.MatchString)
+	if err != nil || len(writes) > 0 || len(printed) == 0 {
 		r.t.Fatalf("the preview of %v printed %d statements and sent %d (%v)", args, len(printed), len(writes), err)
 	}
 	r.Histmig(args...)
 	sent := slices.DeleteFunc(r.Requests()[mark:], func(request snowsim.Request) bool {
 		return request.Kind != snowsim.KindStatement || request.Retry || isLook(request.SQL) ||
-			aside.MatchString(request.SQL)
+			readsManifests.MatchString(request.SQL) || aside.MatchString(request.SQL)
 	})
 
 	var asPrinted []snowsim.Request
@@ -80,6 +81,10 @@ func (r *Rig) RequireInTurn(since int, patterns ...string) {
 }
 
 const besideThePlan = `^(UPDATE \S+HISTMIG_LOCK|ALTER SESSION SET AUTOCOMMIT|USE SCHEMA)`
+
+// readsManifests matches a look at an export, which goes through a temporary table.
+var readsManifests = regexp.MustCompile(
+	`^CREATE [A-Z ]*TEMPORARY TABLE \S+ \(DOCUMENT VARIANT\)|^COPY INTO \S+HISTMIG_TRANSFER\s[^@]*@\S+/manifests/`)
 
 // ofTheRun is what tells a run from its script: the lock's guard, who is writing, and the moment at which a range ends.
 var ofTheRun = regexp.MustCompile(`\n  WHERE EXISTS \(SELECT 1 FROM \S+HISTMIG_LOCK WHERE TOKEN = '\w+'\)` +
