@@ -173,6 +173,7 @@ func (o Order) prepare(ctx context.Context, r *run.Runner, state *inspect.State,
 			Schema:  r.Schema.String(),
 			At:      state.Now,
 			Reason:  o.Reason,
+			Skipped: undeclared(state),
 			DryRun:  r.DryRun,
 		},
 	}, nil

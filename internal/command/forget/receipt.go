@@ -24,7 +24,7 @@ type Receipt struct {
 	Rows       int64            `json:"rows"`
 	Archives   []ArchiveReceipt `json:"archives"`
 	LedgerRows int64            `json:"ledger_rows"`
-	// Skipped are the archives that an erasure could not be carried out in.
+	// Skipped are the archives that the order could not be carried out in.
 	Skipped []sqltext.Ident `json:"skipped,omitempty"`
 	// Remains says where the data may still be found.
 	Remains []string    `json:"remains"`

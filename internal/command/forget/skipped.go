@@ -9,6 +9,7 @@ import (
 	"histmig/internal/account/erasure"
 	"histmig/internal/account/inspect"
 	"histmig/internal/account/run"
+	"histmig/internal/audit/chain"
 	"histmig/internal/snowflake"
 	"histmig/internal/snowflake/sqltext"
 	"histmig/internal/terminal"
@@ -32,9 +33,8 @@ func warnOfUndeclared(progress *terminal.Progress, state *inspect.State) {
 	}
 }
 
-// findSkipped notes the archives that the erasure cannot be carried out in.
+// findSkipped notes the declared archives that the erasure cannot be carried out in.
 func (e *eraser) findSkipped(ctx context.Context, r *run.Runner) error {
-	e.receipt.Skipped = undeclared(e.state)
 	for _, a := range e.archives {
 		_, hasUserName := a.Values.Columns.Find(userName)
 		if !hasUserName || e.whom.User == "" || a.Concerns(e.wanted) {
@@ -58,11 +58,15 @@ func (e *eraser) findSkipped(ctx context.Context, r *run.Runner) error {
 	return nil
 }
 
-// Incompleteness fails an erasure that was carried out, and had to skip an archive.
+// Incompleteness fails an order that was carried out, and had to skip an archive.
 func (r *Receipt) Incompleteness() error {
 	if len(r.Skipped) == 0 || r.DryRun {
 		return nil
 	}
-	return fmt.Errorf("the erasure is not complete: nothing was erased in %s\n"+
-		"Do as the warning says, and run the same command again", sqltext.JoinIdents(r.Skipped, ", "))
+	what := "the erasure is not complete: nothing was erased"
+	if r.Kind == chain.Expire {
+		what = "the expiry is not complete: nothing was deleted"
+	}
+	return fmt.Errorf("%s in %s\nDo as the warning says, and run the same command again",
+		what, sqltext.JoinIdents(r.Skipped, ", "))
 }
