@@ -39,7 +39,7 @@ func checkOwnNames(state *inspect.State) error {
 
 // checkWithSnowflake fails with all that can be seen to stop the install, or the clearing away of the old set-up.
 func (h *handMade) checkWithSnowflake(ctx context.Context, r *run.Runner, plan *deploy.Plan) error {
-	if err := errors.Join(h.checkOwnership(ctx, r), plan.CheckGrants(ctx, r)); err != nil {
+	if err := errors.Join(h.checkOwnership(ctx, r), plan.CheckGrants(ctx, r), plan.CheckFailSafe(ctx, r)); err != nil {
 		return err
 	}
 	errs := []error{h.checkPolicies(ctx, r)}

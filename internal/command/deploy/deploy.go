@@ -55,6 +55,9 @@ func runFrom(ctx context.Context, r *run.Runner, state *inspect.State, request R
 		result.Closing = plan.closing(result)
 		return result, nil
 	}
+	if err := plan.CheckFailSafe(ctx, r); err != nil {
+		return nil, err
+	}
 	if err := plan.tryNewArchives(ctx, r); err != nil {
 		return nil, err
 	}

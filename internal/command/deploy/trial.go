@@ -85,6 +85,9 @@ func (p *Plan) try(ctx context.Context, r *run.Runner, j *job) error {
 		if err != nil {
 			return err
 		}
+		if err := p.refuseOtherHash(ctx, s, j, t.View); err != nil {
+			return err
+		}
 		return t.Run(ctx, s)
 	})
 	if failure, ok := errors.AsType[*trial.Failure](err); ok {
