@@ -1,8 +1,7 @@
 // Package erasure holds the archives to the erasures that the chain records.
 //
 // An erasure is a standing order. The command erase records one and carries it out, and each command that brings rows
-// or values into an archive carries out all of them again. No statement here holds a user's name, since statements are
-// archived.
+// or values into an archive carries out all of them again.
 package erasure
 
 import (
@@ -13,6 +12,7 @@ import (
 	"histmig/internal/account/inspect"
 	"histmig/internal/account/run"
 	"histmig/internal/audit/chain"
+	"histmig/internal/audit/erasuresql"
 	"histmig/internal/audit/evidence"
 	"histmig/internal/days"
 	"histmig/internal/settings"
@@ -31,7 +31,7 @@ type Archive struct {
 	// Err says why they were not erased.
 	Err error
 
-	table     table
+	table     erasuresql.Table
 	beforeFix evidence.Comparisons
 	plan      plan
 }
@@ -72,7 +72,7 @@ func Tables(state *inspect.State, chosen settings.Settings) []*Archive {
 		}
 		subject := evidence.NewSubject(state, applied, chosen, nil)
 		// All migrations count, and not only the applied ones: a rollback leaves its columns, with their values.
-		table := newTable(state.Copy(declared, chosen), subject.Values)
+		table := erasuresql.NewTable(state.Copy(declared, chosen), subject.Values)
 		archives = append(archives, &Archive{Subject: subject, table: table})
 	}
 	return archives
@@ -95,7 +95,19 @@ func Believe(archives []*Archive, c chain.Chain, head *chain.Head) {
 func (a *Archive) Columns() []sqltext.Ident { return a.table.Personal }
 
 // Concerns reports whether the archive can have rows that an order covers.
-func (a *Archive) Concerns(order chain.Whom) bool { return a.table.concerns(order) }
+func (a *Archive) Concerns(order chain.Whom) bool { return a.table.Concerns(order) }
+
+// Count returns how many rows some orders have yet to erase.
+func (a *Archive) Count(ctx context.Context, s snowflake.Reader, orders ...chain.Whom) (rows int64, err error) {
+	e, err := a.table.Find(ctx, s, orders)
+	if err != nil || e.IsEmpty() {
+		return 0, err
+	}
+	if err := s.QueryRow(ctx, "SELECT COUNT(*) FROM "+e.Hits().From, &rows); err != nil {
+		return 0, fmt.Errorf("cannot read %s: %w", a.Table, err)
+	}
+	return rows, nil
+}
 
 // Plan finds the rows to erase, and works out what their days will hold. It writes only if the job Mends.
 func (j *Job) Plan(ctx context.Context, r *run.Runner) error { return j.plan(ctx, r, j.Archives) }

@@ -8,6 +8,7 @@ import (
 
 	"histmig/internal/audit/chain"
 	"histmig/internal/audit/digest"
+	"histmig/internal/audit/erasuresql"
 	"histmig/internal/audit/evidence"
 	"histmig/internal/days"
 	"histmig/internal/migration"
@@ -31,11 +32,11 @@ func (j *Job) planArchive(ctx context.Context, s snowflake.Reader, a *Archive) e
 	a.plan = plan{}
 	a.Rows = 0
 	a.Days = 0
-	e, err := a.table.find(ctx, s, j.Orders)
-	if err != nil || e.isEmpty() {
+	e, err := a.table.Find(ctx, s, j.Orders)
+	if err != nil || e.IsEmpty() {
 		return err
 	}
-	hits, err := e.hits().Count(ctx, s, allTime())
+	hits, err := e.Hits().Count(ctx, s, allTime())
 	if err != nil {
 		return err
 	}
@@ -65,7 +66,7 @@ func (j *Job) planArchive(ctx context.Context, s snowflake.Reader, a *Archive) e
 	}
 	if a.Rows > 0 {
 		a.plan.isPastLastOrder = a.Mode != migration.Snapshot && slices.Max(dates) > a.Trust.ErasedUntil
-		a.plan.statement = e.statement() + e.unlessOn(a.plan.waiting) + e.whileSealedRowsAre(sealedRows, sealedUntil)
+		a.plan.statement = e.Statement() + e.UnlessOn(a.plan.waiting) + e.WhileSealedRowsAre(sealedRows, sealedUntil)
 	}
 	return nil
 }
@@ -81,7 +82,9 @@ type seals struct {
 }
 
 // sealsOf reads some days as they are, and as they will be.
-func (a *Archive) sealsOf(ctx context.Context, s snowflake.Reader, e erasure, dates []days.Date) (seals, error) {
+func (a *Archive) sealsOf(
+	ctx context.Context, s snowflake.Reader, e erasuresql.Erasure, dates []days.Date,
+) (seals, error) {
 	var found seals
 	var before []evidence.Day
 	reading := evidence.Reading{Ranges: days.Runs(dates), Closely: a.HasSeals()}
@@ -89,7 +92,7 @@ func (a *Archive) sealsOf(ctx context.Context, s snowflake.Reader, e erasure, da
 		return found, err
 	}
 	erased := *a.Subject
-	erased.Values = e.after()
+	erased.Values = e.After()
 	after, err := erased.Revalue(ctx, s, before)
 	if err != nil {
 		return found, err

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"histmig/internal/account/erasure"
 	"histmig/internal/account/run"
 	"histmig/internal/audit/digestsql"
+	"histmig/internal/audit/erasuresql"
 	"histmig/internal/audit/manifest"
 	"histmig/internal/days"
 	"histmig/internal/snowflake"
@@ -174,15 +174,15 @@ func (l *load) eraseLoaded(ctx context.Context, r *run.Runner) (map[days.Date]di
 		r.Comment("Here histmig repeats the chain's erasures on the loaded rows. This script does not.")
 		return nil, nil
 	}
-	var erase string
+	var erase erasuresql.Erasure
 	err := r.Read(ctx, func(s snowflake.Reader) (err error) {
-		erase, err = erasure.Statement(ctx, s, a.declared, inTransfer(l.table), a.erasures)
+		erase, err = erasuresql.NewTable(a.declared, inTransfer(l.table)).Find(ctx, s, a.erasures)
 		return err
 	})
-	if err != nil || erase == "" {
+	if err != nil || erase.IsEmpty() {
 		return nil, err
 	}
-	if err := r.Exec(ctx, run.Statement{SQL: erase}); err != nil {
+	if err := r.Exec(ctx, run.Statement{SQL: erase.Statement()}); err != nil {
 		return nil, err
 	}
 	return l.changedDays(ctx, r)

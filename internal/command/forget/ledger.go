@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"strings"
 
-	"histmig/internal/account/erasure"
 	"histmig/internal/account/ledger"
 	"histmig/internal/account/run"
 	"histmig/internal/audit/chain"
+	"histmig/internal/audit/erasuresql"
 	"histmig/internal/migration"
 	"histmig/internal/settings"
 	"histmig/internal/snowflake"
@@ -62,9 +62,9 @@ func (e *eraser) planLedger(ctx context.Context, r *run.Runner) error {
 func (e *eraser) planOwnColumn(ctx context.Context, s snowflake.Reader, c ownColumn) (ledgerChange, error) {
 	var change ledgerChange
 	table := e.state.Schema.Object(c.table)
-	names, err := erasure.NamesIn(ctx, s, table.String(), c.name)
-	conditions := erasure.Named(c.name, names, e.erasure.Orders, func(_ chain.Whom, name chain.Name) string {
-		return erasure.During(c.at.String(), name)
+	names, err := erasuresql.NamesIn(ctx, s, table.String(), c.name)
+	conditions := erasuresql.Named(c.name, names, e.erasure.Orders, func(_ chain.Whom, name chain.Name) string {
+		return erasuresql.During(c.at.String(), name)
 	})
 	if err != nil || len(conditions) == 0 {
 		return change, err

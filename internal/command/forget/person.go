@@ -13,6 +13,7 @@ import (
 	"histmig/internal/account/run"
 	"histmig/internal/audit/chain"
 	"histmig/internal/audit/digest"
+	"histmig/internal/audit/erasuresql"
 	"histmig/internal/migration"
 	"histmig/internal/snowflake"
 	"histmig/internal/terminal"
@@ -180,13 +181,13 @@ func (e *eraser) readUsers(ctx context.Context, r *run.Runner) ([]version, error
 		if e.isRestored() {
 			return nil
 		}
-		err := s.Query(ctx, fmt.Sprintf(presentUsersSQL, erasure.UsersView()), add)
+		err := s.Query(ctx, fmt.Sprintf(presentUsersSQL, erasuresql.UsersView()), add)
 		if err != nil && !snowflake.IsHidden(err) {
-			return fmt.Errorf("cannot read %s: %w", erasure.UsersView(), err)
+			return fmt.Errorf("cannot read %s: %w", erasuresql.UsersView(), err)
 		}
 		return nil
 	})
 	return versions, err
 }
 
-func isUsers(a *erasure.Archive) bool { return a.Name == "USERS" && a.Source == erasure.UsersView() }
+func isUsers(a *erasure.Archive) bool { return a.Name == "USERS" && a.Source == erasuresql.UsersView() }

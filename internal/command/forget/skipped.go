@@ -6,10 +6,10 @@ import (
 	"maps"
 	"slices"
 
-	"histmig/internal/account/erasure"
 	"histmig/internal/account/inspect"
 	"histmig/internal/account/run"
 	"histmig/internal/audit/chain"
+	"histmig/internal/audit/erasuresql"
 	"histmig/internal/snowflake"
 	"histmig/internal/snowflake/sqltext"
 	"histmig/internal/terminal"
@@ -42,7 +42,7 @@ func (e *eraser) findSkipped(ctx context.Context, r *run.Runner) error {
 		}
 		var names []string
 		err := r.Read(ctx, func(s snowflake.Reader) (err error) {
-			names, err = erasure.NamesIn(ctx, s, a.Values.Relation(), userName)
+			names, err = erasuresql.NamesIn(ctx, s, a.Values.Relation(), userName)
 			return err
 		})
 		if err != nil {

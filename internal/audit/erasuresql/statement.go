@@ -1,62 +1,36 @@
-package erasure
+package erasuresql
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	"histmig/internal/account/archive"
-	"histmig/internal/audit/chain"
 	"histmig/internal/audit/digest"
 	"histmig/internal/audit/digestsql"
 	"histmig/internal/days"
 	"histmig/internal/migration"
-	"histmig/internal/snowflake"
 	"histmig/internal/snowflake/sqltext"
 )
 
-// erasure is the SQL that erases some rows of one table.
-type erasure struct {
-	table
+// Erasure is the SQL that erases some rows of one table.
+type Erasure struct {
+	Table
 	// covered are conditions, any of which makes a row one of them.
 	covered []string
 }
 
-// Statement returns the UPDATE that carries out some orders on rows of an archive, which may lie in another table. It
-// is empty if they can cover none. It leaves the seals to the caller.
-func Statement(
-	ctx context.Context, s snowflake.Reader, c archive.Copy, rows digestsql.Table, orders []chain.Whom,
-) (string, error) {
-	e, err := newTable(c, rows).find(ctx, s, orders)
-	if err != nil || e.isEmpty() {
-		return "", err
-	}
-	return e.statement(), nil
-}
-
-// Count returns how many rows some orders have yet to erase.
-func (a *Archive) Count(ctx context.Context, s snowflake.Reader, orders ...chain.Whom) (rows int64, err error) {
-	e, err := a.table.find(ctx, s, orders)
-	if err != nil || e.isEmpty() {
-		return 0, err
-	}
-	if err := s.QueryRow(ctx, "SELECT COUNT(*) FROM "+e.hits().From, &rows); err != nil {
-		return 0, fmt.Errorf("cannot read %s: %w", a.Table, err)
-	}
-	return rows, nil
-}
-
-func (e erasure) isEmpty() bool { return len(e.covered) == 0 }
+// IsEmpty reports that the orders can cover no row.
+func (e Erasure) IsEmpty() bool { return len(e.covered) == 0 }
 
 // named returns the condition that a row itself names a user or a query.
-func (e erasure) named() string { return "(" + strings.Join(e.covered, "\n  OR ") + ")" }
+func (e Erasure) named() string { return "(" + strings.Join(e.covered, "\n  OR ") + ")" }
 
 // takesVersions reports that every version of a named key is erased, since the task goes by the latest.
-func (e erasure) takesVersions() bool { return e.Mode == migration.Snapshot }
+func (e Erasure) takesVersions() bool { return e.Mode == migration.Snapshot }
 
 // versionsOf returns the columns that a thing's versions share.
-func (e erasure) versionsOf() []sqltext.Ident {
+func (e Erasure) versionsOf() []sqltext.Ident {
 	if e.Source == UsersView() && e.has(createdOn) {
 		return append(slices.Clone(e.Key), createdOn)
 	}
@@ -64,7 +38,7 @@ func (e erasure) versionsOf() []sqltext.Ident {
 }
 
 // hit returns the condition that a row has yet to be erased.
-func (e erasure) hit() string {
+func (e Erasure) hit() string {
 	if !e.takesVersions() {
 		return e.named() + e.andUnerased()
 	}
@@ -73,7 +47,7 @@ func (e erasure) hit() string {
 }
 
 // selectedHit is hit for a select list. Snowflake promises a subquery after IN only in WHERE.
-func (e erasure) selectedHit() string {
+func (e Erasure) selectedHit() string {
 	if !e.takesVersions() {
 		return e.hit()
 	}
@@ -81,7 +55,7 @@ func (e erasure) selectedHit() string {
 	return fmt.Sprintf("MAX(IFF(%s, 1, 0)) OVER (PARTITION BY %s) = 1", e.named(), key) + e.andUnerased()
 }
 
-func (e erasure) andUnerased() string {
+func (e Erasure) andUnerased() string {
 	marker := sqltext.Literal(migration.Erased)
 	var kept []string
 	for _, name := range e.Personal {
@@ -97,7 +71,7 @@ func (e erasure) andUnerased() string {
 }
 
 // onlyIfNamed reports that a column keeps its value unless that holds the name. A snapshot's task masks all or none.
-func (e erasure) onlyIfNamed(name sqltext.Ident) bool {
+func (e Erasure) onlyIfNamed(name sqltext.Ident) bool {
 	return slices.Contains(e.Mentions, name) && len(e.Person) > 0 && e.Mode != migration.Snapshot
 }
 
@@ -105,7 +79,7 @@ func (e erasure) onlyIfNamed(name sqltext.Ident) bool {
 const wordsSQL = `REGEXP_REPLACE(' ' || UPPER(TO_VARCHAR(%s)) || ' ', '[[:space:][:punct:]]+', ' ')`
 
 // erased returns what a personal column becomes. It takes the name from the row, since no statement may hold it.
-func (e erasure) erased(name sqltext.Ident) string {
+func (e Erasure) erased(name sqltext.Ident) string {
 	if !e.onlyIfNamed(name) {
 		return e.Marker(name)
 	}
@@ -117,15 +91,15 @@ func (e erasure) erased(name sqltext.Ident) string {
 	return fmt.Sprintf("IFF(%s, %s, %s)", strings.Join(named, " OR "), e.Marker(name), name)
 }
 
-// hits returns the rows that are to be erased.
-func (e erasure) hits() digestsql.Table {
+// Hits returns the rows that are to be erased.
+func (e Erasure) Hits() digestsql.Table {
 	t := e.values
 	t.From = fmt.Sprintf("(SELECT * FROM %s WHERE %s)", t.Relation(), e.hit())
 	return t
 }
 
-// after returns the table as the statement will leave it.
-func (e erasure) after() digestsql.Table {
+// After returns the table as the statement will leave it.
+func (e Erasure) After() digestsql.Table {
 	var selected []string
 	for _, c := range e.values.Columns {
 		if slices.Contains(e.Personal, c.Name) {
@@ -141,8 +115,8 @@ func (e erasure) after() digestsql.Table {
 	return t
 }
 
-// statement returns the UPDATE. More conditions may be appended to it.
-func (e erasure) statement() string {
+// Statement returns the UPDATE. More conditions may be appended to it.
+func (e Erasure) Statement() string {
 	var set []string
 	for _, name := range e.Personal {
 		set = append(set, name.String()+" = "+e.erased(name))
@@ -150,16 +124,17 @@ func (e erasure) statement() string {
 	return fmt.Sprintf("UPDATE %s SET\n  %s\nWHERE %s", e.values.Relation(), strings.Join(set, ",\n  "), e.hit())
 }
 
-func (e erasure) unlessOn(dates []days.Date) string {
+// UnlessOn has the statement leave some days alone.
+func (e Erasure) UnlessOn(dates []days.Date) string {
 	if len(dates) == 0 {
 		return ""
 	}
 	return fmt.Sprintf("\n  AND NOT COALESCE(%s, FALSE)", e.values.Within(days.Runs(dates)...))
 }
 
-// whileSealedRowsAre has the statement change nothing unless the days before end have as many rows to erase as their
+// WhileSealedRowsAre has the statement change nothing unless the days before end have as many rows to erase as their
 // new seals were worked out for.
-func (e erasure) whileSealedRowsAre(rows int64, end days.Date) string {
+func (e Erasure) WhileSealedRowsAre(rows int64, end days.Date) string {
 	if end <= digest.Undated {
 		return ""
 	}

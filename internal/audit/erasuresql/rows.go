@@ -1,4 +1,6 @@
-package erasure
+// Package erasuresql finds the rows that the chain's erasures cover, and writes the SQL that erases them. No statement
+// here holds a user's name, since statements are archived.
+package erasuresql
 
 import (
 	"context"
@@ -28,13 +30,14 @@ const (
 // UsersView returns the view that says who had which name.
 func UsersView() sqltext.Object { return sqltext.AccountUsage().Object("USERS") }
 
-// table is rows of one archive. Its Copy has only the columns that the table really has.
-type table struct {
+// Table is rows of one archive. Its Copy has only the columns that the table really has.
+type Table struct {
 	archive.Copy
 	values digestsql.Table
 }
 
-func newTable(c archive.Copy, values digestsql.Table) table {
+// NewTable takes an archive, and its rows, which may lie in another table or be a query.
+func NewTable(c archive.Copy, values digestsql.Table) Table {
 	lacks := func(name sqltext.Ident) bool {
 		_, ok := values.Columns.Find(name)
 		return !ok
@@ -45,15 +48,16 @@ func newTable(c archive.Copy, values digestsql.Table) table {
 	c.Columns = slices.DeleteFunc(slices.Clone(c.Columns), func(c migration.Column) bool { return lacks(c.Name) })
 	c.Personal = slices.DeleteFunc(slices.Clone(c.Personal), lacks)
 	c.Person = slices.DeleteFunc(slices.Clone(c.Person), namesNobody)
-	return table{Copy: c, values: values}
+	return Table{Copy: c, values: values}
 }
 
-func (t table) has(name sqltext.Ident) bool {
+func (t Table) has(name sqltext.Ident) bool {
 	_, ok := t.Column(name)
 	return ok
 }
 
-func (t table) concerns(order chain.Whom) bool {
+// Concerns reports whether the table can have rows that an order covers.
+func (t Table) Concerns(order chain.Whom) bool {
 	switch {
 	case !t.CanBeErased():
 		return false
@@ -64,15 +68,15 @@ func (t table) concerns(order chain.Whom) bool {
 }
 
 // knowsID reports whether the table has the number that USERS gives the user.
-func (t table) knowsID(order chain.Whom) bool {
+func (t Table) knowsID(order chain.Whom) bool {
 	return order.UserID != 0 && t.has(userID) && t.Source.Schema == sqltext.AccountUsage()
 }
 
-// find returns the erasure of the rows that some orders cover. It reads which names the table has, so that a statement
+// Find returns the erasure of the rows that some orders cover. It reads which names the table has, so that a statement
 // holds only the orders that are still to do there, and no letter's case is left for Snowflake to judge.
-func (t table) find(ctx context.Context, s snowflake.Reader, orders []chain.Whom) (erasure, error) {
-	e := erasure{table: t}
-	orders = slices.DeleteFunc(slices.Clone(orders), func(order chain.Whom) bool { return !t.concerns(order) })
+func (t Table) Find(ctx context.Context, s snowflake.Reader, orders []chain.Whom) (Erasure, error) {
+	e := Erasure{Table: t}
+	orders = slices.DeleteFunc(slices.Clone(orders), func(order chain.Whom) bool { return !t.Concerns(order) })
 	var byName []chain.Whom
 	for _, order := range orders {
 		if order.Query != "" {
@@ -147,7 +151,7 @@ func During(at string, name chain.Name) string {
 }
 
 // hasID goes by the user's creation too: a schema that an earlier release has mixed may have two users with one id.
-func (t table) hasID(order chain.Whom) string {
+func (t Table) hasID(order chain.Whom) string {
 	same := fmt.Sprintf("%s = %d", userID, order.UserID)
 	switch {
 	case t.Source != UsersView():
@@ -160,7 +164,7 @@ func (t table) hasID(order chain.Whom) string {
 
 // happened returns the time at which a row's name was the user's. A query is of whoever started it. A row with no time
 // counts as old.
-func (t table) happened() string {
+func (t Table) happened() string {
 	var times []string
 	for _, start := range []sqltext.Ident{"START_TIME", "QUERY_START_TIME"} {
 		if column, _ := t.Column(start); column.Type.IsInstant() && start != t.DatedBy() {
@@ -175,7 +179,7 @@ func (t table) happened() string {
 //
 // A snapshot shows a grant under the name that its user has now, long after it was made. So a grant is the user's if it
 // was made in their time, and was seen or revoked while they had the name.
-func (t table) whileCalled(order chain.Whom, name chain.Name) string {
+func (t Table) whileCalled(order chain.Whom, name chain.Name) string {
 	if t.Mode != migration.Snapshot {
 		return During(t.happened(), name)
 	}
