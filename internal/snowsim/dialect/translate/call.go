@@ -77,11 +77,11 @@ func (c *call) args() []value { return c.exprs(c.Args, c.scope) }
 func (c *call) textArg(i int) value { return c.text(c.arg(i)) }
 
 func (c *call) intArg(i int) string {
-	sql := c.integer(c.arg(i)).sql
-	if _, ok := wholeOf(sql); ok {
-		return sql
+	v := c.integer(c.arg(i))
+	if _, ok := v.known(); ok {
+		return v.sql
 	}
-	return "CAST(" + sql + " AS BIGINT)"
+	return "CAST(" + v.sql + " AS BIGINT)"
 }
 
 func (c *call) constantText(i int) string {
@@ -141,8 +141,8 @@ func conditionalFunction(name string) function {
 			if folded, ok := foldExtreme(name, args); ok {
 				return folded
 			}
-			return typed(args[0].Type, "(CASE WHEN %s IS NOT NULL THEN %s(%s) END)", join(args, " IS NOT NULL AND "),
-				name, list(args))
+			return typed(args[0].Type, "(CASE WHEN %s IS NOT NULL THEN %s(%s) END)",
+				join(mayBeNull(args), " IS NOT NULL AND "), name, list(args))
 		}}
 	case "TO_BOOLEAN":
 		return function{1, 1, func(c *call) value { return c.boolean(c.arg(0)) }}

@@ -101,6 +101,18 @@ func knownRow(values []value) []result.Value {
 
 func isNullCell(cell result.Value) bool { return cell.Null }
 
+// mayBeNull leaves out the values that are known not to be, but for one if that is all of them.
+func mayBeNull(values []value) []value {
+	doubtful := slices.DeleteFunc(slices.Clone(values), func(v value) bool {
+		cell, ok := v.known()
+		return ok && !cell.Null
+	})
+	if len(doubtful) == 0 {
+		return values[:1]
+	}
+	return doubtful
+}
+
 // rank is a constant whole number, or the microseconds of a constant TIMESTAMP.
 func rank(v value) (int64, bool) {
 	if v.Kind == result.Fixed {
@@ -189,6 +201,9 @@ func foldConcat(parts []value) (string, bool) {
 func foldAdd(timestamp, count string, unit datePart) (string, bool) {
 	const microsInDay = 86_400_000_000
 	length := int64(unit.micros) + int64(unit.days)*microsInDay
+	if _, isKnown := microsOf(timestamp); isKnown && count == nullOf(dialect.Number(1, 0)).sql {
+		return "CAST(NULL AS TIMESTAMP)", true
+	}
 	n, ok := wholeOf(count)
 	if !ok || length == 0 || max(n, -n) > largestFolded/length {
 		return "", false

@@ -2,7 +2,6 @@ package translate
 
 import (
 	"fmt"
-	"strings"
 
 	"histmig/internal/snowsim/dialect"
 	"histmig/internal/snowsim/result"
@@ -16,7 +15,8 @@ type merge struct {
 	*translator
 	table        Relation
 	both, source *scope
-	using, on    string
+	using        string
+	on           joinCondition
 }
 
 // Merged is a translated MERGE.
@@ -42,7 +42,7 @@ func (m *merge) statement(s *dialect.Merge) string {
 	m.both.addTable(m.table, s.Table.Alias, "target")
 	m.using = m.from(s.Using, m.both)
 	m.source = &scope{fields: m.both.fields[len(m.table.Columns):]}
-	m.on = m.filter(s.On, m.both, "ON")
+	m.on = m.joinCondition(s.On, m.both, "target")
 	if len(s.Clauses) == 1 && inserts(s.Clauses[0]) {
 		return m.insertOnly(s.Clauses[0])
 	}
@@ -73,13 +73,15 @@ func (m *merge) inserted(c dialect.MergeClause) ([]Column, []value) {
 
 func (m *merge) insertOnly(c dialect.MergeClause) string {
 	columns, values := m.inserted(c)
-	return fmt.Sprintf("INSERT INTO %[1]s (%[2]s) SELECT %[3]s FROM %[4]s ANTI JOIN %[1]s AS target ON %[5]s WHERE %[6]s",
-		m.table.SQL, storedNames(columns), list(values), m.using, m.on, m.condition(c, m.source))
+	return fmt.Sprintf("INSERT INTO %s (%s) SELECT %s %s AND %s", m.table.SQL, storedNames(columns), list(values),
+		unmatched(m.using, m.target(), m.on), m.condition(c, m.source))
 }
+
+func (m *merge) target() string { return m.table.SQL + " AS target" }
 
 // general first gives each row of the source the number of its clause, and the row of the table that it matches.
 func (m *merge) general(clauses []dialect.MergeClause) string {
-	alias := m.using[strings.LastIndexByte(m.using, ' ')+1:]
+	alias := aliasOf(m.using)
 	var choices, actions string
 	for i, c := range clauses {
 		chosen := fmt.Sprintf("%s.clause = %d", alias, i)
@@ -97,8 +99,8 @@ func (m *merge) general(clauses []dialect.MergeClause) string {
 			actions += m.assignments(c.Set, m.table, m.both, chosen)
 		}
 	}
-	paired := fmt.Sprintf("SELECT %s.*, target.rowid AS hit, CASE%s END AS clause FROM %s LEFT JOIN %s AS target ON %s",
-		alias, choices, m.using, m.table.SQL, m.on)
+	paired := fmt.Sprintf("SELECT %s.*, target.rowid AS hit, CASE%s END AS clause FROM %s",
+		alias, choices, leftJoin(m.using, m.target(), "*, rowid", m.on))
 	twice := raise(100090, "42P18", "Duplicate row detected during DML action")
 	checked := fmt.Sprintf("SELECT * FROM (%s) WHERE clause IS NOT NULL "+
 		"QUALIFY CASE WHEN count(hit) OVER (PARTITION BY hit) > 1 THEN %s ELSE TRUE END", paired, twice)

@@ -210,39 +210,6 @@ func (t *translator) rowCount(args []dialect.Argument) string {
 	return "CAST(" + t.integer(t.expr(args[0].Value, &scope{})).sql + " AS BIGINT)"
 }
 
-func (t *translator) join(j *dialect.Join, s *scope) string {
-	first := len(s.fields)
-	left := t.from(j.Left, s)
-	middle := len(s.fields)
-	sql := left + " " + j.Kind + " JOIN " + t.from(j.Right, s)
-	if j.On != nil {
-		return sql + " ON " + t.filter(j.On, s, "ON")
-	}
-	var shared []field
-	var conditions []value
-	for _, name := range j.Using {
-		a, b := shadow(s.fields[first:middle], name), shadow(s.fields[middle:], name)
-		conditions = append(conditions, t.compare("=", a, b))
-		pair := t.unify(a, b)
-		shared = append(shared, field{name: name, value: typed(pair[0].Type, "coalesce(%s)", list(pair))})
-	}
-	if shared == nil {
-		return sql
-	}
-	s.fields = slices.Insert(s.fields, first, shared...)
-	return sql + " ON " + join(conditions, " AND ")
-}
-
-func shadow(fields []field, name string) value {
-	ref := &dialect.ColumnRef{Column: name}
-	i := findField(fields, ref)
-	if i < 0 {
-		panic(ref.Invalid())
-	}
-	fields[i].shadowed = true
-	return fields[i].value
-}
-
 func unsupportedSubquery() *result.Error {
 	return compileError(2031, "42601", "Unsupported subquery type cannot be evaluated")
 }

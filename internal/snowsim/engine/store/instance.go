@@ -31,8 +31,19 @@ var lightInstance = sync.OnceValues(func() (*instance, error) {
 		return nil, err
 	}
 	started.answers = newAnswers()
-	return started, nil
+	return started, started.keepOnlyOptimizer("filter_pushdown")
 })
+
+// keepOnlyOptimizer turns the others off. On small tables they take more time than they save.
+func (i *instance) keepOnlyOptimizer(name string) error {
+	const list = "SELECT string_agg(name, ',') FROM duckdb_optimizers() WHERE name <> ?"
+	var others string
+	if err := i.db.QueryRowContext(context.Background(), list, name).Scan(&others); err != nil {
+		return err
+	}
+	_, err := i.db.ExecContext(context.Background(), "SET disabled_optimizers = '"+others+"'")
+	return err
+}
 
 func startInstance(settings url.Values) (*instance, error) {
 	settings.Set("autoinstall_known_extensions", "false")
@@ -62,8 +73,6 @@ func (i *instance) prepare(ctx context.Context) error {
 type attachment struct {
 	driver.Connector
 	database string
-	// light turns the optimizer off, which on small tables takes more time than it saves.
-	light bool
 }
 
 // Connect implements driver.Connector.
@@ -72,11 +81,7 @@ func (a attachment) Connect(ctx context.Context) (driver.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	setUp := "USE " + a.database
-	if a.light {
-		setUp += "; PRAGMA disable_optimizer"
-	}
-	if _, err := conn.(driver.ExecerContext).ExecContext(ctx, setUp, nil); err != nil {
+	if _, err := conn.(driver.ExecerContext).ExecContext(ctx, "USE "+a.database, nil); err != nil {
 		return nil, errors.Join(err, conn.Close())
 	}
 	return conn, nil

@@ -29,7 +29,7 @@ type Store struct {
 }
 
 // Open returns an empty database: in files under dir, or in memory when dir is "".
-// A light one has one thread and no optimizer, keeps the answers to queries, and can be copied.
+// A light one has one thread and hardly an optimizer, keeps the answers to queries, and can be copied.
 // Any other has a thread for each core, unless oneThread is set.
 func Open(dir string, light, oneThread bool) (*Store, error) {
 	scratch, err := os.MkdirTemp(dir, "snowsim-")
@@ -50,7 +50,7 @@ func Open(dir string, light, oneThread bool) (*Store, error) {
 		return nil, errors.Join(err, os.RemoveAll(scratch))
 	}
 	s.database = fmt.Sprint("account", s.instance.attached.Add(1))
-	s.db = sql.OpenDB(attachment{s.instance.connector, s.database, light})
+	s.db = sql.OpenDB(attachment{s.instance.connector, s.database})
 	s.db.SetMaxIdleConns(16)
 	attach := "ATTACH ':memory:' AS " + s.database
 	if dir != "" {
