@@ -152,6 +152,24 @@ func TestAHeadReadsBackAndOtherFilesDoNot(t *testing.T) {
 	}
 }
 
+func TestWithNoViewADayThatIsSealedAgainFailsTheAudit(t *testing.T) {
+	before := Chain{}.Append(entry(Seal, today, day(today-10, 2, "sealed")))
+	for name, c := range map[string]struct {
+		later DayRecord
+		fails bool
+	}{
+		"a first seal":    {day(today-9, 2, "new"), false},
+		"the same values": {day(today-10, 2, "sealed"), false},
+		"another row":     {day(today-10, 3, "new"), true},
+		"no row":          {DayRecord{Date: today - 10}, true},
+	} {
+		after := before.Append(entry(Seal, today, c.later))
+		if err := after.AuditAlone(before.Head(), nil); (err != nil) != c.fails {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
 func TestAnOrderAfterTheHeadFailsTheAuditUntilItIsApproved(t *testing.T) {
 	before := Chain{}.Append(entry(Seal, today, day(today-10, 2, "sealed")))
 	accepted := entry(Seal, today)

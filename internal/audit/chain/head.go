@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"histmig/internal/audit/digest"
@@ -84,13 +85,15 @@ func (e Entry) IsOrder() bool {
 
 // Audit returns nil if the chain extends the head, and every order after the head is approved. approves may be nil.
 // Whoever owns the archive can give orders, so only the keeper of the head can approve one, by saving a later head.
-func (c Chain) Audit(h Head, approves func(Link) bool) error {
+// The same holds for the entries in unconfirmed, which seal days again for a change that no view has confirmed.
+func (c Chain) Audit(h Head, approves func(Link) bool, unconfirmed ...int64) error {
 	if err := c.Extends(h); err != nil {
 		return err
 	}
 	var unapproved []Link
 	for _, link := range c[h.Sequence:] {
-		if link.IsOrder() && (approves == nil || !approves(link)) {
+		needsApproval := link.IsOrder() || slices.Contains(unconfirmed, link.Sequence)
+		if needsApproval && (approves == nil || !approves(link)) {
 			unapproved = append(unapproved, link)
 		}
 	}
@@ -100,15 +103,32 @@ func (c Chain) Audit(h Head, approves func(Link) bool) error {
 	return nil
 }
 
+// AuditAlone is Audit for whoever has no view to ask.
+func (c Chain) AuditAlone(h Head, approves func(Link) bool) error {
+	var reseals []int64
+	for _, seals := range c.Seals() {
+		for _, date := range seals.Resealed(h) {
+			reseals = append(reseals, seals.Day(date).ResealSince(h.Sequence).Sequence)
+		}
+	}
+	return c.Audit(h, approves, reseals...)
+}
+
 // UnapprovedError is the failure of an audit whose head does not cover some orders.
 type UnapprovedError struct{ Orders []Link }
 
 // Cause is the error without its advice.
 func (e UnapprovedError) Cause() string {
 	first := e.Orders[0]
-	what := map[Kind]string{Erase: "an erasure in", Expire: "an expiry in", Seal: "an accepted change to"}[first.Kind]
-	text := fmt.Sprintf("entry %d, after the head, is %s %s that is not approved (role %s, %s, reason %q)",
-		first.Sequence, what, first.Archive, first.Role, first.At.UTC().Format(time.DateOnly), first.Reason)
+	origin := fmt.Sprintf("role %s, %s", first.Role, first.At.UTC().Format(time.DateOnly))
+	kinds := map[Kind]string{Erase: "an erasure in", Expire: "an expiry in", Seal: "an accepted change to"}
+	what := fmt.Sprintf("is %s %s that is not approved (%s, reason %q)",
+		kinds[first.Kind], first.Archive, origin, first.Reason)
+	if !first.IsOrder() {
+		what = fmt.Sprintf("seals days of %s again, and with no view to ask, a late row and a forgery look alike (%s)",
+			first.Archive, origin)
+	}
+	text := fmt.Sprintf("entry %d, after the head, %s", first.Sequence, what)
 	if len(e.Orders) > 1 {
 		text += fmt.Sprintf(", the first of %d such entries", len(e.Orders))
 	}
@@ -116,6 +136,6 @@ func (e UnapprovedError) Cause() string {
 }
 
 func (e UnapprovedError) Error() string {
-	return e.Cause() + "\nIf it was approved, use the head that was saved then. If you keep the head and it was " +
+	return e.Cause() + "\nUse a head that was saved after it. If you keep the head and it was " +
 		"rightly ordered, approve it: histmig verify --head FILE --write-head FILE --accept TEXT"
 }

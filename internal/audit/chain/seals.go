@@ -39,17 +39,20 @@ func (s *Sealed) Find(test func(*Sealed) bool) *Sealed {
 	return s
 }
 
-// ReplacedSince returns the day's seal as of an entry, if a later entry of the kind Seal has given it other
-// values. s may be nil.
-func (s *Sealed) ReplacedSince(sequence int64) *Sealed {
-	again := false
-	for ; s != nil && s.Sequence > sequence; s = s.Was {
-		again = again || s.Kind == Seal && s.Was != nil && s.Was.Sum != s.Sum
-	}
-	if !again {
+// AsOf returns the seal that the day had once an entry was made, or nil. s may be nil.
+func (s *Sealed) AsOf(sequence int64) *Sealed {
+	return s.Find(func(seal *Sealed) bool { return seal.Sequence <= sequence })
+}
+
+// ResealSince returns the latest seal of the kind Seal that has given other values to a day which was sealed as of an
+// entry, or nil. s may be nil.
+func (s *Sealed) ResealSince(sequence int64) *Sealed {
+	if s.AsOf(sequence) == nil {
 		return nil
 	}
-	return s
+	return s.Find(func(seal *Sealed) bool {
+		return seal.Sequence > sequence && seal.Kind == Seal && seal.Was.Sum != seal.Sum
+	})
 }
 
 // Seals is what the chain says of one archive.
@@ -127,8 +130,7 @@ func (s *Seals) allows(head Head, link *Link, at time.Time, was *Sealed, day Day
 		return day.Rows < was.Rows || day.Sum == was.Sum
 	}
 	sourceHadIt := day.Date == digest.Undated || at.Sub(day.Date.Time()) <= sourceYear
-	pinned := was.Find(func(seal *Sealed) bool { return seal.Sequence <= head.Sequence })
-	return s.DatedBy != snapshotTime && sourceHadIt && pinned.mayHave(day.Rows)
+	return s.DatedBy != snapshotTime && sourceHadIt && was.AsOf(head.Sequence).mayHave(day.Rows)
 }
 
 // mayHave reports whether a sealed day can come to have that many rows. Only a source that revises withdraws any, and
@@ -178,15 +180,11 @@ func (s *Seals) WithRows() []*Sealed {
 	return seals
 }
 
-// Resealed returns the days with rows that were sealed again after a head. The chain alone cannot show that it
-// was right.
-func (s *Seals) Resealed(head Head) (dates []days.Date) {
-	for _, seal := range s.WithRows() {
-		if seal.ReplacedSince(head.Sequence) != nil {
-			dates = append(dates, seal.Date)
-		}
-	}
-	return dates
+// Resealed returns the days that were sealed again after a head. The chain alone cannot show that it was right.
+func (s *Seals) Resealed(head Head) []days.Date {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.days)), func(date days.Date) bool {
+		return s.Day(date).ResealSince(head.Sequence) == nil
+	})
 }
 
 // Unvouched returns the days with rows whose seals are from after a head.

@@ -11,11 +11,12 @@ import (
 )
 
 // An archive that is stopped or rolled back owes its view nothing, and goes by its seals. But its task may have brought
-// a late row to a sealed day before it stopped. So the view still speaks for each day that differs from its seal.
+// a late row to a sealed day before it stopped. So the view still speaks for each day that differs from its seal,
+// or from the one that it had under the head.
 
 // viewSpeaksFor reports whether a day is compared with the view.
 func (b *Subject) viewSpeaksFor(d Day) bool {
-	return b.isRetained(d.Date) && (!b.idle || d.Seal != nil && !d.EqualsSeal())
+	return b.isRetained(d.Date) && (!b.idle || d.Seal != nil && !d.EqualsSeal() || d.reseal() != nil)
 }
 
 // changedDays returns the days for which the view of an idle archive speaks.

@@ -201,7 +201,7 @@ func (d Day) needsDigests(toSeal bool) bool {
 	case d.compared == nil:
 		return false
 	}
-	return d.isContradicted() || d.compared.drifted > 0 && d.replacedSeal() != nil
+	return d.isContradicted() || d.compared.drifted > 0 && d.reseal() != nil
 }
 
 // needsProof is asked of the day of the undated rows. Nobody knows how long the view keeps those, so it speaks only for

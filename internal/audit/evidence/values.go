@@ -3,6 +3,7 @@ package evidence
 import (
 	"histmig/internal/audit/chain"
 	"histmig/internal/audit/digest"
+	"histmig/internal/migration"
 )
 
 // Standing is how a day's values stand to their seal in the chain.
@@ -52,20 +53,36 @@ func (d Day) awaitsOrder() bool {
 	return false
 }
 
+// lastOrdered returns the day's seal without the plain ones since the head, which the archive's owner could have
+// written.
+func (d Day) lastOrdered() *chain.Sealed {
+	return d.Seal.Find(func(seal *chain.Sealed) bool {
+		return seal.Kind != chain.Seal || d.trust.believes(seal) || seal.Was == nil
+	})
+}
+
 // hidesAnErasure reports that a plain seal after the head covers more erased rows than the last order left.
 func (d Day) hidesAnErasure() bool {
-	ordered := d.Seal
-	for ordered.Kind == chain.Seal && !d.trust.believes(ordered) && ordered.Was != nil {
-		ordered = ordered.Was
-	}
+	ordered := d.lastOrdered()
 	return ordered != d.Seal && d.Values.Marked > ordered.Erased
+}
+
+// isResealedForNothing reports that a plain seal after the head covers other values in final rows, though the day has
+// gained neither a row nor a value. That shows a forgery even where the view cannot, as in a name.
+func (d Day) isResealedForNothing() bool {
+	ordered := d.lastOrdered()
+	if d.mode != migration.Append || d.compared == nil || !d.EqualsSeal() || ordered.Sum == d.Values.Sum {
+		return false
+	}
+	return d.Values.Rows == ordered.Rows && d.compared.Values <= ordered.Values
 }
 
 // IsChanged is the rule of the audit. A day fails if it breaks its seal, or if the view contradicts it and no believed
 // seal shows that the view is what has changed.
 func (d Day) IsChanged() bool {
 	standing := d.Standing()
-	return standing == Broken || standing == Unfinished || d.isContradicted() && !d.isAsBelieved()
+	breaksSeal := standing == Broken || standing == Unfinished || d.isResealedForNothing()
+	return breaksSeal || d.isContradicted() && !d.isAsBelieved()
 }
 
 // DiffersFromView reports that the day is intact, and that the view shows something else which nobody has accepted.
@@ -128,18 +145,21 @@ func (d Day) holdsRestoredRows() bool {
 	})
 }
 
-// replacedSeal returns the seal that verify --seal, or someone posing as it, has replaced since the head, if any.
-func (d Day) replacedSeal() *chain.Sealed {
+// reseal returns the seal by which verify --seal, or someone posing as it, has changed the day since the head, if any.
+func (d Day) reseal() *chain.Sealed {
 	if d.Seal == nil || d.trust.believes(d.Seal) {
 		return nil
 	}
-	return d.Seal.ReplacedSince(d.trust.Pinned)
+	return d.Seal.ResealSince(d.trust.Pinned)
 }
 
-// IsResealedUnseen reports that the day was sealed again after the head, for a change that can no longer be looked
-// into.
-func (d Day) IsResealedUnseen() bool {
-	return d.Standing() == Kept && !d.retained && d.compared == nil && d.replacedSeal() != nil
+// UnconfirmedReseal returns that seal if the view cannot be asked about it. Like an order, it then needs the approval
+// of the head's keeper.
+func (d Day) UnconfirmedReseal() *chain.Sealed {
+	if !d.IsUnvouched() {
+		return nil
+	}
+	return d.reseal()
 }
 
 // IsUnvouched reports that only a seal from after the head speaks for the day, which the archive's owner could have
@@ -153,11 +173,11 @@ func (d Day) IsUnvouched() bool {
 // its names are still the sealed ones: they are not the source's, as after a rename.
 func (d Day) HasUnprovedNames() bool {
 	var earlier *chain.Sealed
-	switch d.Standing() {
-	case Updated:
+	switch standing := d.Standing(); {
+	case standing == Updated:
 		earlier = d.Seal
-	case Kept:
-		earlier = d.replacedSeal()
+	case standing == Kept && d.reseal() != nil:
+		earlier = d.Seal.AsOf(d.trust.Pinned)
 	}
 	if earlier == nil || earlier.Rows == 0 || d.BeforeFix != nil || d.compared == nil {
 		return false

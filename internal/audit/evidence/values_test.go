@@ -169,6 +169,8 @@ func TestEachHistoryOfADayGetsItsVerdict(t *testing.T) {
 		{"one of two, and the other unproved", h{erased(2), loseMarker, loseRow}, Broken, Differs, true},
 		{"altered before any seal", h{unseal, alter, dropHead}, Unsealed, Changed, true},
 		{"altered, and sealed after a head", h{alter, reseal}, Kept, Changed, true},
+		{"another name, sealed after a head", h{rename, reseal}, Kept, Changed, true},
+		{"a name filled by --fix, and sealed", h{startFix, rename, fill, reseal}, Kept, MatchesSource, false},
 		{"altered, and accepted after a head", h{alter, accept}, Kept, MatchesSeal, false},
 		{"rewritten in the view", h{rewrite}, Kept, MatchesSeal, false},
 		{"rewritten, and that noted", h{rewrite, reseal}, Kept, MatchesSeal, false},

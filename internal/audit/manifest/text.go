@@ -3,8 +3,6 @@ package manifest
 import (
 	"fmt"
 
-	"histmig/internal/days"
-	"histmig/internal/snowflake/sqltext"
 	"histmig/internal/terminal"
 )
 
@@ -56,12 +54,4 @@ func (l Leftovers) Text() string {
 			"that the archive has lost:" + listText(l.OnlyCopies) + "\n"
 	}
 	return text
-}
-
-// ResealedWarning says that a head does not cover what an export holds for some days.
-func ResealedWarning(archive sqltext.Ident, dates []days.Date) string {
-	return fmt.Sprintf(
-		"the chain seals %s of %s again after the head, so this head does not cover their values: %s\n"+
-			"Late rows do that, and so would a forgery. Check against a head that was saved after that seal",
-		terminal.Plural(len(dates), "day"), archive, days.List(dates))
 }

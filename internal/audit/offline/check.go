@@ -47,7 +47,8 @@ func Check(ctx context.Context, root *os.Root, head *chain.Head, scope Scope) (*
 		result.Faults.Add(manifest.Fault{Cause: err.Error(), Advice: manifestAdvice(files)})
 		return result, nil
 	}
-	seals := result.judgeChain(set.Chain)
+	result.judgeChain(set.Chain)
+	seals := set.Chain.Seals()
 	survey := set.Survey(files, seals)
 	result.Faults = append(result.Faults, scope.unsealed(seals)...)
 
@@ -81,28 +82,25 @@ func Check(ctx context.Context, root *os.Root, head *chain.Head, scope Scope) (*
 	return result, nil
 }
 
-// judgeChain holds the chain against the head, and returns the seals that count.
-func (r *Result) judgeChain(c chain.Chain) chain.Archives {
+// judgeChain holds the chain against the head.
+func (r *Result) judgeChain(c chain.Chain) {
 	r.Head = c.Head()
 	if r.Audited == nil {
-		return c.Seals()
+		return
 	}
-	if err := c.Extends(*r.Audited); err != nil {
+	err := c.AuditAlone(*r.Audited, func(order chain.Link) bool { return !r.Scope.hasArchive(order.Archive) })
+	if unapproved, ok := errors.AsType[chain.UnapprovedError](err); ok {
+		r.Faults.Add(manifest.Fault{
+			Cause:  unapproved.Cause(),
+			Advice: "Ask the keeper of the head for one that they saved after that entry",
+		})
+	} else if err != nil {
 		r.Faults.Add(manifest.Fault{
 			Cause: err.Error(),
 			Advice: "If the head is only newer than this copy, export and download again, " +
 				"or give the head that was kept with it",
 		})
-		return c.Seals()
 	}
-	isOutOfScope := func(order chain.Link) bool { return !r.Scope.hasArchive(order.Archive) }
-	if unapproved, ok := errors.AsType[chain.UnapprovedError](c.Audit(*r.Audited, isOutOfScope)); ok {
-		r.Faults.Add(manifest.Fault{
-			Cause:  unapproved.Cause(),
-			Advice: "Ask the keeper of the head for the one that they saved when they approved it",
-		})
-	}
-	return c.SealsUnder(*r.Audited)
 }
 
 func (r *Result) judgeArchive(name sqltext.Ident, seals *chain.Seals, survey *manifest.Survey, faults partFaults) {

@@ -33,7 +33,7 @@ type Checked struct {
 	Days       int           `json:"days"`
 	Rows       int64         `json:"rows"`
 	Files      int           `json:"files"`
-	// Resealed are the days whose files were held to a seal from after the audited head, and not to the one under it.
+	// Resealed are the days that were sealed again after the audited head, which fails the check.
 	Resealed []days.Date `json:"resealed,omitempty"`
 	// Unvouched are those, and the days that were first sealed after that head.
 	Unvouched []days.Date `json:"unvouched,omitempty"`
@@ -42,17 +42,6 @@ type Checked struct {
 // Failure says why the export does not pass, or is nil.
 func (r *Result) Failure() error {
 	return r.Faults.Err("the export in " + terminal.ShellWord(r.Export) + " fails its check")
-}
-
-// Warnings returns what a person should look into, though it is no fault.
-func (r *Result) Warnings() []string {
-	warnings := r.Leftovers.Warnings()
-	for _, archive := range r.Archives {
-		if len(archive.Resealed) > 0 {
-			warnings = append(warnings, manifest.ResealedWarning(archive.Name, archive.Resealed))
-		}
-	}
-	return warnings
 }
 
 // Text is the result for people.

@@ -13,7 +13,6 @@ import (
 	"histmig/internal/audit/chain"
 	"histmig/internal/audit/manifest"
 	"histmig/internal/settings"
-	"histmig/internal/terminal"
 )
 
 // Restore brings an export into a schema. With a head, the export's chain must extend it.
@@ -94,47 +93,21 @@ func (t *transfer) audit(r *run.Runner, whole chain.Chain, head *chain.Head) (ch
 	if head == nil {
 		return whole.Seals(), nil
 	}
-	audited := t.staged.Chain
-	err := audited.Audit(*head, nil)
-	if audited.Extends(*head) != nil {
-		// It may have been saved in this schema, whose own orders are for verify to judge.
-		audited = whole
-		err = whole.Audit(*head, t.isMadeHere)
+	err := t.staged.Chain.AuditAlone(*head, nil)
+	if t.staged.Chain.Extends(*head) != nil {
+		// It may have been saved in this schema, whose own entries are for verify to judge.
+		err = whole.AuditAlone(*head, t.isMadeHere)
 	}
-	if errors.As(err, new(chain.UnapprovedError)) {
+	switch {
+	case err == nil && t.isOtherAccount():
+		return whole.Seals(), nil
+	case err == nil:
+		return whole.SealsUnder(*head), nil
+	case errors.As(err, new(chain.UnapprovedError)):
 		return nil, problemf("the export in %s does not pass the head: %w", t.stage, err)
 	}
-	if err != nil {
-		return nil, problemf("the export in %s does not pass the head: %w\n"+
-			"If the head is only newer than the export, give the one that was kept with it", t.stage, err)
-	}
-	accepted := audited.SealsUnder(*head)
-	for _, name := range slices.Sorted(maps.Keys(accepted)) {
-		if dates := accepted[name].Resealed(*head); len(dates) > 0 {
-			r.Progress.Warnf("%s", manifest.ResealedWarning(name, dates))
-		}
-	}
-	if t.isOtherAccount() {
-		return whole.Seals(), t.checkAllAccepted(audited, accepted)
-	}
-	return whole.SealsUnder(*head), nil
-}
-
-// checkAllAccepted fails if the head rules out one of a chain's seals. In another account's history it would replace
-// the day's rows.
-func (t *transfer) checkAllAccepted(c chain.Chain, accepted chain.Archives) error {
-	claimed := c.Seals()
-	for _, link := range c {
-		for _, day := range link.Days {
-			seal := accepted.Of(link.Archive).Day(day.Date)
-			if seal != nil && seal.Sum != claimed.Of(link.Archive).Day(day.Date).Sum {
-				return problemf("the export in %s does not pass the head: it seals %s of %s again, "+
-					"as histmig would not have\nKeep the head, and audit account %s with it",
-					t.stage, day.Date, link.Archive, terminal.Inline(t.account))
-			}
-		}
-	}
-	return nil
+	return nil, problemf("the export in %s does not pass the head: %w\n"+
+		"If the head is only newer than the export, give the one that was kept with it", t.stage, err)
 }
 
 func (t *transfer) restoreRows(ctx context.Context, r *run.Runner, whole chain.Chain) error {

@@ -3,6 +3,7 @@ package verify
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"histmig/internal/account/ledger"
@@ -22,7 +23,7 @@ type AuditResult struct {
 	Since []Order `json:"since"`
 }
 
-// Order is an erasure, an expiry, a restore, or a seal that accepted a change.
+// Order is an erasure, an expiry, a restore, or a seal of a change that the view has not confirmed.
 type Order struct {
 	Sequence int64         `json:"sequence"`
 	Kind     chain.Kind    `json:"kind"`
@@ -73,15 +74,18 @@ func (j *job) audit(head chain.Head, r *Result) {
 		r.Audit.Fault = j.custody.fault.Error()
 		return
 	}
-	isApproved := func(link chain.Link) bool {
-		return r.Added(link) || j.request.Approves != nil && j.request.Approves(link)
+	var unconfirmed []int64
+	for _, c := range j.checks {
+		unconfirmed = append(unconfirmed, c.unconfirmed...)
 	}
-	r.unapproved = j.custody.Audit(head, func(link chain.Link) bool {
-		return isApproved(link) || !j.request.covers(link.Archive)
-	})
+	isApproved := func(link chain.Link) bool {
+		return r.Added(link) || !j.request.covers(link.Archive) || j.request.Approves != nil && j.request.Approves(link)
+	}
+	r.unapproved = j.custody.Audit(head, isApproved, unconfirmed...)
 	r.Audit.Passed = r.Intact && r.unapproved == nil && r.DaysChecked > 0
 	for _, link := range j.custody.Chain[head.Sequence:] {
-		if link.Kind != chain.Restore && (!link.IsOrder() || !j.request.covers(link.Archive)) {
+		isOrder := link.IsOrder() && j.request.covers(link.Archive) || slices.Contains(unconfirmed, link.Sequence)
+		if !isOrder && link.Kind != chain.Restore {
 			continue
 		}
 		r.Audit.Since = append(r.Audit.Since, Order{
@@ -93,7 +97,7 @@ func (j *job) audit(head chain.Head, r *Result) {
 			Rows:     link.Rows,
 			Before:   link.Before,
 			Reason:   link.Reason,
-			Approved: !link.IsOrder() || isApproved(link),
+			Approved: !isOrder || isApproved(link),
 		})
 	}
 }

@@ -27,6 +27,7 @@ type check struct {
 	due           dueSeals
 	updated       int // days that late rows or revisions have changed
 	unprovedNames []days.Date
+	unconfirmed   []int64 // the entries that have sealed found.Resealed again
 	err           error
 }
 
@@ -103,8 +104,9 @@ func (c *check) take(d evidence.Day) {
 	if d.HasUnprovedNames() {
 		c.unprovedNames = append(c.unprovedNames, d.Date)
 	}
-	if d.IsResealedUnseen() {
+	if reseal := d.UnconfirmedReseal(); reseal != nil {
 		c.found.Resealed = append(c.found.Resealed, d.Date)
+		c.unconfirmed = append(c.unconfirmed, reseal.Sequence)
 	}
 	if d.IsUnvouched() && c.isReported(d) {
 		c.found.Unvouched = append(c.found.Unvouched, d.Date)

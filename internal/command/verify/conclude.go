@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"histmig/internal/account/run"
-	"histmig/internal/days"
 	"histmig/internal/terminal"
 )
 
@@ -74,12 +73,6 @@ func (j *job) warnOf(c *check, warnf func(format string, args ...any)) {
 		warnf("late rows have reached %s of %s since sealing, or the source has revised them\n"+
 			"Seal again while Snowflake still has them: %s",
 			terminal.Plural(c.updated, "day"), c.Name, j.state.Suggest("verify --seal"))
-	}
-	if len(c.found.Resealed) > 0 {
-		warnf("the chain seals %s of %s again after the head, "+
-			"and the source cannot be asked whether that was right: %s\n"+
-			"A head that was saved after that seal is the evidence for them: check against the latest too",
-			terminal.Plural(len(c.found.Resealed), "day"), c.Name, days.List(c.found.Resealed))
 	}
 	if len(c.unprovedNames) > 0 {
 		warnf("%s has changed on %s since sealing, from %s on, "+

@@ -10,6 +10,7 @@ import (
 	"histmig/internal/account/ledger"
 	"histmig/internal/audit/chain"
 	"histmig/internal/audit/evidence"
+	"histmig/internal/days"
 	"histmig/internal/snowflake/sqltext"
 	"histmig/internal/terminal"
 )
@@ -29,6 +30,10 @@ func (r *Result) Tampering() error {
 			r.scope.Suggest("verify --head FILE --write-head FILE --accept TEXT"))
 	}
 	for _, a := range r.Archives {
+		if r.unapproved != nil && len(a.Resealed) > 0 {
+			advice.Add(fmt.Sprintf("These days of %s were sealed again: %s. Give a head that was saved since, "+
+				"or audit as the deploy role while Snowflake has them", a.Name, days.List(a.Resealed)))
+		}
 		if failing := a.failing(); len(failing) > 0 {
 			causes = append(causes, describe(a.Name, failing))
 			r.adviseOn(&advice, a, failing)

@@ -71,7 +71,7 @@ type ArchiveResult struct {
 	Damaged  []Damage `json:"damaged"`
 	Changed  []Change `json:"changed"`
 	// Unvouched are the days that were sealed after the head, and not compared with the view. Resealed are those
-	// of them that had a seal under the head.
+	// of them that had other values under the head.
 	Unvouched  []days.Date         `json:"unvouched,omitempty"`
 	Resealed   []days.Date         `json:"resealed,omitempty"`
 	SharedKeys []archive.SharedKey `json:"shared_keys,omitempty"`

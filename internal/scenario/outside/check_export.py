@@ -29,8 +29,6 @@ class Day(TypedDict):
     day: str
     rows: int
     digest: NotRequired[str]
-    erased: NotRequired[int]
-    revisable: NotRequired[str]
 
 
 Span = TypedDict("Span", {"from": str, "to": str})
@@ -40,7 +38,6 @@ class Entry(TypedDict):
     sequence: int
     previous: str
     kind: str
-    at: str
     archive: NotRequired[str]
     dated_by: NotRequired[str]
     reason: NotRequired[str]
@@ -76,6 +73,9 @@ class Archive:
     dated_by: str
     seals: dict[str, Day] = field(default_factory=dict)
     expired_before: str = ""
+
+    def seal(self, day: str) -> Day | None:
+        return self.seals.get(day, Day(day=day, rows=0) if day < self.expired_before else None)
 
 
 class FaultError(Exception):
@@ -116,30 +116,24 @@ def sum_of(day: Day) -> tuple[int, str]:
     return day["rows"], day.get("digest", "")
 
 
-def may_replace(entry: Entry, latest: datetime, pinned: Day | None, new: Day) -> bool:
-    recent = new["day"] == UNDATED or latest - datetime.fromisoformat(new["day"] + "T00:00Z") <= timedelta(days=365)
-    enough = pinned is None or new["rows"] >= pinned["rows"] or (new["rows"] > 0 and "revisable" in pinned)
-    return entry["dated_by"] != "HISTMIG_SEEN_AT" and enough and recent
-
-
 def seals_of(entries: list[Entry], head: Head) -> dict[str, Archive]:
+    pinned = seals_after(entries[: head["sequence"]])
+    for entry in entries[head["sequence"] :]:
+        for day in entry.get("days", []):
+            old = pinned[entry["archive"]].seal(day["day"]) if entry["archive"] in pinned else None
+            if old is not None and sum_of(old) != sum_of(day):
+                raise FaultError(f"entry {entry['sequence']} seals {day['day']} again, and the head does not cover it")
+    return seals_after(entries)
+
+
+def seals_after(entries: list[Entry]) -> dict[str, Archive]:
     archives: dict[str, Archive] = {}
-    pinned: dict[tuple[str, str], Day] = {}
-    latest = EPOCH
     for entry in entries:
-        latest = max(latest, datetime.fromisoformat(entry["at"]))
         if "archive" not in entry:
             continue
         archive = archives.setdefault(entry["archive"], Archive(entry["dated_by"]))
         for day in entry.get("days", []):
-            old = archive.seals.get(day["day"])
-            if old is None and day["day"] < archive.expired_before:
-                old = Day(day=day["day"], rows=0)
-            place = entry["archive"], day["day"]
-            if entry["sequence"] <= head["sequence"]:
-                archive.seals[day["day"]] = pinned[place] = day
-            elif old is None or may_replace(entry, latest, pinned.get(place), day):
-                archive.seals[day["day"]] = day
+            archive.seals[day["day"]] = day
         for span in entry.get("empty", []):
             for n in range(
                 date.fromisoformat(span["from"]).toordinal(), date.fromisoformat(span["to"]).toordinal() + 1

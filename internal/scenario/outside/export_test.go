@@ -58,7 +58,15 @@ func TestAPythonCheckerGetsTheSealedDigests(t *testing.T) {
 	}
 	requireFault("the head does not approve")
 	r.Histmig("verify", "--head", head, "--write-head", head, "--accept", "agreed")
+	r.Script(`INSERT INTO SNOWFLAKE.ACCOUNT_USAGE.LOGIN_HISTORY (EVENT_ID, EVENT_TIMESTAMP)
+		SELECT -1, DATEADD(DAY, -12, CURRENT_TIMESTAMP())`)
+	r.Histmig("verify", "--fix")
 	r.Histmig("export")
+	requireFault("again, and the head does not cover it")
+	r.Histmig("verify", "--head", head, "--write-head", head)
+	for _, name := range rig.Result[export.Result](r, 0, "export").Replaced {
+		must(os.Remove(filepath.Join(folder, name)))
+	}
 
 	var stored chain.Chain
 	for _, text := range r.Rows("SELECT ENTRY FROM HISTMIG_CHAIN ORDER BY SEQUENCE_NUMBER") {
