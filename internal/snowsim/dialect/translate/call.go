@@ -23,10 +23,12 @@ type call struct {
 	*translator
 	*dialect.Call
 	scope *scope
+	// translated keeps the arguments, or nested calls that each ask twice would double the work at every level.
+	translated map[int]value
 }
 
 func (t *translator) call(x *dialect.Call, s *scope) value {
-	c := &call{t, x, s}
+	c := &call{t, x, s, map[int]value{}}
 	if t.only != nil && !slices.Contains(t.only, x.Name) {
 		panic(compileError(2300, "0A000", "Function '%s' not supported within a COPY", x.Name))
 	}
@@ -70,9 +72,22 @@ func CheckArguments(c *dialect.Call, least, most int) error {
 	return nil
 }
 
-func (c *call) arg(i int) value { return c.expr(c.Args[i], c.scope) }
+func (c *call) arg(i int) value {
+	v, ok := c.translated[i]
+	if !ok {
+		v = c.expr(c.Args[i], c.scope)
+		c.translated[i] = v
+	}
+	return v
+}
 
-func (c *call) args() []value { return c.exprs(c.Args, c.scope) }
+func (c *call) args() []value {
+	values := make([]value, len(c.Args))
+	for i := range values {
+		values[i] = c.arg(i)
+	}
+	return values
+}
 
 func (c *call) textArg(i int) value { return c.text(c.arg(i)) }
 
