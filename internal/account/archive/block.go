@@ -1,7 +1,7 @@
 package archive
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -49,12 +49,27 @@ func (b block) SelectList() string {
 	return strings.Join(append(items, variable("select_list")), ",\n    ")
 }
 
-// IfLost chooses between two values by whether the view has lost a column.
-func (b block) IfLost(name sqltext.Ident, lost, otherwise string) string {
-	if b.IsEssential(name) || name == migration.Extra {
-		return otherwise
+// list returns the fields that histmig makes up, and then the variable that has the declared ones.
+func (b block) list(alias, declared string, more ...sqltext.Ident) string {
+	var own []sqltext.Ident
+	if len(b.Hash) > 0 {
+		own = append(own, b.Key[0])
 	}
-	return fmt.Sprintf("IFF(%s IN (%s), %s, %s)", name.Literal(), variable("lost"), lost, otherwise)
+	if b.KeepsExtra() {
+		own = append(own, migration.Extra)
+	}
+	qualified := func(name sqltext.Ident) string { return qualify(alias, name) + ", " }
+	return join(append(own, more...), "", qualified) + variable(declared)
+}
+
+func (b block) FieldNames() string { return b.list("", "column_list") }
+
+// ArchivedValues has NULL for a column that the view has lost.
+func (b block) ArchivedValues() string { return b.list("archived", "archived_list") }
+
+// WrittenList returns the columns of a new row, or with the alias "fresh" its values.
+func (b block) WrittenList(alias string) string {
+	return b.list(alias, cmp.Or(alias, "column")+"_list", b.versionColumns()...)
 }
 
 // Revises counts HISTMIG_EXTRA too: an amount that is kept there settles like any other.
@@ -88,13 +103,25 @@ func (b block) Required() string {
 	return join(names, ", ", sqltext.Ident.Literal)
 }
 
-// Rules returns the rules for each type that the archive has.
-func (b block) Rules() []rule {
-	var rules []rule
+// KindOf returns the type by which a column finds its rules.
+func (block) KindOf(column migration.Column) string { return column.Type.String() }
+
+// Rules returns the rules for each type that the archive has, the usual ones first.
+func (b block) Rules() []rule { return slices.Concat(b.rules()) }
+
+// UsualRules counts the rules for a view that is as declared.
+func (b block) UsualRules() int {
+	usual, _ := b.rules()
+	return len(usual)
+}
+
+func (b block) rules() (usual, others []rule) {
 	for _, column := range b.declared() {
-		if !slices.ContainsFunc(rules, func(r rule) bool { return r.Declared == column.Type }) {
-			rules = append(rules, rulesFor(column.Type)...)
+		rules := rulesFor(column.Type)
+		if !slices.Contains(usual, rules[0]) {
+			usual = append(usual, rules[0])
+			others = append(others, rules[1:]...)
 		}
 	}
-	return rules
+	return usual, others
 }

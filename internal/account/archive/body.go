@@ -14,7 +14,7 @@ import (
 func (c Copy) TaskBody() string {
 	b := c.block(variable("from_sql"), variable("to_sql"))
 	b.Frequent = c.isFrequent()
-	b.inTask = true
+	b.InTask = true
 	return b.render("task")
 }
 
@@ -46,16 +46,27 @@ func (c Copy) Leaked(body string) []sqltext.Ident {
 	return leaked
 }
 
-// WrittenBy returns the columns that a task's body inserts into its archive.
+// WrittenBy returns the columns that a task's body inserts into its archive: those that its INSERT names, as that of
+// an earlier release names all, and those that it declares.
 func WrittenBy(body string) []sqltext.Ident {
-	_, rest, _ := strings.Cut(body, "THEN INSERT")
-	list, _, _ := strings.Cut(rest, ") VALUES")
-	tokens, _ := sqltext.Tokenize(list) // a body that cannot be read writes no known column
 	var columns []sqltext.Ident
-	for _, token := range tokens {
+	for _, token := range tokensBetween(body, "THEN INSERT", ") VALUES") {
 		if name, ok := token.Ident(); ok {
 			columns = append(columns, name)
 		}
 	}
+	declared := tokensBetween(body, "WITH declared", "), rules")
+	for i, token := range declared {
+		if i > 0 && token.Kind == sqltext.String && declared[i-1].Is("(") {
+			columns = append(columns, sqltext.Ident(token.Content()))
+		}
+	}
 	return columns
+}
+
+func tokensBetween(text, start, end string) []sqltext.Token {
+	_, rest, _ := strings.Cut(text, start)
+	part, _, _ := strings.Cut(rest, end)
+	tokens, _ := sqltext.Tokenize(part) // a body that cannot be read writes no known column
+	return tokens
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"histmig/internal/days"
+	"histmig/internal/migration"
 	"histmig/internal/snowflake/sqltext"
 )
 
@@ -26,10 +27,27 @@ func (s statement) LineGroup() string {
 }
 
 // LineHash returns what tells lines of one key and time apart. The alias may be empty.
-func (s statement) LineHash(alias string) string { return s.lineHash(alias, s.IfLost) }
+func (s statement) LineHash(alias string) string {
+	return "HASH(" + join(s.LineValues(), ", ", func(name sqltext.Ident) string { return qualify(alias, name) }) + ")"
+}
 
 // LineHash leaves out a column that the view has lost, or each line would be replaced by one without its value.
-func (b block) LineHash(alias string) string { return b.lineHash(alias, b.IfLost) }
+func (b block) LineHash(alias string) string {
+	list := "line_list"
+	if alias != "" {
+		list = alias + "_" + list
+	}
+	return "HASH(" + qualify(alias, b.Time) + variable(list) + ")"
+}
+
+// OutsideLines lists the declared columns that a block's list for LineHash leaves out.
+func (b block) OutsideLines() string {
+	inLine := b.LineValues()
+	outside := slices.DeleteFunc(b.declared(), func(column migration.Column) bool {
+		return column.Name != b.Time && slices.Contains(inLine, column.Name)
+	})
+	return join(outside, ", ", func(column migration.Column) string { return column.Name.Literal() })
+}
 
 // LineValues returns the columns that tell lines of one key and time apart. A personal one does not: an erased line is
 // still the same line.
@@ -41,12 +59,6 @@ func (c Copy) LineValues() []sqltext.Ident {
 		}
 	}
 	return names
-}
-
-func (s statement) lineHash(alias string, ifLost func(name sqltext.Ident, lost, otherwise string) string) string {
-	return "HASH(" + join(s.LineValues(), ", ", func(name sqltext.Ident) string {
-		return ifLost(name, "NULL", qualify(alias, name))
-	}) + ")"
 }
 
 // Remembered returns the condition that the view would still show a row of that time, unless it had withdrawn it.

@@ -33,9 +33,25 @@ func ofMode(replacements string) func() *template.Template {
 }
 
 var commonTemplates = sync.OnceValue(func() *template.Template {
-	common := template.New("").Funcs(template.FuncMap{"literal": sqltext.Literal})
+	common := template.New("").Funcs(template.FuncMap{
+		"literal": sqltext.Literal,
+		"names":   func(names []sqltext.Ident) string { return sqltext.JoinIdents(names, ", ") },
+		"before":  before,
+	})
 	return template.Must(common.Parse(migrations.Fit + migrations.Copy + compareSQL))
 })
+
+// before returns SQL for an earlier time, in the largest unit that fits. A task's session is in UTC.
+func before(d time.Duration, instant string) string {
+	unit, length := "SECOND", time.Second
+	switch {
+	case d%days.Day == 0:
+		unit, length = "DAY", days.Day
+	case d%time.Minute == 0:
+		unit, length = "MINUTE", time.Minute
+	}
+	return fmt.Sprintf("DATEADD(%s, -%d, %s)", unit, d/length, instant)
+}
 
 func render[Data statement | block](mode migration.Mode, name string, data Data) string {
 	var b strings.Builder
@@ -51,7 +67,7 @@ type statement struct {
 	From, To string
 	Reach    string // where the task's next whole read starts
 	Undated  string // if set, the condition that picks the view's rows in place of the range
-	inTask   bool
+	InTask   bool
 	Frequent bool // the task runs several times a day
 	Fills    bool // a NULL is reason enough to update a row
 }
@@ -64,7 +80,6 @@ func (s statement) render(name string) string { return render(s.Mode, name, s) }
 
 func (statement) Earliest() string       { return sqltext.Timestamp(days.Earliest()) }
 func (statement) RetentionDays() int     { return int(Retention / days.Day) }
-func (s statement) OverlapSeconds() int  { return int(s.Overlap / time.Second) }
 func (s statement) Partition() string    { return sqltext.JoinIdents(s.Identity(), ", ") }
 func (s statement) KeyList() string      { return s.KeyOf("") }
 func (s statement) IdentityHash() string { return Hash(s.Archive, s.RowKey()) }
@@ -72,9 +87,9 @@ func (s statement) SelectList() string   { return join(s.Fields, ", ", Field.Sel
 
 func (s statement) IsVolatile(name sqltext.Ident) bool { return slices.Contains(s.Volatile, name) }
 
-// RecentSeconds is how far behind the newest row a short run reads: far enough for nearly every late row.
-func (s statement) RecentSeconds() int {
-	return int(min(cmp.Or(s.Latency, 3*time.Hour), 6*time.Hour, s.Overlap) / time.Second)
+// Recent is how far behind the newest row a short run reads: far enough for nearly every late row.
+func (s statement) Recent() time.Duration {
+	return min(cmp.Or(s.Latency, 3*time.Hour), 6*time.Hour, s.Overlap)
 }
 
 // MarginDays spares a frequent task most of the month of keys, which is the greater part of a short run's cost. It
@@ -113,10 +128,27 @@ func (s statement) Written() (names []sqltext.Ident) {
 	for _, field := range s.Fields {
 		names = append(names, field.Name)
 	}
+	return append(names, s.versionColumns()...)
+}
+
+func (s statement) versionColumns() []sqltext.Ident {
 	if s.Mode == migration.Snapshot {
-		names = append(names, migration.SeenAt, migration.Gone)
+		return []sqltext.Ident{migration.SeenAt, migration.Gone}
+	}
+	return nil
+}
+
+// PersonalNames returns the fields that an erasure freezes.
+func (s statement) PersonalNames() (names []sqltext.Ident) {
+	for _, field := range s.fields(s.IsPersonal) {
+		names = append(names, field.Name)
 	}
 	return names
+}
+
+// ArchivedValues lists the fields of the row "archived".
+func (s statement) ArchivedValues() string {
+	return join(s.Fields, ", ", func(f Field) string { return qualify("archived", f.Name) })
 }
 
 func (s statement) fields(keep func(sqltext.Ident) bool) []Field {
@@ -150,9 +182,6 @@ func (s statement) ComparedValues() string {
 	return join(s.fields(s.tellsApart), ", ", func(f Field) string { return f.Value })
 }
 
-// IfLost always takes the second value: a statement's fields hold no column that the view has lost.
-func (statement) IfLost(_ sqltext.Ident, _, otherwise string) string { return otherwise }
-
 // Revises reports whether another value in a column makes the archived row stale.
 func (s statement) Revises(name sqltext.Ident) bool { return s.IsCompared(name) }
 
@@ -178,7 +207,7 @@ func (s statement) Filled(name sqltext.Ident) string {
 
 // Fresh returns the value that is taken from the view's row.
 func (s statement) Fresh(name sqltext.Ident) string {
-	if s.inTask {
+	if s.InTask {
 		return qualify("fresh", name)
 	}
 	return s.asOthersSee(name)
