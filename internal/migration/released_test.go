@@ -15,7 +15,8 @@ func TestNoReleasedMigrationIsEdited(t *testing.T) {
 	files := 0
 	for _, m := range mustRead(t, folder()).Track(Embedded) {
 		for _, file := range []File{m.Up, m.Down} {
-			if files++; !strings.Contains(string(released), file.Checksum+"  "+file.Name) {
+			files++
+			if !strings.Contains(string(released), file.Checksum+"  "+file.Name) {
 				t.Errorf(
 					"%s is edited or new. Undo an edit and write a migration; list a new file in "+
 						"testdata/released.sha256",

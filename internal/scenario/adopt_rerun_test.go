@@ -76,7 +76,8 @@ func TestCutOffAdoptConvergesOnRerun(t *testing.T) {
 		}
 		for i, want := range first.Archives {
 			got := again.Archives[i]
-			if got.Carried = want.Carried; figures(got) != figures(want) {
+			got.Carried = want.Carried
+			if figures(got) != figures(want) {
 				t.Errorf("the rerun reports %+v, want %+v", got, want)
 			}
 		}

@@ -179,7 +179,8 @@ func distinct(lists ...[]string) []string {
 
 func expectOnce(t *testing.T, what string, got, want []string) {
 	t.Helper()
-	if slices.Sort(got); !slices.Equal(got, want) || len(want) < 300 {
+	slices.Sort(got)
+	if !slices.Equal(got, want) || len(want) < 300 {
 		t.Errorf("%s: %d rows, %d of them distinct; want %d", what, len(got), len(distinct(got)), len(want))
 	}
 }

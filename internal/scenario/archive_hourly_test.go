@@ -45,7 +45,8 @@ func TestShortRunsStillCopyEveryLateRowWithinADayAndOnce(t *testing.T) {
 		}
 		due[i], due[i+8] = append(due[i], recent), append(due[i+8], late)
 		r.Pass(step)
-		if want = append(want, due[i]...); down {
+		want = append(want, due[i]...)
+		if down {
 			continue
 		}
 		got := r.Rows("SELECT QUERY_ID FROM QUERY_HISTORY ORDER BY 1")
@@ -54,7 +55,8 @@ func TestShortRunsStillCopyEveryLateRowWithinADayAndOnce(t *testing.T) {
 				t.Fatalf("after run %d, %s is overdue", i, id)
 			}
 		}
-		if waited = waited || !slices.Contains(got, late); len(slices.Compact(slices.Clone(got))) != len(got) {
+		waited = waited || !slices.Contains(got, late)
+		if len(slices.Compact(slices.Clone(got))) != len(got) {
 			t.Fatalf("after run %d, a row is doubled: %v", i, got)
 		}
 	}

@@ -128,7 +128,8 @@ func TestAYearOfRevisionsAndRevocationsLosesAndDoublesNothing(t *testing.T) {
 		}
 		m.change(random, r.Now())
 		m.stage(r, start)
-		if r.Pass(week); w < outage || w >= outage+3 {
+		r.Pass(week)
+		if w < outage || w >= outage+3 {
 			m.run()
 			lookedAgain += m.allowSecondLook(r.Rows(credits))
 		}

@@ -155,7 +155,8 @@ func TestBothTracksJoinAYearOfHistoryAndAnswerTheCookbook(t *testing.T) {
 			want = r.Rows("SELECT %s", a.sameAs)
 		}
 		slices.Sort(got)
-		if slices.Sort(want); !slices.Equal(got, want) || len(got) == 0 {
+		slices.Sort(want)
+		if !slices.Equal(got, want) || len(got) == 0 {
 			t.Errorf("%s\n got %q\nwant %q", q.title, got, want)
 		}
 	}

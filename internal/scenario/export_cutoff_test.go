@@ -63,7 +63,8 @@ func TestCutOffExportConvergesOnRerun(t *testing.T) {
 		if slices.Contains(left, "manifests/000001.json") {
 			left = nil
 		}
-		if strays += len(left); checked.Archives[0].Rows != whole.Rows || !slices.Equal(checked.Stray, left) {
+		strays += len(left)
+		if checked.Archives[0].Rows != whole.Rows || !slices.Equal(checked.Stray, left) {
 			t.Errorf("%s: %d rows of %d count, and the strays are %q, not %q", cut, checked.Archives[0].Rows,
 				whole.Rows, checked.Stray, left)
 		}

@@ -45,7 +45,8 @@ func TestAPersonsOwnRowsHoldTheNameOnlyInPersonalColumns(t *testing.T) {
 				continue
 			}
 			holds := fmt.Sprintf("%s::VARCHAR ILIKE '%%%s%%'", column.Name, name)
-			if all = append(all, holds); !slices.Contains(a.Personal, column.Name) {
+			all = append(all, holds)
+			if !slices.Contains(a.Personal, column.Name) {
 				rest = append(rest, holds)
 			}
 		}

@@ -4,12 +4,9 @@ package scenario_test
 
 import (
 	"fmt"
-	"math/big"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"histmig/internal/scenario/rig"
 	"histmig/internal/snowflake/sqltext"
@@ -91,15 +88,10 @@ func dumpValue(column result.Column, value result.Value) string {
 		return "NULL"
 	}
 	switch column.Type {
-	case result.Fixed:
-		unit := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(column.Scale)), nil)
-		return new(big.Rat).SetFrac(value.Fixed, unit).FloatString(column.Scale)
-	case result.Real:
-		return "'" + strconv.FormatFloat(value.Real, 'g', -1, 64) + "'"
-	case result.Boolean:
-		return strconv.FormatBool(value.Bool)
-	case result.Date:
-		return value.Time.Format("'" + time.DateOnly + "'")
+	case result.Fixed, result.Boolean:
+		return rig.CellText(column, value)
+	case result.Real, result.Date:
+		return "'" + rig.CellText(column, value) + "'"
 	case result.TimestampLTZ, result.TimestampNTZ, result.TimestampTZ:
 		return value.Time.UTC().Format("'2006-01-02 15:04:05.999999 +00:00'")
 	}

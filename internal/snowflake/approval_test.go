@@ -29,7 +29,8 @@ func TestAPersonApprovesOnceForAllSessions(t *testing.T) {
 		}
 		valid = "the token has expired"
 		take(t, account)
-		if take(t, account); approvals != 2 {
+		take(t, account)
+		if approvals != 2 {
 			t.Errorf("%d approvals after the token expired", approvals)
 		}
 	})

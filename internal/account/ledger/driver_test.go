@@ -129,7 +129,8 @@ func TestLosingTheLeaseCancelsTheStatementInFlight(t *testing.T) {
 		t.Errorf("the work ended with %v", err)
 	}
 	answer, err := sim.Exec(t.Context(), "SELECT TOKEN FROM HISTMIG_LOCK")
-	if check(t, err); answer.Rows[0][0].Text != "another" {
+	check(t, err)
+	if answer.Rows[0][0].Text != "another" {
 		t.Error("the loser freed the winner's lock")
 	}
 }

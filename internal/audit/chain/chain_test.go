@@ -107,7 +107,8 @@ func TestASnapshotsDayIsNeverSealedAgainAfterTheHead(t *testing.T) {
 func TestAnExpiryEmptiesEveryDayButThoseThatItKeeps(t *testing.T) {
 	var all, kept []DayRecord
 	for date := range days.Date(3 * daysInEntry) {
-		if all = append(all, day(date+1, 2, "all")); date%2 == 0 && date < 2500 {
+		all = append(all, day(date+1, 2, "all"))
+		if date%2 == 0 && date < 2500 {
 			kept = append(kept, day(date+1, 1, "kept"))
 		}
 	}

@@ -91,7 +91,8 @@ func auditCostAt(b *testing.B, times int) (figures []figure) {
 func (a oldAccount) texts(table string) (texts []string) {
 	for _, column := range a.Show("DESCRIBE TABLE "+table, "name", "type") {
 		name, kind, _ := strings.Cut(column, "|")
-		if name = `"` + name + `"`; strings.HasPrefix(kind, "TIMESTAMP") {
+		name = `"` + name + `"`
+		if strings.HasPrefix(kind, "TIMESTAMP") {
 			name = "DATE_PART(EPOCH_MICROSECOND, " + name + ")"
 		}
 		texts = append(texts, "TO_VARCHAR("+name+")")

@@ -112,7 +112,8 @@ func unsetRecipients(s *scratch) finding {
 		if snowflake.IsHidden(err) {
 			continue
 		}
-		if s.must(err); !listed {
+		s.must(err)
+		if !listed {
 			return refuted.because("DESCRIBE of %s has no such row", name)
 		} else if !set {
 			found = confirmed.because("DESCRIBE of %s has the row, with no address", name)

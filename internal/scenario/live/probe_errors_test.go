@@ -86,7 +86,8 @@ func lockTimeout(s *scratch) finding {
 		if statement != update {
 			return
 		}
-		if sent++; sent == 2 {
+		sent++
+		if sent == 2 {
 			s.execIn(holder, "COMMIT")
 		}
 	})

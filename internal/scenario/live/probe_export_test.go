@@ -57,7 +57,9 @@ func (o oddities) roundTrip(stage string) finding {
 		r := o.attempt(command, "--dir", o.local, "--stage", stage, "--json")
 		if r.exitCode() != 0 {
 			return refuted.because("%s", r.complaint())
-		} else if moved = result[export.Result](o.scratch, r); moved.Rows != want {
+		}
+		moved = result[export.Result](o.scratch, r)
+		if moved.Rows != want {
 			return refuted.because("%s took %d rows of %d", command, moved.Rows, want)
 		}
 		o.exec("DELETE FROM %s", o.schema.Object("ODDITIES"))
@@ -120,7 +122,8 @@ func parquetIsRead(s *scratch) finding {
 	o.must(err)
 	defer func() { _ = root.Close() }()
 	checked, err := offline.Check(s.ctx, root, nil, offline.Scope{})
-	if o.must(err); !checked.Intact {
+	o.must(err)
+	if !checked.Intact {
 		return refuted.because("%s", checked.Faults[0].Cause)
 	}
 	return confirmed.because("%d rows in %d files, with 100 MB of text, have their sealed digests",

@@ -91,7 +91,8 @@ func rowsHaveTimes(s *scratch) finding {
 		if timeless > 0 {
 			return refuted.because("%d finished rows of %s have no %s", timeless, a.Name, a.Time)
 		}
-		if total += rows; rows == 0 {
+		total += rows
+		if rows == 0 {
 			unseen = append(unseen, a.Name.String())
 		}
 	}

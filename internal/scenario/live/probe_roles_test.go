@@ -65,7 +65,8 @@ func viewerSeesAll(s *scratch, role sqltext.Ident) finding {
 		if snowflake.IsHidden(err) {
 			return untold.because("%s needs the database role SNOWFLAKE.%s", role, a.Role)
 		}
-		if s.must(err); seen < all {
+		s.must(err)
+		if seen < all {
 			return refuted.because("%s sees %d rows of %s, where %s sees %d", role, seen, a.Name, s.identity.Role, all)
 		}
 		total += seen

@@ -26,7 +26,8 @@ func (s *scratch) define(called sqltext.Ident, wanted task.Definition) (live *ta
 	name := s.schema.Object(called)
 	s.exec("%s", task.DefineSQL(name, wanted))
 	s.with(func(session *snowflake.Session) (err error) {
-		if live, err = task.Find(s.ctx, session, name); err != nil {
+		live, err = task.Find(s.ctx, session, name)
+		if err != nil {
 			return err
 		}
 		return live.ReadParameters(s.ctx, session)

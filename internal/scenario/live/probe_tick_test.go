@@ -29,7 +29,8 @@ func displacedTicks(s *scratch) finding {
 		})
 	}
 	for _, by := range []string{"SUSPEND", "EXECUTE TASK"} {
-		if s.exec("%s", task.ResumeSQL(live.Name)); !comeTo("SCHEDULED") {
+		s.exec("%s", task.ResumeSQL(live.Name))
+		if !comeTo("SCHEDULED") {
 			return untold.because("a started task has the ticks %q, and not one to displace", ticks)
 		}
 		if by == "EXECUTE TASK" {
@@ -39,7 +40,8 @@ func displacedTicks(s *scratch) finding {
 				return refuted.because("after EXECUTE TASK, the ticks are %q", ticks)
 			}
 		}
-		if s.exec("%s", task.SuspendSQL(live.Name)); !comeTo() {
+		s.exec("%s", task.SuspendSQL(live.Name))
+		if !comeTo() {
 			return refuted.because("a minute after %s, a suspended task has the ticks %q", by, ticks)
 		}
 	}

@@ -61,7 +61,8 @@ func newScratch(ctx context.Context, t *testing.T) *scratch {
 		t.Fatalf("there is no account to test: %s\nName one with the SNOWFLAKE_* variables or a connection file (docs/setup.md), "+
 			"with a sign-in that needs no prompt.\nTo try the suite on the stand-in: make build && bin/snowsim --days 30 -- make test-live", cause)
 	}
-	if s.schema.Database, err = sqltext.ParseIdent(connection.Database); err != nil {
+	s.schema.Database, err = sqltext.ParseIdent(connection.Database)
+	if err != nil {
 		t.Fatalf("there is no database for the scratch schema: %v\nSet SNOWFLAKE_DATABASE, or database in the connection's file", err)
 	}
 	s.set, err = migration.Read(migrations.Files, nil)

@@ -91,7 +91,7 @@ func (r *Rig) Show(command string, columns ...string) []string {
 		var cells []string
 		for _, name := range columns {
 			i := slices.IndexFunc(answer.Columns, func(c result.Column) bool { return c.Name == name })
-			cells = append(cells, cellText(answer.Columns[i], row[i]))
+			cells = append(cells, CellText(answer.Columns[i], row[i]))
 		}
 		rows = append(rows, strings.Join(cells, "|"))
 	}
@@ -139,13 +139,14 @@ func (r *Rig) cells(sql string, args ...any) [][]string {
 	rows := make([][]string, len(answer.Rows))
 	for i, row := range answer.Rows {
 		for j, value := range row {
-			rows[i] = append(rows[i], cellText(answer.Columns[j], value))
+			rows[i] = append(rows[i], CellText(answer.Columns[j], value))
 		}
 	}
 	return rows
 }
 
-func cellText(column result.Column, value result.Value) string {
+// CellText is a value as Rows and Show give it.
+func CellText(column result.Column, value result.Value) string {
 	if value.Null {
 		return "NULL"
 	}

@@ -32,7 +32,8 @@ func (p *parser) show() Statement {
 		p.accept("ROOT", "ONLY")
 	}
 	if p.accept("LIMIT") {
-		if s.Limit = p.integer(); p.accept("FROM") {
+		s.Limit = p.integer()
+		if p.accept("FROM") {
 			s.From = p.stringLiteral()
 		}
 	}
@@ -103,7 +104,8 @@ func (p *parser) grant(revoke bool) Statement {
 	p.accept("ROLE")
 	s.Role = p.nameOf(RoleKind).Last()
 	if s.Privileges[0] == "OWNERSHIP" {
-		if s.CurrentGrants = p.acceptOne("COPY", "REVOKE"); s.CurrentGrants != "" {
+		s.CurrentGrants = p.acceptOne("COPY", "REVOKE")
+		if s.CurrentGrants != "" {
 			p.expect("CURRENT", "GRANTS")
 		}
 	} else if !revoke && s.Future == "" {

@@ -7,7 +7,8 @@ func (p *parser) call() Expr {
 	c := &Call{Name: t.text, Pos: t.pos}
 	p.expect("(")
 	c.Distinct = p.accept("DISTINCT")
-	if c.Star = !c.Distinct && p.accept("*"); c.Name == "POSITION" {
+	c.Star = !c.Distinct && p.accept("*")
+	if c.Name == "POSITION" {
 		c.Args = p.positionArguments()
 	} else if !c.Star && !p.at(")") {
 		c.Args = commaSeparated(p, p.expr)

@@ -187,7 +187,8 @@ func (p *parser) createView(c Creation, first token) Statement {
 
 func (p *parser) createTable(c Creation) Statement {
 	s := &CreateTable{Creation: c}
-	if s.Clone = p.accept("CLONE"); s.Clone || p.accept("LIKE") {
+	s.Clone = p.accept("CLONE")
+	if s.Clone || p.accept("LIKE") {
 		s.Like = p.objectName()
 	} else if p.at("(") {
 		s.Columns = p.tableElements()

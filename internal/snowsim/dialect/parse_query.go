@@ -113,7 +113,8 @@ func (p *parser) queryOperand() QueryBody {
 		s.From = p.sources()
 	}
 	s.Where = p.clause("WHERE")
-	if s.GroupByAll = p.accept("GROUP", "BY", "ALL"); !s.GroupByAll && p.accept("GROUP", "BY") {
+	s.GroupByAll = p.accept("GROUP", "BY", "ALL")
+	if !s.GroupByAll && p.accept("GROUP", "BY") {
 		s.GroupBy = commaSeparated(p, p.expr)
 	}
 	s.Having = p.clause("HAVING")
@@ -229,7 +230,8 @@ func (p *parser) table() *Table {
 	default:
 		t.Name = p.objectName()
 	}
-	if t.Alias = p.alias(notTableWords); t.Alias != "" && p.at("(") {
+	t.Alias = p.alias(notTableWords)
+	if t.Alias != "" && p.at("(") {
 		t.Columns = p.columnNames()
 	}
 	return t

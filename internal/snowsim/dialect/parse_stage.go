@@ -69,11 +69,13 @@ func (p *parser) location() Location {
 }
 
 func (p *parser) copyInto() Statement {
-	if p.expect("INTO"); !p.atLocation() {
+	p.expect("INTO")
+	if !p.atLocation() {
 		return p.load()
 	}
 	s := &Unload{To: p.location()}
-	if p.expect("FROM"); p.at("(") {
+	p.expect("FROM")
+	if p.at("(") {
 		s.Query = p.subquery()
 	} else {
 		s.Query = &Query{Body: &Select{Items: []SelectItem{{}}, From: &Table{Name: p.objectName()}}, Limit: -1}
@@ -95,7 +97,8 @@ func (p *parser) load() Statement {
 	if p.at("(") {
 		s.Insert.Columns = parenthesized(p, p.targetColumn)
 	}
-	if p.expect("FROM"); p.accept("(", "SELECT") {
+	p.expect("FROM")
+	if p.accept("(", "SELECT") {
 		selection.Items = commaSeparated(p,
 			func() SelectItem { return SelectItem{Expr: p.expr(), Alias: p.alias(notColumnWords)} })
 		p.expect("FROM")

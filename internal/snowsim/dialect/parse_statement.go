@@ -181,7 +181,8 @@ func (p *parser) mergeClause() MergeClause {
 	c := MergeClause{Condition: p.clause("AND")}
 	p.expect("THEN")
 	if matched {
-		if c.Action = p.expectOne("UPDATE", "DELETE"); c.Action == "UPDATE" {
+		c.Action = p.expectOne("UPDATE", "DELETE")
+		if c.Action == "UPDATE" {
 			c.Set = p.assignments()
 		}
 		return c

@@ -160,7 +160,8 @@ func (p *parser) unexpected() {
 // nest bounds recursion, since a stack overflow would end the whole process. Call what it returns on the way out.
 func (p *parser) nest() func() {
 	const maxDepth = 500
-	if p.depth++; p.depth > maxDepth {
+	p.depth++
+	if p.depth > maxDepth {
 		p.unexpected()
 	}
 	return func() { p.depth-- }

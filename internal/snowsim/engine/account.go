@@ -85,7 +85,8 @@ func Open(options Options) (*Account, error) {
 	}
 	system := a.housekeeping(a.open).session
 	_, err = system.run(a.open, "", createOutbox)
-	if system.Close(); err != nil {
+	system.Close()
+	if err != nil {
 		return nil, errors.Join(fmt.Errorf("create the outbox: %w", err), a.Close())
 	}
 	return a, nil

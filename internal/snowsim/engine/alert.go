@@ -96,7 +96,8 @@ func (x *execution) setAlertProperties(s *dialect.Alter) (*result.Result, error)
 		return nil, err
 	}
 	return orDone(x.onTask(s.Target, access.Ownership, func(target tasks.Target) (*result.Result, error) {
-		if target.Check = x.checkAlertOwner; s.Set != nil {
+		target.Check = x.checkAlertOwner
+		if s.Set != nil {
 			return x.scheduler.Set(target, properties)
 		}
 		var names []string

@@ -167,7 +167,8 @@ func (x *execution) createView(s *dialect.CreateView) (*result.Result, error) {
 	for _, name := range s.Columns {
 		declared = append(declared, dialect.ColumnDefinition{Name: name})
 	}
-	if declared, err = columnsFrom(r, declared); err != nil {
+	declared, err = columnsFrom(r, declared)
+	if err != nil {
 		return nil, err
 	}
 	for _, d := range declared {

@@ -149,7 +149,8 @@ func (x *execution) update(s *dialect.Update) (*result.Result, error) {
 	}
 	var repeated int64
 	if c.Repeated != "" {
-		if repeated, err = x.count(c.Repeated); err != nil {
+		repeated, err = x.count(c.Repeated)
+		if err != nil {
 			return nil, err
 		}
 	}

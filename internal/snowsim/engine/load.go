@@ -82,7 +82,8 @@ func filesToLoad(p place, options copyOptions) (names []string, err error) {
 		return nil, compileError(1008, "22023", "FILES takes at most %d names", mostFilesNamed)
 	}
 	for _, file := range named.List {
-		if names = append(names, p.prefix+file.Value); !fs.ValidPath(p.prefix + file.Value) {
+		names = append(names, p.prefix+file.Value)
+		if !fs.ValidPath(p.prefix + file.Value) {
 			return nil, result.Errorf(100112, "22000", "Remote file '%s' was not found.", p.shown+p.prefix+file.Value)
 		}
 	}

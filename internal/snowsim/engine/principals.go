@@ -63,11 +63,13 @@ func (x *execution) setUserProperties(u *access.User, properties []dialect.Prope
 		case "DISABLED":
 			u.Disabled = name == "TRUE"
 		case "TYPE":
-			if u.Type = access.UserType(name); name != "" && u.Type != access.Person && u.Type != access.Service {
+			u.Type = access.UserType(name)
+			if name != "" && u.Type != access.Person && u.Type != access.Service {
 				err = params.InvalidValue(p.Name, p.Value)
 			}
 		case "RSA_PUBLIC_KEY":
-			if u.PublicKey = nil; p.Value != "" {
+			u.PublicKey = nil
+			if p.Value != "" {
 				u.PublicKey, err = access.ParsePublicKey(p.Value)
 			}
 		case "WORKLOAD_IDENTITY":
@@ -155,7 +157,8 @@ func (x *execution) addToken(s *dialect.AddToken) (*result.Result, error) {
 		switch p.Name {
 		case "COMMENT", "ROLE_RESTRICTION", "MINS_TO_BYPASS_NETWORK_POLICY_REQUIREMENT":
 		case "DAYS_TO_EXPIRY":
-			if days, err = strconv.Atoi(p.Value); err != nil || days < 1 || days > 365 {
+			days, err = strconv.Atoi(p.Value)
+			if err != nil || days < 1 || days > 365 {
 				return nil, params.InvalidValue(p.Name, p.Value)
 			}
 		default:

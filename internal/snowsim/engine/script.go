@@ -103,7 +103,8 @@ func (x *execution) step(step dialect.Step) (returned *translate.Constant, err e
 		err = x.assign(s.Name, s.Value, step.Pos)
 	case *dialect.Return:
 		var values []translate.Constant
-		if values, err = x.evaluate(x.scriptEnv(), s.Value); err == nil {
+		values, err = x.evaluate(x.scriptEnv(), s.Value)
+		if err == nil {
 			returned = &values[0]
 		}
 	default:

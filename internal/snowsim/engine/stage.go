@@ -87,7 +87,8 @@ func readCopyOptions(given []dialect.Property, allowed string, formats map[strin
 	options := copyOptions{}
 	take := func(properties []dialect.Property, names string) error {
 		for _, p := range properties {
-			if options[p.Name] = p; !slices.Contains(strings.Fields(names), p.Name) {
+			options[p.Name] = p
+			if !slices.Contains(strings.Fields(names), p.Name) {
 				return compileError(1008, "22023", "invalid parameter '%s'", p.Name)
 			}
 		}

@@ -64,10 +64,12 @@ func (x *execution) layOut(e *entry, s *dialect.CreateTable) (fill string, err e
 			definitions = append(definitions, c.ColumnDefinition)
 		}
 	case s.Query != nil:
-		if source, err = x.env().Query(s.Query); err != nil {
+		source, err = x.env().Query(s.Query)
+		if err != nil {
 			return "", err
 		}
-		if definitions, err = columnsFrom(source, definitions); err != nil {
+		definitions, err = columnsFrom(source, definitions)
+		if err != nil {
 			return "", err
 		}
 	}

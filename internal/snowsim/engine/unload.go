@@ -31,7 +31,8 @@ type unloading struct {
 }
 
 func (x *execution) planUnload(s *dialect.Unload) (u unloading, err error) {
-	if u.place, err = x.place(s.To, access.Write); err != nil {
+	u.place, err = x.place(s.To, access.Write)
+	if err != nil {
 		return u, err
 	}
 	u.copyOptions, err = readCopyOptions(s.Options, "OVERWRITE SINGLE MAX_FILE_SIZE INCLUDE_QUERY_ID DETAILED_OUTPUT",
@@ -92,7 +93,8 @@ func (x *execution) unload(s *dialect.Unload) (*result.Result, error) {
 		return nil, err
 	}
 	source, err := x.env().Query(s.Query)
-	if x.needsWarehouse = true; cmp.Or(err, x.checkWarehouse()) != nil {
+	x.needsWarehouse = true
+	if cmp.Or(err, x.checkWarehouse()) != nil {
 		return nil, cmp.Or(err, x.checkWarehouse())
 	}
 	if err := translate.CheckUnloadable(source.Columns, u.word("TYPE") == "JSON", s.Header); err != nil {
@@ -111,7 +113,8 @@ func (x *execution) unload(s *dialect.Unload) (*result.Result, error) {
 	size, items := measures[0], translate.Unloaded(source.Columns, measures[1:], s.Header)
 	files := max(size/u.maxSize+1, min(rows/rowsInParallel+1, 2))
 	if u.on("SINGLE") {
-		if files = 1; size > u.maxSize {
+		files = 1
+		if size > u.maxSize {
 			return nil, result.Errorf(100083, "22000", "Max file size (%d) exceeded for unload single file mode.",
 				u.maxSize)
 		}

@@ -72,7 +72,8 @@ func (s *Server) login(c *call) reply {
 		r.User, r.Role, r.Warehouse = request.Name, login.Role, login.Warehouse
 		r.Authenticator, r.Parameters = request.Authenticator, slices.Clone(login.Parameters)
 	})
-	if login.User, err = s.authenticate(request); err != nil {
+	login.User, err = s.authenticate(request)
+	if err != nil {
 		return refusal(err)
 	}
 	return s.connect(c, login)

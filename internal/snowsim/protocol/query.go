@@ -136,7 +136,8 @@ func (q queryRequest) unsupported() string {
 func (sess *session) statement(requestID string) (st *statement, seen bool) {
 	sess.mu.Lock()
 	defer sess.mu.Unlock()
-	if st, seen = sess.statements[requestID]; !seen {
+	st, seen = sess.statements[requestID]
+	if !seen {
 		st = &statement{queryID: "01" + uuid.NewString()[2:], admitted: make(chan struct{})}
 		st.ctx, st.cancel = context.WithCancel(sess.ctx)
 		sess.statements[requestID] = st
@@ -153,7 +154,8 @@ func (sess *session) answer(st *statement, work func() reply) reply {
 		sess.mu.Lock()
 		defer sess.mu.Unlock()
 		st.answer = first
-		if sess.answered = append(sess.answered, st); len(sess.answered) > keptAnswers {
+		sess.answered = append(sess.answered, st)
+		if len(sess.answered) > keptAnswers {
 			sess.answered[0].answer = nil
 			sess.answered = sess.answered[1:]
 		}

@@ -34,7 +34,8 @@ func parseCron(fields []string, zone *time.Location) (*cron, bool) {
 	valid := field{0, 59, ""}.parse(fields[0], &c.minutes) &&
 		field{0, 23, ""}.parse(fields[1], &c.hours) &&
 		field{1, 12, "JAN FEB MAR APR MAY JUN JUL AUG SEP OCT NOV DEC"}.parse(strings.ToUpper(fields[3]), &c.months)
-	if c.lastDay = days == "L"; !c.lastDay {
+	c.lastDay = days == "L"
+	if !c.lastDay {
 		valid = valid && field{1, 31, ""}.parse(days, &c.days)
 	}
 	if name, last := strings.CutSuffix(weekdays, "L"); last {

@@ -91,7 +91,8 @@ func (d *Definition) setOne(p Property) (err error) {
 		if !valid {
 			return params.InvalidValue(p.Name, p.Value)
 		}
-		if *slot = value; p.Name == "SCHEDULE" {
+		*slot = value
+		if p.Name == "SCHEDULE" {
 			d.ticks, err = parseSchedule(value)
 		}
 		return err
@@ -153,7 +154,10 @@ func (d *Definition) unset(names []string) (err error) {
 	for _, name := range names {
 		if slot := d.slot(strings.ToUpper(name)); slot != nil {
 			*slot = ""
-		} else if d.Parameters, err = d.Parameters.Unset(name); err != nil {
+			continue
+		}
+		d.Parameters, err = d.Parameters.Unset(name)
+		if err != nil {
 			return invalidProperty(name)
 		}
 	}

@@ -31,7 +31,8 @@ func (s *Scheduler) Execute(ctx context.Context, target Target, request Request)
 	}
 	var asked Run
 	_, err := s.alter(Target{Name: target.Name, Check: target.Check}, func(e *entry) (err error) {
-		if asked, err = s.request(e, request); err == nil {
+		asked, err = s.request(e, request)
+		if err == nil {
 			pending := asked
 			e.pending, e.dueAt = &pending, asked.ScheduledTime.Add(startDelay)
 		}

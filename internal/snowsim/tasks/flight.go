@@ -86,7 +86,8 @@ func (s *Scheduler) interrupt(f *flight, why error) {
 	if f.stopped != nil {
 		return
 	}
-	if f.stopped = why; f.stop == nil {
+	f.stopped = why
+	if f.stop == nil {
 		s.land(f, why)
 	} else {
 		f.stop(why)

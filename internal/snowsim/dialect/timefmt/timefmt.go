@@ -99,7 +99,8 @@ func (r *reader) detect() {
 	if r.skip(".") {
 		r.readAll("FF")
 	}
-	if r.skip(" "); r.rest != "" {
+	r.skip(" ")
+	if r.rest != "" {
 		r.readAll("TZH")
 	}
 	if r.skip(":") || r.rest != "" {

@@ -12,7 +12,8 @@ import (
 const maxDepth = 2000
 
 func (t *translator) expr(x dialect.Expr, s *scope) value {
-	if t.depth++; t.depth > maxDepth {
+	t.depth++
+	if t.depth > maxDepth {
 		panic(unsupported("expressions over %d levels deep", maxDepth))
 	}
 	v := t.bind(x, s)
@@ -89,7 +90,8 @@ func (t *translator) unary(op string, v value) value {
 	case "IS NULL":
 		return of(result.Boolean, "(%s IS NULL)", v)
 	}
-	if v = t.number(v); op == "+" {
+	v = t.number(v)
+	if op == "+" {
 		return v
 	}
 	if v.literal != nil && !strings.HasPrefix(*v.literal, "-") {

@@ -69,7 +69,8 @@ func findField(fields []field, ref *dialect.ColumnRef) int {
 		if !f.in(ref.Table) {
 			continue
 		}
-		if position++; position != ref.Position && f.name != ref.Column {
+		position++
+		if position != ref.Position && f.name != ref.Column {
 			continue
 		}
 		if found >= 0 {

@@ -26,7 +26,8 @@ func (t *translator) selection(sel *dialect.Select, order []dialect.OrderItem, p
 		clauses += " WHERE " + t.filter(sel.Where, s, "WHERE")
 	}
 	correlated, filtered := s.outer, clauses
-	if t.groupBy(sel, s); len(s.keys) > 0 {
+	t.groupBy(sel, s)
+	if len(s.keys) > 0 {
 		clauses += " GROUP BY " + strings.Join(s.keys, ", ")
 	}
 	if sel.Having != nil {
@@ -218,7 +219,8 @@ func (t *translator) filter(x dialect.Expr, s *scope, clause string) string {
 	}
 	if mixed {
 		for _, side := range equalitySides(x) {
-			if _, mixed = t.mixesScopes(side, s); mixed {
+			_, mixed = t.mixesScopes(side, s)
+			if mixed {
 				break
 			}
 		}

@@ -103,7 +103,8 @@ type member struct {
 func (m member) of(table string) value {
 	text := table + m.stored
 	v := of(result.Variant, "%s", text)
-	if v.plain = text; m.isString {
+	v.plain = text
+	if m.isString {
 		v.sql = "CAST(to_json(" + text + ") AS VARCHAR)"
 	}
 	return v

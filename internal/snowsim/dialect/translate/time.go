@@ -227,7 +227,8 @@ func (t *translator) formatOffset(v value, elements []timefmt.Element) (sql stri
 	}
 	hours := fmt.Sprintf("(CASE WHEN %[1]s < 0 THEN '-' ELSE '+' END || lpad(CAST(abs(%[1]s) // 3600000000 AS VARCHAR), 2, '0'))", offset)
 	var separator string
-	if used = 1; len(elements) > 1 && elements[1].Literal == ":" {
+	used = 1
+	if len(elements) > 1 && elements[1].Literal == ":" {
 		separator, used = ":", 2
 	}
 	if len(elements) <= used || elements[used].Field != "TZM" {

@@ -62,7 +62,8 @@ func timeParser(half func(time.Time) time.Time) duckdb.RowExecutorFn {
 		zone, known := zones.Load(args[2])
 		if !known {
 			var err error
-			if zone, err = time.LoadLocation(args[2].(string)); err != nil {
+			zone, err = time.LoadLocation(args[2].(string))
+			if err != nil {
 				return nil, err
 			}
 			zones.Store(args[2], zone)

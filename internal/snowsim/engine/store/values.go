@@ -50,7 +50,8 @@ func (c *cell) Scan(source any) error {
 		wall, _ := v["wall"].(time.Time)
 		c.Time = instant.In(time.FixedZone("", int(wall.Sub(instant).Seconds())))
 	case float64:
-		if c.Real = v; c.Kind != result.Real {
+		c.Real = v
+		if c.Kind != result.Real {
 			return fmt.Errorf("a %s was worked out in floating point", c.Type)
 		}
 	case int32:
