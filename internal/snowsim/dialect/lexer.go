@@ -122,9 +122,9 @@ func scan(s string) (kind tokenKind, text string, size int) {
 		size = span(s, 1, isDigit)
 		return positionToken, s[1:size], size
 	}
-	for _, symbol := range []string{"::", ":=", "=>", "<=", ">=", "<>", "!=", "||"} {
+	for _, symbol := range []string{"->>", "::", ":=", "=>", "<=", ">=", "<>", "!=", "||"} {
 		if strings.HasPrefix(s, symbol) {
-			return symbolToken, symbol, 2
+			return symbolToken, symbol, len(symbol)
 		}
 	}
 	_, size = utf8.DecodeRuneInString(s)

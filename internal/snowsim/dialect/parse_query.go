@@ -221,6 +221,8 @@ func (p *parser) table() *Table {
 		t.Query = p.subquery()
 	case p.accept("LATERAL", "FLATTEN"):
 		t.Name, t.Function, t.Args = Name{"FLATTEN"}, true, parenthesized(p, p.argument)
+	case p.peek().kind == positionToken:
+		t.Name, t.Function = Name{"$" + p.next().text}, true
 	case p.accept("TABLE", "("):
 		t.Name, t.Function = p.dottedName(), true
 		if !p.accept("(", ")") {

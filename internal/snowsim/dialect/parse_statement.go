@@ -1,5 +1,18 @@
 package dialect
 
+// pipe reads a statement, and any that follow it after ->>.
+func (p *parser) pipe() Statement {
+	var steps []Step
+	for len(steps) == 0 || p.accept("->>") {
+		pos := p.peek().pos
+		steps = append(steps, Step{Statement: p.statement(), Pos: pos})
+	}
+	if len(steps) == 1 {
+		return steps[0].Statement
+	}
+	return &Pipe{Steps: steps}
+}
+
 func (p *parser) statement() Statement {
 	defer p.nest()()
 	if p.at("SELECT") || p.at("WITH") || p.at("(") {

@@ -47,7 +47,7 @@ func (p *parser) script() (statements []Statement, texts []string) {
 			continue
 		}
 		start := p.peek().start
-		statements = append(statements, p.statement())
+		statements = append(statements, p.pipe())
 		texts = append(texts, p.src[start:p.peek().start])
 		if !p.at(";") {
 			p.expectEnd()

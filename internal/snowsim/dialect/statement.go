@@ -179,6 +179,12 @@ type ExecuteImmediate struct {
 	SQL Expr
 }
 
+// Pipe is statements joined by ->>. In a FROM clause, $n is a table function that gives the nth result back.
+type Pipe struct {
+	statement
+	Steps []Step
+}
+
 // Block is a Snowflake Scripting block. Its DECLARE section is parsed into leading *Let steps.
 type Block struct {
 	statement

@@ -27,6 +27,8 @@ type execution struct {
 	variables map[string]translate.Constant
 	// exceptions are those that the enclosing blocks declare.
 	exceptions map[string]*dialect.Exception
+	// piped has the results of the statements before this one in a pipe, under $1, $2 and so on.
+	piped map[string]*result.Result
 	// depth counts the views and the EXECUTE IMMEDIATEs that enclose this.
 	depth int
 	// checking is set while a view's query is bound only to be checked: it must have no effect.
@@ -65,6 +67,8 @@ func (x *execution) execute(statement dialect.Statement) (*result.Result, error)
 		return x.transaction(s)
 	case *dialect.Block:
 		return x.block(s)
+	case *dialect.Pipe:
+		return x.pipe(s)
 	case *dialect.ExecuteImmediate:
 		return x.executeImmediate(s)
 	case *dialect.Use:

@@ -29,6 +29,9 @@ func (x *execution) tableFunction(name dialect.Name, args []dialect.Argument) (t
 	if slices.Equal(name, dialect.Name{"RESULT_SCAN"}) {
 		return x.resultScan(args)
 	}
+	if earlier, ok := x.piped[name.Last()]; ok && len(name) == 1 {
+		return scanned(earlier), nil
+	}
 	unknown := compileError(2143, "42601", "Unknown table function %s", name)
 	if len(name) < 2 || name[len(name)-2] != informationSchema {
 		return translate.Relation{}, unknown

@@ -3,6 +3,7 @@
 package engine
 
 import (
+	"fmt"
 	"slices"
 
 	"histmig/internal/snowsim/dialect"
@@ -44,10 +45,32 @@ func (x *execution) resultScan(args []dialect.Argument) (translate.Relation, err
 	if found < 0 {
 		return translate.Relation{}, refusal
 	}
+	return scanned(kept[found].Result), nil
+}
+
+func scanned(answer *result.Result) translate.Relation {
 	var columns []translate.Column
-	for _, c := range kept[found].Columns {
+	for _, c := range answer.Columns {
 		t := dialect.Type{Kind: c.Type, Precision: c.Precision, Scale: c.Scale, Length: c.Length}
 		columns = append(columns, newColumn(c.Name, t))
 	}
-	return translate.Rows(columns, kept[found].Rows), nil
+	return translate.Rows(columns, answer.Rows)
+}
+
+// pipe runs its statements as a block would, and answers with the result of the last.
+func (x *execution) pipe(p *dialect.Pipe) (*result.Result, error) {
+	var answers []*result.Result
+	for _, step := range p.Steps {
+		inner := x.nested(nil)
+		inner.piped = map[string]*result.Result{}
+		for i, earlier := range answers {
+			inner.piped[fmt.Sprint("$", len(answers)-i)] = earlier
+		}
+		answer, err := inner.execute(step.Statement)
+		if err != nil {
+			return nil, uncaught("STATEMENT_ERROR", step.Pos, err)
+		}
+		answers = append(answers, answer)
+	}
+	return answers[len(answers)-1], nil
 }

@@ -96,3 +96,13 @@ BEGIN
     RAISE undeclared;
   END
 => error: 000904
+
+-- In a pipe, $n counts back from its own statement. The last result is the answer, and an error ends the chain.
+SELECT 1 AS a ->> SELECT 20 AS a ->> SELECT (SELECT a FROM $2) - (SELECT a FROM $1)
+=> -19
+SHOW COLUMNS IN TABLE t ->> SELECT "column_name" FROM $1 WHERE "column_name" <> 'AT'
+=> N
+SHOW COLUMNS IN TABLE missing ->> SELECT 1
+=> error: 002003
+SELECT 1 ->> SELECT * FROM $2
+=> error: 002143
