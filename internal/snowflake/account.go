@@ -2,6 +2,7 @@
 package snowflake
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"sync"
@@ -120,6 +121,30 @@ func (a *Account) Together(ctx context.Context, jobs ...Job) error {
 		group.Go(func() error { return a.With(ctx, func(s *Session) error { return job(ctx, s) }) })
 	}
 	return group.Wait()
+}
+
+// WhileSigningIn runs a job, and meanwhile signs in until that many sessions are ready for the jobs that follow.
+func (a *Account) WhileSigningIn(ctx context.Context, sessions int, job Job) error {
+	return a.With(ctx, func(s *Session) error {
+		if a.login.Interactive() {
+			return job(ctx, s)
+		}
+		others := make([]*Session, sessions-1)
+		var group errgroup.Group
+		for i := range others {
+			group.Go(func() (err error) {
+				others[i], err = a.Take(ctx)
+				return err
+			})
+		}
+		err := cmp.Or(job(ctx, s), group.Wait())
+		for _, other := range others {
+			if other != nil {
+				a.keepIdle(other)
+			}
+		}
+		return err
+	})
 }
 
 // Identity is what a session has really been given, and the time on Snowflake's clock.

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -27,6 +28,12 @@ func (r Record) Text(column string) string {
 	return r.cells[i].String
 }
 
+// Time returns a cell that holds a time. It is zero where Text is empty.
+func (r Record) Time(column string) time.Time {
+	t, _ := time.Parse(time.RFC3339Nano, r.Text(column)) // this is how database/sql writes one
+	return t
+}
+
 // Show runs a SHOW command and calls each for every row.
 func (s *Session) Show(ctx context.Context, command string, each func(Record) error) error {
 	return s.Query(ctx, command, func(row Row) error {
@@ -44,6 +51,50 @@ func (s *Session) Show(ctx context.Context, command string, each func(Record) er
 		}
 		return each(record)
 	})
+}
+
+// mostPiped keeps the result of one pipe well below the size from which it would come in chunks.
+const mostPiped = 20
+
+// ShowEach runs SHOW commands of one kind, many in a round trip, and tells each which command a row is of. It passes
+// over a command whose object is gone or hidden. each is sure of only those columns, and of the rows that meet the
+// condition, in no order. It needs a warehouse.
+func ShowEach(
+	ctx context.Context, s Reader, commands []string, columns, condition string, each func(int, Record) error,
+) error {
+	for first := 0; first < len(commands); first += mostPiped {
+		batch := commands[first:min(first+mostPiped, len(commands))]
+		selects := make([]string, len(batch))
+		for i := range batch {
+			selects[i] = fmt.Sprintf(`SELECT %d AS "command", %s FROM $%d WHERE %s`,
+				first+i, columns, len(batch)-i, condition)
+		}
+		pipe := strings.Join(batch, "\n->> ") + "\n->> " + strings.Join(selects, "\n  UNION ALL ")
+		err := s.Show(ctx, pipe, func(r Record) error {
+			command, err := strconv.Atoi(r.Text("command"))
+			if err != nil {
+				return err
+			}
+			return each(command, r)
+		})
+		if IsHidden(err) { // it has ended the pipe, and does not say where
+			err = showOneByOne(ctx, s, batch, func(i int, r Record) error { return each(first+i, r) })
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func showOneByOne(ctx context.Context, s Reader, commands []string, each func(int, Record) error) error {
+	for i, command := range commands {
+		err := s.Show(ctx, command, func(r Record) error { return each(i, r) })
+		if err != nil && !IsHidden(err) {
+			return err
+		}
+	}
+	return nil
 }
 
 // Relation is a table or a view.
@@ -73,14 +124,12 @@ func (s *Session) Relations(ctx context.Context, schema sqltext.Schema) (Relatio
 	found := Relations{}
 	err := s.Show(ctx, "SHOW OBJECTS IN SCHEMA "+schema.String(), func(r Record) error {
 		name := sqltext.Ident(r.Text("name"))
-		// This is how database/sql writes a time. It stays zero if it is not shown.
-		created, _ := time.Parse(time.RFC3339Nano, r.Text("created_on"))
 		found[name] = Relation{
 			Name:    name,
 			Kind:    strings.ToLower(r.Text("kind")),
 			Comment: r.Text("comment"),
 			Owner:   sqltext.Ident(r.Text("owner")),
-			Created: created,
+			Created: r.Time("created_on"),
 			Empty:   r.Text("rows") == "0",
 		}
 		return nil
@@ -108,6 +157,21 @@ type Shapes map[sqltext.Ident]sqltext.Columns
 // SchemaColumns lists the columns of all that the role can see in a schema. It is empty if SHOW cut its list short.
 func (s *Session) SchemaColumns(ctx context.Context, schema sqltext.Schema) (Shapes, error) {
 	return s.columns(ctx, "SHOW COLUMNS IN SCHEMA "+schema.String())
+}
+
+// ColumnsOfEach lists the columns of those of the tables that the role can see, in no order.
+func (s *Session) ColumnsOfEach(ctx context.Context, schema sqltext.Schema, tables []sqltext.Ident) (Shapes, error) {
+	var commands []string
+	for _, table := range tables {
+		commands = append(commands, "SHOW COLUMNS IN TABLE "+schema.Object(table).String())
+	}
+	shapes := Shapes{}
+	err := ShowEach(ctx, s, commands, `"column_name", "data_type"`, "TRUE", func(i int, r Record) error {
+		column, err := shownColumn(r)
+		shapes[tables[i]] = append(shapes[tables[i]], column)
+		return err
+	})
+	return shapes, err
 }
 
 // ViewColumns lists a view's columns. Unlike SELECT *, it needs no warehouse.

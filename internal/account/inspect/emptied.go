@@ -20,7 +20,7 @@ const codeNoSuchColumn = 904
 const hadRowsSQL = `(SELECT COUNT(*) FROM (SELECT 1 AS FOUND FROM %s WHERE %s >= %s AND %[2]s < %[4]s LIMIT 1))`
 
 // noteEmptied tells the empty archives that were emptied from those of a quiet account, in one round trip.
-func (l *look) noteEmptied(ctx context.Context, account *snowflake.Account, empty []migration.Archive) error {
+func (l *look) noteEmptied(ctx context.Context, empty []migration.Archive) error {
 	var jobs []snowflake.Job
 	var queries []string
 	var into []any
@@ -47,7 +47,7 @@ func (l *look) noteEmptied(ctx context.Context, account *snowflake.Account, empt
 			return s.QueryRow(ctx, "SELECT\n  "+strings.Join(queries, ",\n  "), into...)
 		})
 	}
-	err := account.Together(ctx, jobs...)
+	err := l.account.Together(ctx, jobs...)
 	for i, a := range empty {
 		found := l.Archives[a.Name]
 		found.Emptied = had[i]

@@ -1,10 +1,10 @@
 package inspect
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"histmig/internal/account/grant"
@@ -37,46 +37,64 @@ func (site Site) Look(ctx context.Context) (*State, error) {
 	return s, err
 }
 
-// look holds what is read on the way to a State.
-type look struct {
-	*State
-	tables    snowflake.Shapes
-	histories task.Histories
-}
-
 // LookAgain is Look without the saying. It returns the identity also when it fails after signing in.
 func (site Site) LookAgain(ctx context.Context) (*State, error) {
-	l := &look{State: &State{Scope: site.Scope, Archives: map[sqltext.Ident]ArchiveState{}}}
+	l := &look{State: &State{Scope: site.Scope, Archives: map[sqltext.Ident]ArchiveState{}}, account: site.Account}
 	if err := site.Account.SignIn(ctx); err != nil {
 		return l.State, err
 	}
-	err := site.Account.Together(ctx, l.listings()...)
+	if err := l.read(ctx); err != nil {
+		return l.State, err
+	}
+	if err := cmp.Or(l.checkEnvironment(), l.UseTracks()); err != nil {
+		return l.State, err
+	}
+	empty := l.noteArchives()
+	if l.sources != nil {
+		if err := site.ReadSources(ctx, l.State); err != nil {
+			return l.State, err
+		}
+	}
+	return l.State, l.noteEmptied(ctx, empty)
+}
+
+// look holds what is read on the way to a State.
+type look struct {
+	*State
+	account   *snowflake.Account
+	tables    snowflake.Shapes
+	unordered bool // whether the columns of tables are in no order
+	histories task.Histories
+}
+
+// read starts with the tables and views, which say what else there is to read.
+func (l *look) read(ctx context.Context) error {
+	err := l.account.WhileSigningIn(ctx, lookSessions, func(ctx context.Context, s *snowflake.Session) (err error) {
+		l.Relations, err = s.Relations(ctx, l.Schema)
+		return err
+	})
+	schemaIsHidden := snowflake.IsHidden(err)
+	if err != nil && !schemaIsHidden {
+		return err
+	}
+	err = cmp.Or(err, ledger.Check(l.Schema, l.Relations))
+	if err == nil {
+		err = l.readInRounds(ctx)
+	} else if err := l.account.Together(ctx, l.readIdentity); err != nil {
+		return err
+	}
 	switch {
 	case l.Account != "" && l.Warehouse == "":
-		return l.State, AccessError{l.noWarehouse()}
-	case snowflake.IsHidden(err):
-		return l.State, AccessError{fmt.Errorf("schema %s does not exist, or role %s may not use it: %w\n"+
+		return AccessError{l.noWarehouse()}
+	case schemaIsHidden:
+		return AccessError{fmt.Errorf("schema %s does not exist, or role %s may not use it: %w\n"+
 			"Check --database and --schema. An administrator creates and opens it with the script from: histmig grants",
 			l.Schema, l.Role, err)}
-	case err != nil:
-		return l.State, err
-	}
-	if err := ledger.Check(l.Schema, l.Relations); err != nil {
-		return l.State, err
-	}
-	if err := site.Account.Together(ctx, l.details()...); snowflake.IsHidden(err) {
-		return l.State, fmt.Errorf("role %s cannot read all that histmig keeps in %s: %w\n"+
+	case snowflake.IsHidden(err):
+		return fmt.Errorf("role %s cannot read all that histmig keeps in %s: %w\n"+
 			"Use a role from: histmig grants", l.Role, l.Schema, err)
-	} else if err != nil {
-		return l.State, err
 	}
-	if err := l.checkEnvironment(); err != nil {
-		return l.State, err
-	}
-	if err := l.UseTracks(); err != nil {
-		return l.State, err
-	}
-	return l.State, l.archives(ctx, site)
+	return err
 }
 
 func (l *look) noWarehouse() error {
@@ -90,156 +108,36 @@ func (l *look) noWarehouse() error {
 		grant.Warehouse("WAREHOUSE_NAME").To(l.Role))
 }
 
-// listings returns the reads that depend on nothing.
-func (l *look) listings() []snowflake.Job {
-	return []snowflake.Job{
-		func(ctx context.Context, s *snowflake.Session) (err error) {
-			l.Identity, err = s.Identity(ctx)
-			return err
-		},
-		func(ctx context.Context, s *snowflake.Session) (err error) {
-			l.Relations, err = s.Relations(ctx, l.Schema)
-			return err
-		},
-		func(ctx context.Context, s *snowflake.Session) (err error) {
-			l.Tasks, err = task.List(ctx, s, l.Schema)
-			return err
-		},
-		func(ctx context.Context, s *snowflake.Session) (err error) {
-			l.Alert, err = task.FindAlert(ctx, s, l.Schema)
-			return err
-		},
-		func(ctx context.Context, s *snowflake.Session) (err error) {
-			l.Views, err = s.ViewTexts(ctx, l.Schema)
-			return err
-		},
-	}
-}
-
-// mostInOneList is how many tables and views have their columns listed at once: those of both tracks. A longer list
-// would come in chunks, from a host that a firewall may block, so each archive is then asked for its own.
-const mostInOneList = 25
-
-// details returns the reads of what the listings found.
-func (l *look) details() []snowflake.Job {
-	var jobs []snowflake.Job
-	add := func(needed bool, job snowflake.Job) {
-		if needed {
-			jobs = append(jobs, job)
-		}
-	}
-	marked := maps.Clone(l.Tasks)
-	maps.DeleteFunc(marked, func(_ sqltext.Ident, live *task.Task) bool { return !migration.IsMarked(live.Comment) })
-	add(len(marked) > 0, func(ctx context.Context, s *snowflake.Session) (err error) {
-		l.histories, err = marked.Histories(ctx, s)
-		if err != nil {
-			return err
-		}
-		return l.addOlderRuns(ctx, s)
-	})
-	fitsOneList := len(l.Relations) > 0 && len(l.Relations) <= mostInOneList
-	add(fitsOneList, func(ctx context.Context, s *snowflake.Session) error {
-		tables, err := s.SchemaColumns(ctx, l.Schema)
-		l.tables = tables
-		return err
-	})
-	add(l.Relations.Has(ledger.LogTable), func(ctx context.Context, s *snowflake.Session) (err error) {
-		l.Log, err = ledger.ReadLog(ctx, s, l.Schema)
-		return err
-	})
-	add(l.Relations.Has(ledger.SettingsTable), func(ctx context.Context, s *snowflake.Session) (err error) {
-		l.Stored, err = ledger.ReadSettings(ctx, s, l.Schema)
-		if err != nil {
-			return err
-		}
-		return l.checkIntegration(ctx, s)
-	})
-	add(l.Alert.IsOwn(), func(ctx context.Context, s *snowflake.Session) (err error) {
-		l.Alert.AlertRuns, err = task.ReadAlertRuns(ctx, s, l.Schema)
-		return err
-	})
-	add(l.Relations.Has(ledger.FilesTable), func(ctx context.Context, s *snowflake.Session) (err error) {
-		l.Files, err = ledger.ReadFiles(ctx, s, l.Schema)
-		return err
-	})
-	add(l.Relations.Has(ledger.ChainTable), func(ctx context.Context, s *snowflake.Session) (err error) {
-		l.mixedUntil, err = ledger.MixedUntil(ctx, s, l.Schema, l.Account)
-		return err
-	})
-	for _, live := range marked {
-		add(true, func(ctx context.Context, s *snowflake.Session) error {
-			return unlessHidden(live.ReadParameters(ctx, s))
-		})
-	}
-	return jobs
-}
-
-// addOlderRuns gives a role that cannot read Snowflake's view of the runs what the tasks have recorded of them.
-func (l *look) addOlderRuns(ctx context.Context, s *snowflake.Session) error {
-	isCutShort := func(h task.History) bool { return h.CutShort }
-	if !slices.ContainsFunc(slices.Collect(maps.Values(l.histories)), isCutShort) {
-		return nil
-	}
-	caughtUp, err := ledger.ReadCaughtUp(ctx, s, l.Schema, l.Relations)
-	for archive, at := range caughtUp {
-		name := migration.Archive{Name: archive}.Task()
-		if l.histories[name].CutShort {
-			l.histories[name] = l.histories[name].WithSuccessAt(at)
-		}
-	}
-	return unlessHidden(err)
-}
-
-// checkIntegration finds an alert that could not send. Its runs show that only once it has something to say.
-func (l *look) checkIntegration(ctx context.Context, s *snowflake.Session) error {
-	chosen, _ := l.Settings() // whoever uses damaged settings names them
-	if !l.Alert.IsOwn() || chosen.Notify == "" {
-		return nil
-	}
-	err := task.CheckIntegration(ctx, s, chosen.Notify, l.Role)
-	if errors.As(err, new(task.UnsendableError)) {
-		l.Alert.Unsendable, err = err, nil
-	}
-	return err
-}
-
-// archives puts together what is known of each archive, and asks for what the listings left open.
-func (l *look) archives(ctx context.Context, site Site) error {
-	declared := l.Declared().Archives
-	states := make([]ArchiveState, len(declared))
-	var jobs []snowflake.Job
-	var empty []migration.Archive
-	for i, a := range declared {
-		found := &states[i]
-		hasTable := migration.IsMarked(l.Relations[a.Name].Comment)
+// noteArchives puts together what is known of each archive. It returns those that have run, and have no row.
+func (l *look) noteArchives() (empty []migration.Archive) {
+	for _, a := range l.Declared().Archives {
+		found := ArchiveState{ViewErr: l.OwnHistory()}
 		if live := l.Tasks[a.Task()]; live != nil && migration.IsMarked(live.Comment) {
 			found.Task, found.History = live, l.histories[a.Task()]
 		}
-		found.ViewErr = l.OwnHistory()
-		if hasTable {
+		if table := l.Relations[a.Name]; migration.IsMarked(table.Comment) {
 			found.Table = l.tables[a.Name]
+			if table.Empty && found.History.LastSuccess != nil {
+				empty = append(empty, a)
+			}
 		}
-		if hasTable && l.Relations[a.Name].Empty && found.History.LastSuccess != nil {
-			empty = append(empty, a)
+		if l.unordered {
+			sortAsDeclared(found.Table, a)
 		}
-		if hasTable && found.Table == nil {
-			jobs = append(jobs, func(ctx context.Context, s *snowflake.Session) (err error) {
-				found.Table, err = s.TableColumns(ctx, l.Schema.Object(a.Name))
-				return unlessHidden(err)
-			})
-		}
+		l.Archives[a.Name] = found
 	}
-	err := site.Account.Together(ctx, jobs...)
-	for i, a := range declared {
-		l.Archives[a.Name] = states[i]
+	return empty
+}
+
+// sortAsDeclared puts the columns that the archive does not declare last, by name.
+func sortAsDeclared(columns sqltext.Columns, a migration.Archive) {
+	place := map[sqltext.Ident]int{}
+	for i, declared := range a.Columns {
+		place[declared.Name] = i - len(a.Columns)
 	}
-	if err == nil && l.sources != nil {
-		err = site.ReadSources(ctx, l.State)
-	}
-	if err != nil || len(empty) == 0 {
-		return err
-	}
-	return l.noteEmptied(ctx, site.Account, empty)
+	slices.SortFunc(columns, func(a, b sqltext.Column) int {
+		return cmp.Or(cmp.Compare(place[a.Name], place[b.Name]), cmp.Compare(a.Name, b.Name))
+	})
 }
 
 // unlessHidden forgives an object that was listed a moment ago: a rollback may be at work during a look.

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"histmig/internal/days"
 	"histmig/internal/settings"
 	"histmig/internal/snowflake"
 	"histmig/internal/snowflake/sqltext"
@@ -105,12 +106,17 @@ const (
 // Histories is the history of each task, by name.
 type Histories map[sqltext.Ident]History
 
-// Histories reads the tasks' runs. The table function reaches back 7 days; the view, which lags, serves beyond that.
-func (tasks Tasks) Histories(ctx context.Context, s snowflake.Reader) (Histories, error) {
+// surelyRecent is within the 7 days that the table function reaches back.
+const surelyRecent = 6 * days.Day
+
+// Histories reads the tasks' runs. The view, which lags and is slow, serves for those that the table function has lost.
+func (tasks Tasks) Histories(ctx context.Context, s snowflake.Reader, now time.Time) (Histories, error) {
 	found, err := tasks.recent(ctx, s)
+	var unknown []sqltext.Ident
 	var ids []string
 	for _, name := range slices.Sorted(maps.Keys(tasks)) {
-		if found[name].LastSuccess == nil {
+		if found[name].LastSuccess == nil && now.Sub(tasks[name].Created) > surelyRecent {
+			unknown = append(unknown, name)
 			ids = append(ids, sqltext.Literal(tasks[name].ID))
 		}
 	}
@@ -121,9 +127,9 @@ func (tasks Tasks) Histories(ctx context.Context, s snowflake.Reader) (Histories
 	if !snowflake.IsHidden(err) {
 		return found, err
 	}
-	for name := range tasks {
+	for _, name := range unknown {
 		history := found[name]
-		history.CutShort = history.LastSuccess == nil
+		history.CutShort = true
 		found[name] = history
 	}
 	return found, nil

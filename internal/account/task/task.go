@@ -1,11 +1,14 @@
 package task
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
+	"time"
 
 	"histmig/internal/settings"
 	"histmig/internal/snowflake"
@@ -17,6 +20,7 @@ type Task struct {
 	Name            sqltext.Object
 	ID              string
 	Comment         string
+	Created         time.Time
 	Started         bool
 	SuspendedItself bool
 	// Definition lacks the task's parameters until ReadParameters.
@@ -30,16 +34,39 @@ type Tasks map[sqltext.Ident]*Task
 // Chunks come from a host that a firewall may block.
 const pageSize = 5
 
+// Part is the tasks that SHOW lists after one, and at least up to another. An empty name stands for the list's end.
+type Part struct{ after, upTo sqltext.Ident }
+
+// Parts cuts a schema's tasks into parts that can be listed side by side. They leave out no task, whatever there is,
+// and each is one page if there are just the expected ones.
+func Parts(expected []sqltext.Ident) []Part {
+	sorted := slices.Sorted(slices.Values(expected))
+	parts := []Part{{}}
+	for i := pageSize - 1; i < len(sorted); i += pageSize {
+		parts[len(parts)-1].upTo = sorted[i]
+		parts = append(parts, Part{after: sorted[i]})
+	}
+	return parts
+}
+
 // List returns the tasks that the role can see in a schema.
 func List(ctx context.Context, s snowflake.Reader, schema sqltext.Schema) (Tasks, error) {
+	return Part{}.List(ctx, s, schema)
+}
+
+// List returns the tasks of the part that the role can see.
+func (p Part) List(ctx context.Context, s snowflake.Reader, schema sqltext.Schema) (Tasks, error) {
 	tasks := Tasks{}
-	firstPage := fmt.Sprintf("SHOW TASKS IN SCHEMA %s LIMIT %d", schema, pageSize)
-	for command := firstPage; ; {
+	for after := p.after; ; {
+		command := fmt.Sprintf("SHOW TASKS IN SCHEMA %s LIMIT %d", schema, pageSize)
+		if after != "" {
+			command += " FROM " + after.Literal()
+		}
 		names, err := tasks.read(ctx, s, schema, command)
-		if err != nil || len(names) < pageSize {
+		if err != nil || len(names) < pageSize || slices.Contains(names, p.upTo) {
 			return tasks, err
 		}
-		command = firstPage + " FROM " + names[len(names)-1].Literal()
+		after = names[len(names)-1]
 	}
 }
 
@@ -54,6 +81,7 @@ func (tasks Tasks) read(
 			Name:            schema.Object(name),
 			ID:              r.Text("id"),
 			Comment:         r.Text("comment"),
+			Created:         r.Time("created_on"),
 			Started:         strings.EqualFold(r.Text("state"), "started"),
 			SuspendedItself: r.Text("last_suspended_reason") == "SUSPENDED_DUE_TO_ERRORS",
 			Definition:      shownDefinition(r),
@@ -112,23 +140,49 @@ func jsonList(text string) string {
 
 var bareValue = regexp.MustCompile(`(?i)^(true|false|[0-9]+)$`)
 
-// ReadParameters adds the parameters set on the task itself to its definition. SHOW TASKS leaves them out.
-func (t *Task) ReadParameters(ctx context.Context, s snowflake.Reader) error {
-	return s.Show(ctx, "SHOW PARAMETERS IN TASK "+t.Name.String(), func(r snowflake.Record) error {
-		p := Property{r.Text("key"), sqltext.Literal(r.Text("value"))}
-		if r.Text("type") != "STRING" && bareValue.MatchString(r.Text("value")) {
-			p.Value = strings.ToUpper(r.Text("value"))
-		}
-		if p.Name == initialSize { // a size has several spellings, such as X-Small
-			p.Value = strings.ToUpper(strings.ReplaceAll(p.Value, "-", ""))
-		}
-		if r.Text("level") == "TASK" {
-			t.Definition.Properties = append(t.Definition.Properties, p)
-		} else {
-			t.Definition.inherited = append(t.Definition.inherited, p)
-		}
+// comparedParameters is the condition for a task's own parameters, and for the inherited ones that histmig would set.
+func comparedParameters() string {
+	var names []string
+	for _, p := range Wanted(settings.Settings{Serverless: true}, "").Properties {
+		names = append(names, sqltext.Literal(p.Name))
+	}
+	return fmt.Sprintf(`"level" = 'TASK' OR "key" IN (%s)`, strings.Join(names, ", "))
+}
+
+// ReadParameters adds the parameters of each task to its definition. SHOW TASKS leaves them out.
+func ReadParameters(ctx context.Context, s snowflake.Reader, tasks ...*Task) error {
+	commands := make([]string, len(tasks))
+	for i, t := range tasks {
+		commands[i] = "SHOW PARAMETERS IN TASK " + t.Name.String()
+	}
+	shown := make([][]snowflake.Record, len(tasks))
+	const columns = `"key", "value", "level", "type"`
+	err := snowflake.ShowEach(ctx, s, commands, columns, comparedParameters(), func(i int, r snowflake.Record) error {
+		shown[i] = append(shown[i], r)
 		return nil
 	})
+	for i, t := range tasks {
+		slices.SortFunc(shown[i], func(a, b snowflake.Record) int { return cmp.Compare(a.Text("key"), b.Text("key")) })
+		for _, r := range shown[i] {
+			t.Definition.addParameter(r)
+		}
+	}
+	return err
+}
+
+func (d *Definition) addParameter(r snowflake.Record) {
+	p := Property{r.Text("key"), sqltext.Literal(r.Text("value"))}
+	if r.Text("type") != "STRING" && bareValue.MatchString(r.Text("value")) {
+		p.Value = strings.ToUpper(r.Text("value"))
+	}
+	if p.Name == initialSize { // a size has several spellings, such as X-Small
+		p.Value = strings.ToUpper(strings.ReplaceAll(p.Value, "-", ""))
+	}
+	if r.Text("level") == "TASK" {
+		d.Properties = append(d.Properties, p)
+	} else {
+		d.inherited = append(d.inherited, p)
+	}
 }
 
 // Zone returns the time zone of the task's cron schedule. It is empty if it has none that histmig knows.

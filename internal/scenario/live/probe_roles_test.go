@@ -119,7 +119,7 @@ func monitorSeesTask(s *scratch, role sqltext.Ident) finding {
 	session := s.sessionAs(role)
 	live, err := task.Find(s.ctx, session, name)
 	if err == nil {
-		err = live.ReadParameters(s.ctx, session)
+		err = task.ReadParameters(s.ctx, session, live)
 	}
 	if err != nil {
 		return refuted.because("%v", err)

@@ -121,7 +121,7 @@ func severalHistories(s *scratch) finding {
 		}
 		tasks[name], runs[name] = live, run.QueryID
 	}
-	histories, err := tasks.Histories(s.ctx, session)
+	histories, err := tasks.Histories(s.ctx, session, s.ago(0))
 	if err != nil {
 		return refuted.because("%v", err)
 	}
@@ -131,4 +131,21 @@ func severalHistories(s *scratch) finding {
 		}
 	}
 	return confirmed.because("each of two tasks has its own run")
+}
+
+func pipedShows(s *scratch) finding {
+	tables := []sqltext.Ident{"PROBE_PIPE_1", "PROBE_PIPE_GONE", "PROBE_PIPE_2"}
+	session := s.session()
+	s.execIn(session, "CREATE TABLE "+s.schema.Object(tables[0]).String()+" (A NUMBER(9,2))")
+	s.execIn(session, "CREATE TABLE "+s.schema.Object(tables[2]).String()+" (B VARCHAR, C DATE)")
+	for _, asked := range [][]sqltext.Ident{{tables[0], tables[2]}, tables} {
+		shapes, err := session.ColumnsOfEach(s.ctx, s.schema, asked)
+		if err != nil {
+			return refuted.because("%v", err)
+		}
+		if len(shapes) != 2 || len(shapes[tables[0]]) != 1 || len(shapes[tables[2]]) != 2 {
+			return refuted.because("tables of one and two columns are given as %v", shapes)
+		}
+	}
+	return confirmed.because("each table had its own columns, also beside one that does not exist")
 }

@@ -30,7 +30,7 @@ func (s *scratch) define(called sqltext.Ident, wanted task.Definition) (live *ta
 		if err != nil {
 			return err
 		}
-		return live.ReadParameters(s.ctx, session)
+		return task.ReadParameters(s.ctx, session, live)
 	})
 	return live
 }

@@ -37,6 +37,7 @@ func otherProbes() []step {
 		{"the body keeps a structured array", structuredArray},
 		{"a failed run keeps its earlier spans", spansSurvive},
 		{"SHOW TASKS can be read in pages", tasksInPages},
+		{"a pipe reads several SHOW commands", pipedShows},
 		{"the body prunes the archive", pruning},
 		{"the run of an EXECUTE TASK is found", findingTheRun},
 		{"one statement reads the runs of several tasks", severalHistories},
