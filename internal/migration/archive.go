@@ -74,8 +74,10 @@ type Condition struct {
 
 func (c Condition) String() string { return c.Column.String() + " = " + sqltext.Literal(c.Value) }
 
+const taskPrefix = "BACKUP_"
+
 // Task returns the name of the task that fills the archive.
-func (a Archive) Task() sqltext.Ident { return "BACKUP_" + a.Name }
+func (a Archive) Task() sqltext.Ident { return taskPrefix + a.Name }
 
 // DatedBy returns the column that puts a row of the archive on a day.
 func (a Archive) DatedBy() sqltext.Ident {

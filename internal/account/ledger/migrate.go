@@ -21,9 +21,16 @@ func (st Statements) Migrate(ctx context.Context, sender Sender, log *Log, steps
 		if n < 0 {
 			n = len(steps)
 		}
-		d := &driver{ctx: ctx, sender: sender, statements: st, log: log, track: track, steps: steps[:n],
-			version: steps[0].From,
-			atEnd:   steps[0].From == 0 && track != migration.Local}
+		d := &driver{
+			ctx:        ctx,
+			sender:     sender,
+			statements: st,
+			log:        log,
+			track:      track,
+			steps:      steps[:n],
+			version:    steps[0].From,
+			atEnd:      steps[0].OpensBuiltInTrack(),
+		}
 		if err := d.migrate(); err != nil {
 			return err
 		}

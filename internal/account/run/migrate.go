@@ -7,7 +7,6 @@ import (
 	"histmig/internal/account/ledger"
 	"histmig/internal/migration"
 	"histmig/internal/snowflake"
-	"histmig/internal/terminal"
 )
 
 // Migrate has golang-migrate run files. It keeps log up to date, also when one fails. The files get a session of
@@ -28,25 +27,42 @@ func (r *Runner) Migrate(ctx context.Context, log *ledger.Log, steps []migration
 	}
 	defer r.account.Renew()
 	defer r.account.Discard(session)
-	return r.Ledger().Migrate(ctx, sessionSender{session, r.Progress, slices.Clone(*log)}, log, steps)
+	sender := &sessionSender{runner: r, session: session, before: slices.Clone(*log), steps: steps}
+	return r.Ledger().Migrate(ctx, sender, log, steps)
 }
 
+// sessionSender runs the files. In a first install it sends the archives' statements ahead, side by side, and gives
+// each one's outcome when its turn comes. So the log and an error are as if they had gone one by one.
 type sessionSender struct {
-	session  *snowflake.Session
-	progress *terminal.Progress
-	before   ledger.Log
+	runner  *Runner
+	session *snowflake.Session
+	before  ledger.Log
+	steps   []migration.Step
+
+	lanes [][]string       // yet to be sent
+	ahead map[string]error // the outcome of each statement of the lanes
 }
 
-func (s sessionSender) Start(step migration.Step) {
+func (s *sessionSender) Start(step migration.Step) {
 	verb := "Applying"
 	dirty := s.before.Position(step.Track).Dirty
 	if dirty != nil && dirty.From == step.From && dirty.To == step.To {
 		verb = "Replaying"
 	}
-	s.progress.Printf("%s %s", verb, step.File.Name)
+	s.runner.Progress.Printf("%s %s", verb, step.File.Name)
+	if step.OpensBuiltInTrack() && !s.runner.account.Login().Interactive() {
+		s.lanes = migration.Lanes(s.steps, step.Track)
+	}
 }
 
-func (s sessionSender) Send(ctx context.Context, statement string, first bool) error {
+func (s *sessionSender) Send(ctx context.Context, statement string, first bool) error {
+	if len(s.lanes) > 1 {
+		s.sendLanes(ctx)
+	}
+	if err, wasSent := s.ahead[statement]; wasSent {
+		delete(s.ahead, statement)
+		return err
+	}
 	if !first {
 		return s.session.Continue(ctx, statement)
 	}
@@ -54,11 +70,37 @@ func (s sessionSender) Send(ctx context.Context, statement string, first bool) e
 	return err
 }
 
-func (s sessionSender) Record(ctx context.Context, statement string) error {
+// sendLanes ends a lane at its first error, and lets the others finish.
+func (s *sessionSender) sendLanes(ctx context.Context) {
+	done := make([]int, len(s.lanes))
+	errs := make(Errors, len(s.lanes))
+	s.runner.sideBySide(ctx, errs, func(i int, session *snowflake.Session) error {
+		for _, statement := range s.lanes[i] {
+			if _, err := session.Exec(ctx, statement); err != nil {
+				return err
+			}
+			done[i]++
+		}
+		return nil
+	})
+	s.ahead = map[string]error{}
+	for i, lane := range s.lanes {
+		for _, statement := range lane[:done[i]] {
+			s.ahead[statement] = nil
+		}
+		for _, statement := range lane[done[i]:] {
+			s.ahead[statement] = errs[i]
+		}
+	}
+	s.lanes = nil
+	s.Reset() // a session that is opened from here on sees what the lanes have made
+}
+
+func (s *sessionSender) Record(ctx context.Context, statement string) error {
 	return ledger.Write(ctx, s.session, statement)
 }
 
-func (s sessionSender) Reset() { s.session.Close() }
+func (s *sessionSender) Reset() { s.session.Close() }
 
 type scriptSender struct{ printer *Runner }
 
