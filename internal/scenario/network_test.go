@@ -68,6 +68,24 @@ func TestAnIdleUpOfEveryArchiveTakes25RequestsAndNoChunk(t *testing.T) {
 	r.Histmig("status", "--check")
 }
 
+func TestUpAndStatusFetchNoChainThatNamesNobody(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t, snowsim.Options{Days: 7, QueriesPerDay: 10, Arrow: true})
+	r.Histmig("up", "--to", "1")
+	r.Histmig("verify", "--seal")
+	since := len(r.Requests())
+	r.Histmig("up", "--to", "1")
+	r.Exits(3, "status", "--check") // migrations are pending
+	for _, sql := range r.Statements(since) {
+		if strings.Contains(sql, "HISTMIG_CHAIN") && !strings.Contains(sql, "BOOLOR_AGG") {
+			t.Errorf("a chain of a year would come in chunks:\n%s", sql)
+		}
+	}
+	if r.Count("SELECT COUNT(*) FROM HISTMIG_CHAIN") == 0 {
+		t.Error("nothing was sealed")
+	}
+}
+
 func TestALookAtEveryArchiveMissesNoDrift(t *testing.T) {
 	t.Parallel()
 	r := withEveryArchive(t)

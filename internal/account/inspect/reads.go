@@ -35,7 +35,7 @@ func (l *look) readInRounds(ctx context.Context) error {
 		maps.Copy(l.Tasks, page)
 	}
 	if l.Relations.Has(ledger.ChainTable) {
-		waiting = append(waiting, l.readMixedUntil)
+		waiting = append(waiting, l.summarizeChain)
 	}
 	if err := round(l.readRuns, l.readParameters); err != nil {
 		return err
@@ -128,8 +128,8 @@ func (l *look) readFiles(ctx context.Context, s *snowflake.Session) (err error) 
 	return err
 }
 
-func (l *look) readMixedUntil(ctx context.Context, s *snowflake.Session) (err error) {
-	l.mixedUntil, err = ledger.MixedUntil(ctx, s, l.Schema, l.Account)
+func (l *look) summarizeChain(ctx context.Context, s *snowflake.Session) (err error) {
+	l.Chain, err = ledger.SummarizeChain(ctx, s, l.Schema, l.Account)
 	return err
 }
 

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	"histmig/internal/account/archive"
 	"histmig/internal/account/ledger"
@@ -43,15 +42,15 @@ func (s Scope) Suggest(format string, args ...any) string {
 type State struct {
 	Scope
 	snowflake.Identity
-	Relations  snowflake.Relations
-	Views      map[sqltext.Ident]string // the statement that made each
-	Tasks      task.Tasks
-	Alert      *task.Alert // nil if the role sees none
-	Log        ledger.Log
-	Stored     []settings.Setting
-	Files      ledger.Files
-	mixedUntil time.Time
-	Archives   map[sqltext.Ident]ArchiveState
+	Relations snowflake.Relations
+	Views     map[sqltext.Ident]string // the statement that made each
+	Tasks     task.Tasks
+	Alert     *task.Alert // nil if the role sees none
+	Log       ledger.Log
+	Stored    []settings.Setting
+	Files     ledger.Files
+	Chain     ledger.ChainSummary
+	Archives  map[sqltext.Ident]ArchiveState
 }
 
 // ArchiveState is what a look found of one archive.
@@ -132,7 +131,7 @@ func (s *State) Copy(a migration.Archive, chosen settings.Settings) archive.Copy
 		}
 	}
 	c := archive.NewCopy(a, s.Schema, found.View, chosen.For(a))
-	c.MixedUntil = s.mixedUntil
+	c.MixedUntil = s.Chain.MixedUntil
 	return c
 }
 
