@@ -55,9 +55,11 @@ func (c Catalog) index(name sqltext.Ident) int {
 }
 
 // Catalog returns the archives and their columns at a version. Versions that the set lacks add nothing.
-func (s *Set) Catalog(v Versions) Catalog {
+func (s *Set) Catalog(v Versions) Catalog { return catalogOf(s.Between(nil, v)) }
+
+func catalogOf(migrations []Migration) Catalog {
 	var c Catalog
-	for _, m := range s.Between(nil, v) {
+	for _, m := range migrations {
 		c.add(m.declares)
 	}
 	for i := range c.Archives {

@@ -32,10 +32,7 @@ func (s *Set) check() (err error) {
 	if len(s.all[Local]) == 0 {
 		return nil
 	}
-	var catalog Catalog
-	for _, m := range s.Between(nil, s.Latest().With(Local, 0)) {
-		catalog.add(m.declares)
-	}
+	catalog := s.Catalog(s.Latest().With(Local, 0))
 	s.all[Local] = slices.Clone(s.all[Local])
 	return checkAll(s.all[Local], &catalog)
 }

@@ -8,13 +8,14 @@ import (
 	"histmig/internal/snowflake/sqltext"
 )
 
-// builtIn returns the set with every optional track on, and no local migration that could collide with one.
-func (s *Set) builtIn() *Set {
-	bare := s.clone()
-	bare.tracks = nil
-	delete(bare.all, Local)
-	set, _ := bare.Using(s.Optional()...) // the binary's own tracks agree
-	return set
+// archivesIn returns those of built-in tracks, on or off, as if there were no local migration.
+func (s *Set) archivesIn(tracks ...Track) []Archive {
+	var migrations []Migration
+	for _, track := range tracks {
+		declared, _ := s.declared[track]() // a test reads them all
+		migrations = append(migrations, declared...)
+	}
+	return catalogOf(migrations).Archives
 }
 
 // Known returns what any track declares, on or off. It serves to check names before the account has been seen.
@@ -24,16 +25,15 @@ func (s *Set) Known() Catalog {
 		return all.Catalog(all.Latest())
 	}
 	known := s.Catalog(s.Latest())
-	builtIn := s.builtIn()
-	known.Archives = append(known.Archives, builtIn.Catalog(builtIn.Latest()).Archives...)
+	known.Archives = append(known.Archives, s.archivesIn(s.Optional()...)...)
 	return known
 }
 
 // ArchivesOf returns the archives of an optional track, less those that a local migration declares too.
 func (s *Set) ArchivesOf(track Track) []sqltext.Ident {
 	var names []sqltext.Ident
-	local := s.Catalog(Versions{Local: len(s.all[Local])})
-	for _, a := range s.builtIn().Catalog(Versions{track: len(s.all[track])}).Archives {
+	local := catalogOf(s.all[Local])
+	for _, a := range s.archivesIn(track) {
 		if !local.hasArchive(a.Name) {
 			names = append(names, a.Name)
 		}

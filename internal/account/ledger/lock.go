@@ -54,26 +54,13 @@ type Lock struct {
 // to see what the last holder wrote. relations says which of the ledger's tables must be made first.
 func (k Lock) Hold(ctx context.Context, relations snowflake.Relations, work func(context.Context, *Lease) error) error {
 	statements := Statements{Schema: k.Schema, Actor: k.Actor, token: rand.Text()}
-	var creates []snowflake.Job
-	for _, statement := range statements.Create(relations) {
-		creates = append(creates, func(ctx context.Context, s *snowflake.Session) error {
-			if _, err := s.Exec(ctx, statement); !snowflake.IsAlreadyExists(err) {
-				return err
-			}
-			return nil
-		})
-	}
 	s, err := k.Account.Take(ctx)
 	if err != nil {
 		return err
 	}
 	defer k.Account.Discard(s)
-	if len(creates) > 0 { // the lock's own session makes its table, and so is sure to see it
-		var group errgroup.Group
-		group.Go(func() error { return k.Account.Together(ctx, creates[1:]...) })
-		if err := cmp.Or(creates[0](ctx, s), group.Wait()); err != nil {
-			return fmt.Errorf("cannot create histmig's own tables in %s: %w", k.Schema, err)
-		}
+	if err := k.createTables(ctx, s, statements.Create(relations)); err != nil {
+		return fmt.Errorf("cannot create histmig's own tables in %s: %w", k.Schema, err)
 	}
 	lease := &Lease{statements: statements, session: s}
 	err = k.acquire(ctx, lease)
@@ -95,6 +82,25 @@ func (k Lock) Hold(ctx context.Context, relations snowflake.Relations, work func
 	stop(nil)
 	<-stopped
 	return err
+}
+
+// createTables has the lock's own session make the first table, which is the lock's, and so be sure to see it.
+func (k Lock) createTables(ctx context.Context, own *snowflake.Session, statements []string) error {
+	var creates []snowflake.Job
+	for _, statement := range statements {
+		creates = append(creates, func(ctx context.Context, s *snowflake.Session) error {
+			if _, err := s.Exec(ctx, statement); !snowflake.IsAlreadyExists(err) {
+				return err
+			}
+			return nil
+		})
+	}
+	if len(creates) == 0 {
+		return nil
+	}
+	var group errgroup.Group
+	group.Go(func() error { return k.Account.Together(ctx, creates[1:]...) })
+	return cmp.Or(creates[0](ctx, own), group.Wait())
 }
 
 func (k Lock) acquire(ctx context.Context, lease *Lease) error {

@@ -48,9 +48,11 @@ func (l *Lease) try(ctx context.Context) (*Holder, error) {
 	st := l.statements
 	statement := fmt.Sprintf(acquireSQL, st.Schema.Object(LockTable), sqltext.Literal(st.token),
 		sqltext.Literal(st.Actor.Holder), int(leaseLength.Seconds()))
-	if changed, err := l.session.Exec(ctx, statement); err != nil {
+	changed, err := l.session.Exec(ctx, statement)
+	if err != nil {
 		return nil, err
-	} else if changed > 0 {
+	}
+	if changed > 0 {
 		return &Holder{token: st.token}, nil
 	}
 	return ReadHolder(ctx, l.session, st.Schema)

@@ -33,8 +33,8 @@ func (st Statements) StoreSettings(changes []settings.Change) string {
 	for i, change := range changes {
 		rows[i] = fmt.Sprintf("(%s, %s)", sqltext.Literal(change.Name), sqltext.Literal(change.New))
 	}
-	return fmt.Sprintf(storeSettingsSQL, st.Schema.Object(SettingsTable), strings.Join(rows, ",\n"+
-		"    "), st.WhileLocked())
+	return fmt.Sprintf(storeSettingsSQL, st.Schema.Object(SettingsTable), strings.Join(rows, ",\n    "),
+		st.WhileLocked())
 }
 
 // RaiseFormat returns the statement after which earlier releases refuse the schema. It is never undone.

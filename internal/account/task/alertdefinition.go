@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"text/template"
 	"time"
 
@@ -87,7 +88,7 @@ func (d AlertDefinition) Differences(wanted AlertDefinition) []string {
 		{"warehouse", string(d.Warehouse), string(wanted.Warehouse)}, {"schedule", d.Schedule, wanted.Schedule},
 		{"condition", d.Condition, wanted.Condition}, {"action", d.Action, wanted.Action},
 	} {
-		if !SameBody(part[1], part[2]) {
+		if !sameBody(part[1], part[2]) {
 			names = append(names, part[0])
 		}
 	}
@@ -152,11 +153,14 @@ func (c condition) Local(instant string) string {
 	return fmt.Sprintf("CAST(CONVERT_TIMEZONE(%s, %s) AS TIMESTAMP_NTZ)", c.Zone, instant)
 }
 
+var conditionTemplate = sync.OnceValue(func() *template.Template {
+	funcs := template.FuncMap{"literal": sqltext.Literal, "fires": fires}
+	return template.Must(template.New("").Funcs(funcs).Parse(conditionSQL))
+})
+
 func (c condition) sql() string {
 	var b strings.Builder
-	funcs := template.FuncMap{"literal": sqltext.Literal, "fires": fires}
-	parsed := template.Must(template.New("").Funcs(funcs).Parse(conditionSQL))
-	if err := parsed.Execute(&b, c); err != nil {
+	if err := conditionTemplate().Execute(&b, c); err != nil {
 		panic(err) // the template is embedded, and no value makes it fail
 	}
 	return strings.TrimSpace(b.String())

@@ -109,15 +109,15 @@ func (d Definition) Changes(wanted Definition) []settings.Change {
 			changes = append(changes, settings.Change{Name: p.Name, Old: p.Value})
 		}
 	}
-	if !SameBody(d.Body, wanted.Body) {
+	if !sameBody(d.Body, wanted.Body) {
 		changes = append(changes, settings.Change{Name: BodyChange, Old: linesOnlyIn(d.Body, wanted.Body),
 			New: linesOnlyIn(wanted.Body, d.Body)})
 	}
 	return changes
 }
 
-// SameBody compares two bodies, whatever a SQL client did to the white space in them.
-func SameBody(a, b string) bool {
+// sameBody compares two bodies, whatever a SQL client did to the white space in them.
+func sameBody(a, b string) bool {
 	return snowflake.OneLine(strings.TrimRight(a, "; \r\n")) == snowflake.OneLine(strings.TrimRight(b, "; \r\n"))
 }
 

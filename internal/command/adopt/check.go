@@ -115,7 +115,7 @@ func (h *handMade) warnings(chosen settings.Settings) (warnings []string) {
 		}
 	}
 	for _, table := range h.inPlace() {
-		fillsIt := func(old *task.Task) bool { return successor(old.Name.Name) == "BACKUP_"+table.name }
+		fillsIt := func(old *task.Task) bool { return successor(old.Name.Name) == table.task() }
 		if !slices.ContainsFunc(h.tasks, fillsIt) && !h.state.Relations.Has(ledger.OldTasksTable) {
 			warnf("role %s sees no task that fills %s. If another role owns one, have it dropped",
 				h.state.Role, table.at)

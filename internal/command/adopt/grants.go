@@ -60,7 +60,7 @@ func (h *handMade) grantsToRepeat(ctx context.Context, s snowflake.Reader, ofTas
 		wanted = append(wanted, grants...)
 	}
 	for _, k := range kinds() {
-		for kind, name := range map[string]sqltext.Ident{"TABLE": k.name, "TASK": "BACKUP_" + k.name} {
+		for kind, name := range map[string]sqltext.Ident{"TABLE": k.name, "TASK": k.task()} {
 			if len(wanted) == 0 {
 				break
 			}

@@ -43,12 +43,14 @@ type handMade struct {
 	tasks  []*task.Task // those that follow no other come first, since a graph is suspended at its root
 }
 
+func (k kind) task() sqltext.Ident { return migration.Archive{Name: k.name}.Task() }
+
 // successor returns the task of histmig's that does an old task's work, or "" if the name is not the recipe's.
 func successor(name sqltext.Ident) sqltext.Ident {
 	if strings.HasPrefix(string(name), "BACKUP_COPY_HISTORY_FOR_") {
 		return "BACKUP_COPY_HISTORY"
 	}
-	if slices.ContainsFunc(kinds(), func(k kind) bool { return name == "BACKUP_"+k.name }) {
+	if slices.ContainsFunc(kinds(), func(k kind) bool { return name == k.task() }) {
 		return name
 	}
 	return ""
@@ -88,7 +90,7 @@ func survey(ctx context.Context, r *run.Runner, state *inspect.State) (*handMade
 // findTable returns nil if the recipe's table of that kind is under neither of its names.
 func findTable(ctx context.Context, r *run.Runner, state *inspect.State, k kind) (*oldTable, error) {
 	relation, exists := state.Relations[k.name]
-	_, installed := state.Migrations.Catalog(state.Log.Applied()).Archive(k.name)
+	_, installed := state.Installed().Archive(k.name)
 	inPlace := exists && !migration.IsMarked(relation.Comment)
 	switch {
 	case inPlace && installed:

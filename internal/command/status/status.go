@@ -119,15 +119,16 @@ func Read(ctx context.Context, r *run.Runner, file settings.Overrides, check boo
 		status.Archives = append(status.Archives, c.archive)
 		status.Findings = append(status.Findings, c.findings...)
 	}
-	if check {
-		unerased, err := erasureFindings(ctx, r, state, chosen)
-		if err != nil {
-			return nil, err
-		}
-		status.Findings = append(status.Findings, unerased...)
-		status.Findings = append(status.Findings, schemaFindings(state, wanted)...)
+	if !check {
+		return status, nil
 	}
-	if check && status.RestoredFrom == "" {
+	unerased, err := erasureFindings(ctx, r, state, chosen)
+	if err != nil {
+		return nil, err
+	}
+	status.Findings = append(status.Findings, unerased...)
+	status.Findings = append(status.Findings, schemaFindings(state, wanted)...)
+	if status.RestoredFrom == "" {
 		status.Findings = append(status.Findings, alertFindings(state, chosen)...)
 	}
 	return status, nil
