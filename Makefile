@@ -12,6 +12,9 @@ STAMP     = -X main.version=$(VERSION)
 SHA256SUM = $(shell command -v sha256sum || echo shasum -a 256)
 TOOL_PATH = PATH="$(CURDIR)/.tools/bin:$$PATH"
 
+# DuckDB allocates a buffer for each column in each step of a statement. Keeping them saves a tenth of the tests' time.
+test sweep race: export DUCKDB_JE_MALLOC_CONF = tcache_max:1048576,tcache_nslots_large:2000,cache_oblivious:false
+
 .PHONY: build test demo install dist lint sweep race fuzz help
 
 build: ## Build bin/histmig, and the local stand-in bin/snowsim (needs a C compiler)

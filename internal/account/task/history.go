@@ -99,7 +99,7 @@ const runColumns = `NAME, STATE, QUERY_ID, ERROR_CODE, ERROR_MESSAGE, SCHEDULED_
 
 // The bodies themselves would make the result large enough to come in chunks, from a host that a firewall may block.
 const (
-	notInBodyHash = "[[:space:];]"
+	notInBodyHash = "[[:space:];]+"
 	bodyHash      = `SHA2(REGEXP_REPLACE(QUERY_TEXT, '` + notInBodyHash + `', ''), 256)`
 )
 
