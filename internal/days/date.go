@@ -44,3 +44,23 @@ func Runs(dates []Date) []Range {
 	}
 	return runs
 }
+
+// Holds reports whether a day starts within the range.
+func (r Range) Holds(d Date) bool { return !d.Time().Before(r.From) && d.Time().Before(r.To) }
+
+// Clip returns the parts of some ranges that lie within this one.
+func (r Range) Clip(ranges []Range) []Range {
+	var parts []Range
+	for _, part := range ranges {
+		if part.From.Before(r.From) {
+			part.From = r.From
+		}
+		if part.To.After(r.To) {
+			part.To = r.To
+		}
+		if part.From.Before(part.To) {
+			parts = append(parts, part)
+		}
+	}
+	return parts
+}

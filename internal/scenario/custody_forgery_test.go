@@ -101,3 +101,22 @@ func TestAnEntryThatTheOwnerAddsDoesNotResealAForgottenDay(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestAChainOfSeveralPagesIsReadWhole(t *testing.T) {
+	t.Parallel()
+	r := staged(t)
+	long := chain.Entry{Kind: chain.Export, Origin: chain.Origin{At: r.Now()}, Stage: strings.Repeat("x", 900_000)}
+	stored := chain.Chain{}.Append(long, long, long, long)
+	statements := ledger.Statements{Schema: sqltext.Schema{Database: snowsim.Database, Name: snowsim.Schema}}
+	r.Rows(statements.CreateChain())
+	for _, batch := range ledger.Batches(stored) {
+		r.Rows(statements.AppendChain(batch))
+	}
+	if head := rig.Result[verify.Result](r, 0, "verify").Head; head.Hash != stored.Head().Hash {
+		t.Errorf("the chain ends at entry %d of %d", head.Sequence, len(stored))
+	}
+	r.Script("INSERT INTO HISTMIG_CHAIN SELECT * FROM HISTMIG_CHAIN WHERE SEQUENCE_NUMBER = 3")
+	if out := r.Exits(3, "verify"); !strings.Contains(out.Stderr, "entry 3 stands where entry 4 belongs") {
+		t.Errorf("a doubled entry at the end of a page gives: %s", out.Stderr)
+	}
+}

@@ -158,7 +158,7 @@ func TestARestoredSchemaFollowsItsExportAndKeepsItsOwnErasures(t *testing.T) {
 	destroy(source, "erase", "--user", "BOB")
 	destroy(source, "expire", "--keep", "370d")
 	source.sealAndExport()
-	central.requireSays(central.Exits(3, "restore", "--stage", vault, "--head", earlier), "not approved")
+	central.requireSays(central.Exits(3, "restore", "--stage", vault, "--head", earlier), "after the head")
 	central.Histmig("up", "--no-start", "--hold", "case 7")
 	central.requireSays(central.Exits(1, "restore", "--stage", vault), "legal hold")
 	central.requireRows(names, "OLDEST", "OLDER", "ANN", "BOB")

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"histmig/internal/account/inspect"
-	"histmig/internal/account/ledger"
 	"histmig/internal/account/run"
 	"histmig/internal/settings"
 	"histmig/internal/snowflake"
@@ -14,11 +13,7 @@ import (
 // Due returns the archives that have rows which a recorded erasure covers, and that are not erased. A task copies such
 // rows if they reach the view after the order. It needs no view.
 func Due(ctx context.Context, r *run.Runner, state *inspect.State, chosen settings.Settings) ([]*Archive, error) {
-	if !state.Relations.Has(ledger.ChainTable) {
-		return nil, nil
-	}
-	stored, err := r.ReadChain(ctx, state, false)
-	orders := stored.Erased()
+	orders, err := r.ReadErasures(ctx, state)
 	if err != nil || len(orders) == 0 {
 		return nil, err
 	}

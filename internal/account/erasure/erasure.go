@@ -31,9 +31,8 @@ type Archive struct {
 	// Err says why they were not erased.
 	Err error
 
-	table     erasuresql.Table
-	beforeFix evidence.Comparisons
-	plan      plan
+	table erasuresql.Table
+	plan  plan
 }
 
 // Job carries out some orders. A day's new seal goes into the chain before its rows change, so a job that was stopped
@@ -70,25 +69,12 @@ func Tables(state *inspect.State, chosen settings.Settings) []*Archive {
 		if !isInstalled {
 			applied = declared
 		}
-		subject := evidence.NewSubject(state, applied, chosen, nil)
+		subject := evidence.NewSubject(state, applied, chosen)
 		// All migrations count, and not only the applied ones: a rollback leaves its columns, with their values.
 		table := erasuresql.NewTable(state.Copy(declared, chosen), subject.Values)
 		archives = append(archives, &Archive{Subject: subject, table: table})
 	}
 	return archives
-}
-
-// Believe gives the archives their seals. The entries after a head, which may be nil, are not taken at their word.
-func Believe(archives []*Archive, c chain.Chain, head *chain.Head) {
-	believed, pinned := c.Head(), int64(0)
-	if head != nil {
-		believed, pinned = *head, head.Sequence
-	}
-	seals, trust := c.SealsUnder(believed), evidence.TrustIn(c, pinned)
-	for _, a := range archives {
-		a.Seals = seals.Of(a.Name)
-		a.Trust = trust
-	}
 }
 
 // Columns returns those that an erasure overwrites.
@@ -113,8 +99,9 @@ func (a *Archive) Count(ctx context.Context, s snowflake.Reader, orders ...chain
 func (j *Job) Plan(ctx context.Context, r *run.Runner) error { return j.plan(ctx, r, j.Archives) }
 
 func (j *Job) plan(ctx context.Context, r *run.Runner, archives []*Archive) error {
-	Believe(archives, j.Chain, j.Head)
+	belief := evidence.BeliefIn(j.Chain, j.Head)
 	return run.Each(ctx, r, archives, func(r *run.Runner, a *Archive) error {
+		a.Believe(belief)
 		plan := func(s snowflake.Reader) error { return j.planArchive(ctx, s, a) }
 		err := r.Read(ctx, plan)
 		if !j.Mends || len(a.plan.waiting) == 0 {

@@ -65,7 +65,7 @@ func (j *Job) planArchive(ctx context.Context, s snowflake.Reader, a *Archive) e
 		}
 	}
 	if a.Rows > 0 {
-		a.plan.isPastLastOrder = a.Mode != migration.Snapshot && slices.Max(dates) > a.Trust.ErasedUntil
+		a.plan.isPastLastOrder = a.Mode != migration.Snapshot && slices.Max(dates) > a.ErasedUntil()
 		a.plan.statement = e.Statement() + e.UnlessOn(a.plan.waiting) + e.WhileSealedRowsAre(sealedRows, sealedUntil)
 	}
 	return nil
@@ -98,7 +98,6 @@ func (a *Archive) sealsOf(
 		return found, err
 	}
 	for i := range before {
-		before[i].BeforeFix = a.beforeFix[before[i].Date]
 		found.add(before[i], after[i], a.HasSource())
 	}
 	return found, nil
@@ -121,7 +120,8 @@ func (s *seals) add(before, after evidence.Day, hasSource bool) {
 	case before.Standing() == evidence.Kept:
 		record.Complete = before.Seal.Complete
 		s.afterwards = append(s.afterwards, record)
-	case before.Standing() == evidence.Updated:
+	case before.Standing() == evidence.Updated,
+		after.Standing() == evidence.Updated && after.Values.Marked > before.Seal.Erased:
 		s.beforehand = append(s.beforehand, before.Record())
 		s.afterwards = append(s.afterwards, record)
 	case after.Standing() == evidence.Updated: // as above, and a late row has come, which verify --seal takes in

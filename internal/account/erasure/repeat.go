@@ -1,12 +1,10 @@
 package erasure
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
 	"histmig/internal/account/inspect"
-	"histmig/internal/account/ledger"
 	"histmig/internal/account/run"
 	"histmig/internal/audit/chain"
 	"histmig/internal/audit/evidence"
@@ -17,20 +15,14 @@ import (
 // Repeated is the reason in the entries that Repeat writes.
 const Repeated = "an earlier erasure, repeated on rows that came later"
 
-// Audit is what verify knows beyond the chain.
-type Audit struct {
-	Head *chain.Head // may be nil
-	// BeforeFix has, for each archive, the days that this run has filled.
-	BeforeFix map[sqltext.Ident]evidence.Comparisons
-}
-
 // Repeat carries out every erasure that the chain records, for a command that has the lock and may have brought in rows
-// or values. It returns the chain as it then is, also after a failure. audit may be nil.
+// or values. It returns the chain as it then is, also after a failure. Only verify has a head, and the BeforeFix of the
+// archives that it has mended.
 func Repeat(
-	ctx context.Context, r *run.Runner, state *inspect.State, c chain.Chain, audit *Audit,
+	ctx context.Context, r *run.Runner, state *inspect.State, c chain.Chain,
+	head *chain.Head, beforeFix map[sqltext.Ident]evidence.Comparisons,
 ) (chain.Chain, error) {
-	audit = cmp.Or(audit, &Audit{})
-	j := &Job{State: state, Chain: c, Head: audit.Head, Orders: c.Erased(), Reason: Repeated}
+	j := &Job{State: state, Chain: c, Head: head, Orders: c.Erased(), Reason: Repeated}
 	if len(j.Orders) == 0 {
 		return c, nil
 	}
@@ -40,7 +32,7 @@ func Repeat(
 	}
 	j.Archives = Tables(state, chosen)
 	for _, a := range j.Archives {
-		a.beforeFix = audit.BeforeFix[a.Name]
+		a.BeforeFix = beforeFix[a.Name]
 	}
 	if err := j.Plan(ctx, r); err != nil {
 		return c, err
@@ -68,17 +60,17 @@ func Repeat(
 
 // RepeatAfterLoads is Repeat for a command that has changed the tables since its look, and has no head.
 func RepeatAfterLoads(ctx context.Context, r *run.Runner, state *inspect.State) error {
-	if !state.Relations.Has(ledger.ChainTable) {
+	if !state.Chain.NamesErased {
 		return nil
-	}
-	stored, err := r.ReadChain(ctx, state, false)
-	if err != nil || len(stored.Erased()) == 0 {
-		return err
 	}
 	if r.DryRun {
 		r.Comment("A run would now repeat the earlier erasures on the new rows. After this script, run: %s",
 			state.Suggest("verify --fix"))
 		return nil
+	}
+	stored, err := r.ReadChain(ctx, state, false)
+	if err != nil {
+		return err
 	}
 	if stored.Broken != nil {
 		r.Warn("the chain is broken, so the earlier erasures were not repeated on the new rows: %v", stored.Broken)
@@ -89,7 +81,7 @@ func RepeatAfterLoads(ctx context.Context, r *run.Runner, state *inspect.State) 
 	if err != nil {
 		return err
 	}
-	longer, err := Repeat(ctx, r, state, stored.Chain, nil)
+	longer, err := Repeat(ctx, r, state, stored.Chain, nil, nil)
 	if len(longer) > len(stored.Chain) {
 		r.Warn("an earlier erasure needed a new entry, so the audit fails until the head's keeper approves\n"+
 			"Approve it: %s", state.Suggest("verify --head FILE --write-head FILE --accept TEXT"))

@@ -2,8 +2,10 @@ package ledger
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"histmig/internal/audit/chain"
@@ -84,35 +86,41 @@ type StoredChain struct {
 	Broken error
 }
 
-// ReadChain reads the chain, which is empty if the schema has no such table. The entries' texts are more than half
-// of its memory, so they are kept only if asked for.
+// chainPage is how much text one query fetches. The driver holds several chunks of a longer result at once.
+const chainPage = 2 << 20
+
+const chainPageSQL = `SELECT SEQUENCE_NUMBER, LEFT(ENTRY, %[2]d), HASH FROM (
+  SELECT *,
+    SUM(OCTET_LENGTH(ENTRY)) OVER (ORDER BY SEQUENCE_NUMBER, HASH ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)
+      - OCTET_LENGTH(ENTRY) AS bytes_before
+  FROM %[1]s
+)
+WHERE bytes_before >= %[3]d AND bytes_before < %[4]d
+ORDER BY SEQUENCE_NUMBER`
+
+// ReadChain reads the chain, which is empty if the schema has no such table. trim may drop from each link what the
+// caller does not need.
 func ReadChain(
-	ctx context.Context, s snowflake.Reader, schema sqltext.Schema, relations snowflake.Relations, keepTexts bool,
+	ctx context.Context, s snowflake.Reader, schema sqltext.Schema, relations snowflake.Relations, trim func(*chain.Link),
 ) (StoredChain, error) {
 	var stored StoredChain
 	if !relations.Has(ChainTable) {
 		return stored, nil
 	}
-	table := schema.Object(ChainTable)
-	query := fmt.Sprintf("SELECT SEQUENCE_NUMBER, LEFT(ENTRY, %d), HASH FROM %s ORDER BY SEQUENCE_NUMBER",
-		chain.MaxText+1, table)
-	err := s.Query(ctx, query, func(row snowflake.Row) error {
-		var sequence int64
-		var text string
-		var hash digest.Hash
-		switch next := len(stored.Chain) + 1; {
-		case row.Scan(&sequence, &text, &hash) != nil, hash != digest.Of([]byte(text)):
-			stored.Broken = fmt.Errorf("entry %d does not have the hash that is stored beside it", next)
-		case sequence != int64(next):
-			stored.Broken = fmt.Errorf("entry %d stands where entry %d belongs", sequence, next)
-		default:
-			stored.Broken = stored.Add(text)
-			if stored.Broken == nil && !keepTexts {
-				stored.Chain[next-1].Text = ""
-			}
+	table, size := schema.Object(ChainTable), 0
+	add := func(row snowflake.Row) error {
+		stored.Broken = stored.addRow(row)
+		if stored.Broken == nil {
+			last := &stored.Chain[len(stored.Chain)-1]
+			size += len(last.Text)
+			trim(last)
 		}
 		return stored.Broken
-	})
+	}
+	var err error
+	for from := 0; err == nil && from <= size; from += chainPage {
+		err = s.Query(ctx, fmt.Sprintf(chainPageSQL, table, chain.MaxText+1, from, from+chainPage), add)
+	}
 	switch {
 	case errors.Is(err, chain.ErrNewer):
 		return stored, fmt.Errorf("cannot read %s: %w\nUpgrade histmig", table, err)
@@ -120,4 +128,50 @@ func ReadChain(
 		return stored, fmt.Errorf("cannot read %s: %w", table, err)
 	}
 	return stored, nil
+}
+
+func (c *StoredChain) addRow(row snowflake.Row) error {
+	var sequence int64
+	var text string
+	var hash digest.Hash
+	switch next := len(c.Chain) + 1; {
+	case row.Scan(&sequence, &text, &hash) != nil, hash != digest.Of([]byte(text)):
+		return fmt.Errorf("entry %d does not have the hash that is stored beside it", next)
+	case sequence != int64(next):
+		return fmt.Errorf("entry %d stands where entry %d belongs", sequence, next)
+	}
+	return c.Add(text)
+}
+
+// ReadEntries returns the texts of some entries, in order.
+func ReadEntries(ctx context.Context, s snowflake.Reader, schema sqltext.Schema, sequences []int64) ([]string, error) {
+	numbers := make([]string, len(sequences))
+	for i, sequence := range sequences {
+		numbers[i] = strconv.FormatInt(sequence, 10)
+	}
+	return readEntries(ctx, s, schema, "SEQUENCE_NUMBER IN ("+strings.Join(numbers, ", ")+")")
+}
+
+// ReadErasures returns the erasures that stand, without reading the rest of the chain or seeing that it holds together.
+func ReadErasures(ctx context.Context, s snowflake.Reader, schema sqltext.Schema) ([]chain.Whom, error) {
+	texts, err := readEntries(ctx, s, schema, `CONTAINS(ENTRY, '"whom":')`)
+	orders := make(chain.Chain, len(texts))
+	for i, text := range texts {
+		_ = json.Unmarshal([]byte(text), &orders[i].Entry) // a damaged entry is for verify to find
+	}
+	return orders.Erased(), err
+}
+
+func readEntries(ctx context.Context, s snowflake.Reader, schema sqltext.Schema, where string) ([]string, error) {
+	var texts []string
+	table := schema.Object(ChainTable)
+	query := fmt.Sprintf("SELECT LEFT(ENTRY, %d) FROM %s WHERE %s ORDER BY SEQUENCE_NUMBER", chain.MaxText, table, where)
+	err := s.Query(ctx, query, func(row snowflake.Row) error {
+		texts = append(texts, "")
+		return row.Scan(&texts[len(texts)-1])
+	})
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", table, err)
+	}
+	return texts, nil
 }

@@ -40,14 +40,30 @@ func (r *Runner) FreeLock(ctx context.Context, holder *ledger.Holder) error {
 	return r.withSession(ctx, func(s *snowflake.Session) error { return holder.Free(ctx, s, r.Schema) })
 }
 
-// ReadChain reads the chain of the schema that a look found.
-func (r *Runner) ReadChain(ctx context.Context, state *inspect.State, keepTexts bool) (ledger.StoredChain, error) {
+// ReadChain reads the chain of the schema that a look found. Unless it is to be whole, its links are shed.
+func (r *Runner) ReadChain(ctx context.Context, state *inspect.State, whole bool) (ledger.StoredChain, error) {
 	var stored ledger.StoredChain
 	err := r.Read(ctx, func(s snowflake.Reader) (err error) {
-		stored, err = ledger.ReadChain(ctx, s, r.Schema, state.Relations, keepTexts)
+		stored, err = ledger.ReadChain(ctx, s, r.Schema, state.Relations, func(link *chain.Link) {
+			if !whole {
+				link.Shed(state.Now)
+			}
+		})
 		return err
 	})
 	return stored, err
+}
+
+// ReadErasures returns the erasures that stand in that schema.
+func (r *Runner) ReadErasures(ctx context.Context, state *inspect.State) (orders []chain.Whom, err error) {
+	if !state.Chain.NamesErased {
+		return nil, nil
+	}
+	err = r.Read(ctx, func(s snowflake.Reader) (err error) {
+		orders, err = ledger.ReadErasures(ctx, s, r.Schema)
+		return err
+	})
+	return orders, err
 }
 
 // Origin returns what this run's entries in the chain say of it.

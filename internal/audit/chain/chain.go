@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"histmig/internal/audit/digest"
+	"histmig/internal/days"
 )
 
 const (
@@ -25,6 +26,8 @@ type Link struct {
 	Entry
 	Text string
 	Hash digest.Hash
+
+	shed days.Range // from the first to the last of the days that Shed has dropped
 }
 
 // Chain is links that follow one another from the first. The entry with sequence n is at n-1.

@@ -61,12 +61,21 @@ type Seals struct {
 	// ExpiredBefore is the first day that has not expired, or zero.
 	ExpiredBefore days.Date
 
+	head     Head
+	entries  []timed
+	end      days.Date
 	expiries []*Link
 	days     map[days.Date]*listing
 	empty    []emptySpan
 }
 
-// listing is a day in an entry. It copies nothing, since decades of them are held at once.
+// timed is an entry, and the latest time of the chain so far: it cannot go back to when the source still had a day.
+type timed struct {
+	link *Link
+	at   time.Time
+}
+
+// listing is a day in an entry.
 type listing struct {
 	*DayRecord
 	link    *Link
@@ -91,7 +100,7 @@ func (c Chain) Seals() Archives { return c.SealsUnder(c.Head()) }
 // so those after the head change a sealed day only where histmig itself could have.
 func (c Chain) SealsUnder(head Head) Archives {
 	archives := Archives{}
-	var latest time.Time // an entry cannot go back in time to when the source still had a day
+	var latest time.Time
 	for i := range c {
 		link := &c[i]
 		if link.At.After(latest) {
@@ -101,26 +110,38 @@ func (c Chain) SealsUnder(head Head) Archives {
 			continue
 		}
 		if archives[link.Archive] == nil {
-			archives[link.Archive] = &Seals{DatedBy: link.DatedBy, days: map[days.Date]*listing{}}
+			archives[link.Archive] = &Seals{DatedBy: link.DatedBy, head: head}
 		}
-		s := archives[link.Archive]
-		for j, day := range link.Days {
-			if link.Sequence <= head.Sequence || s.allows(head, link, latest, s.Day(day.Date), day) {
-				s.days[day.Date] = &listing{DayRecord: &link.Days[j], link: link, earlier: s.days[day.Date]}
-			}
-		}
-		for _, span := range link.Empty {
-			s.empty = append(s.empty, emptySpan{span, link.Sequence})
-		}
-		if link.Kind == Expire && link.Before > s.ExpiredBefore {
-			s.ExpiredBefore = link.Before
-			s.expiries = append(s.expiries, link)
-		}
+		archives[link.Archive].add(timed{link, latest})
 	}
 	return archives
 }
 
-func (s *Seals) allows(head Head, link *Link, at time.Time, was *Sealed, day DayRecord) bool {
+func (s *Seals) add(e timed) {
+	link := e.link
+	if s.days == nil {
+		s.days = map[days.Date]*listing{}
+	}
+	s.entries = append(s.entries, e)
+	s.end = max(s.end, link.Before, days.DateOf(link.shed.To))
+	for i, day := range link.Days {
+		if link.Sequence <= s.head.Sequence || s.allows(e, day) {
+			s.days[day.Date] = &listing{DayRecord: &link.Days[i], link: link, earlier: s.days[day.Date]}
+		}
+		s.end = max(s.end, day.Date+1)
+	}
+	for _, span := range link.Empty {
+		s.empty = append(s.empty, emptySpan{span, link.Sequence})
+		s.end = max(s.end, span.To+1)
+	}
+	if link.Kind == Expire && link.Before > s.ExpiredBefore {
+		s.ExpiredBefore = link.Before
+		s.expiries = append(s.expiries, link)
+	}
+}
+
+func (s *Seals) allows(e timed, day DayRecord) bool {
+	link, was := e.link, s.Day(day.Date)
 	switch {
 	case was == nil, link.Kind == Seal && link.IsOrder():
 		return true
@@ -129,8 +150,8 @@ func (s *Seals) allows(head Head, link *Link, at time.Time, was *Sealed, day Day
 	case link.Kind == Expire:
 		return day.Rows < was.Rows || day.Sum == was.Sum
 	}
-	sourceHadIt := day.Date == digest.Undated || at.Sub(day.Date.Time()) <= sourceYear
-	return s.DatedBy != snapshotTime && sourceHadIt && was.AsOf(head.Sequence).mayHave(day.Rows)
+	sourceHadIt := day.Date == digest.Undated || e.at.Sub(day.Date.Time()) <= sourceYear
+	return s.DatedBy != snapshotTime && sourceHadIt && was.AsOf(s.head.Sequence).mayHave(day.Rows)
 }
 
 // mayHave reports whether a sealed day can come to have that many rows. Only a source that revises withdraws any, and
@@ -207,13 +228,14 @@ func UnvouchedText(archive sqltext.Ident, dates []days.Date) string {
 }
 
 // End returns the day after the last that is sealed, or zero.
-func (s *Seals) End() days.Date {
-	end := s.ExpiredBefore
-	for date := range s.days {
-		end = max(end, date+1)
+func (s *Seals) End() days.Date { return s.end }
+
+// ShedFrom returns the first day that an entry has shed, or latest if that is earlier.
+func (s *Seals) ShedFrom(latest days.Date) days.Date {
+	for _, e := range s.entries {
+		if !e.link.shed.From.IsZero() {
+			latest = min(latest, days.DateOf(e.link.shed.From))
+		}
 	}
-	for _, span := range s.empty {
-		end = max(end, span.To+1)
-	}
-	return end
+	return latest
 }

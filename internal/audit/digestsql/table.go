@@ -4,6 +4,7 @@ package digestsql
 import (
 	"cmp"
 	"context"
+	"database/sql"
 	"fmt"
 	"strings"
 	"time"
@@ -96,6 +97,19 @@ func (t Table) Read(ctx context.Context, s snowflake.Reader, ranges ...days.Rang
 		return nil, fmt.Errorf("cannot sum up the values of %s: %w", t.Name, err)
 	}
 	return found, nil
+}
+
+// First returns about the first day of a range that has a row, or the range's end if none has.
+func (t Table) First(ctx context.Context, s snowflake.Reader, r days.Range) (days.Date, error) {
+	var first sql.NullTime
+	query := fmt.Sprintf("SELECT MIN(%s) FROM %s WHERE %s", t.DatedBy, t.Relation(), t.Within(r))
+	if err := s.QueryRow(ctx, query, &first); err != nil {
+		return 0, fmt.Errorf("cannot read %s: %w", t.Name, err)
+	}
+	if !first.Valid {
+		return days.DateOf(r.To), nil
+	}
+	return days.DateOf(first.Time), nil
 }
 
 const countSQL = `SELECT %s, COUNT(*), SUM(IFF(%s, 1, 0))

@@ -82,20 +82,19 @@ func (d Day) hasRevisedExtra() bool {
 // followsWithdrawals reports that the day loses the lines which the source withdraws.
 func (d Day) followsWithdrawals() bool { return d.mode == migration.Revise && d.InSource() && !d.mixed }
 
-// lostOnlyErasedLines reports that withdrawn lines took their markers along, and that the day owns only the other ones.
-// A seal does not say which lines had a marker, so one that is left could have been moved to another line by hand. It
-// counts only if this run has seen the day intact.
-func (d Day) lostOnlyErasedLines() bool {
+// ownsOnlyOrderedMarkers reports that erased lines have come or gone with the view, and that the day owns nothing but
+// the others. A marker that is left could have been moved to another line by hand, so it needs a proof.
+func (d Day) ownsOnlyOrderedMarkers() bool {
 	now, sealed := d.compared, d.Seal
 	ownsOnlyMarkers := now.Altered+now.Unsourced == 0 && now.ownOtherwise == d.Values.Marked
 	allWentWithLines := d.Values.Marked == 0 && sealed.Rows-d.Values.Rows >= sealed.Erased
-	isProved := d.BeforeFix != nil || allWentWithLines
-	return d.followsWithdrawals() && ownsOnlyMarkers && d.Values.Marked < sealed.Erased && isProved
+	wentWithLines := d.Values.Marked < sealed.Erased && (d.BeforeFix != nil || allWentWithLines)
+	return d.followsWithdrawals() && ownsOnlyMarkers && (now.erasedAsOrdered || wentWithLines)
 }
 
 // ownsNothingNew reports that the day holds nothing beyond the source but what it did when it was sealed.
 func (d Day) ownsNothingNew() bool {
-	return d.compared.Own == d.Seal.Own || d.holdsOnlyTheViews() || d.lostOnlyErasedLines()
+	return d.compared.Own == d.Seal.Own || d.holdsOnlyTheViews() || d.ownsOnlyOrderedMarkers()
 }
 
 // holdsOnlyTheViews stands in for Own where the seal's cannot be had again: the view has gone back to the archive's

@@ -12,6 +12,7 @@ import (
 	"histmig/internal/days"
 	"histmig/internal/migration"
 	"histmig/internal/snowflake"
+	"histmig/internal/snowflake/sqltext"
 )
 
 // Comparison is how a day's values stand against the source now. Its digests are set only where they are needed.
@@ -22,6 +23,8 @@ type Comparison struct {
 	withExtra    int64
 	// drifted counts the rows with a value that is not compared, and that the source does not show either.
 	drifted int64
+	// erasedAsOrdered is set if the erased rows were held against the orders, and agree with them.
+	erasedAsOrdered bool
 }
 
 // Comparisons has no entry for a day with no row.
@@ -87,22 +90,18 @@ func (p pairing) ownValues(found Comparisons) *digestsql.Table {
 
 // uncomparedValues returns the values that the source cannot speak for, with their keys, or nil if there are none.
 func (p pairing) uncomparedValues() *digestsql.Table {
-	table := p.Values
-	table.Columns = nil
 	var present []string
-	for _, c := range p.Values.Columns {
-		switch {
-		case slices.Contains(p.Identifying(), c.Name):
-			table.Columns = append(table.Columns, c)
-		case !p.isCompared(c.Name):
-			table.Columns = append(table.Columns, c)
-			present = append(present, c.Name.String()+" IS NOT NULL")
-		}
+	for _, c := range p.columnsWhere(func(name sqltext.Ident) bool { return !p.isCompared(name) }) {
+		present = append(present, c.Name.String()+" IS NOT NULL")
 	}
 	if len(present) == 0 {
 		return nil
 	}
+	table := p.Values
 	table.From = fmt.Sprintf("(SELECT * FROM %s WHERE %s)", p.Values.Relation(), strings.Join(present, " OR "))
+	table.Columns = p.columnsWhere(func(name sqltext.Ident) bool {
+		return slices.Contains(p.Identifying(), name) || !p.isCompared(name)
+	})
 	return &table
 }
 
@@ -112,11 +111,6 @@ func (p pairing) revisableValues() *digestsql.Table {
 		return nil
 	}
 	table := p.Values
-	table.Columns = nil
-	for _, c := range p.Values.Columns {
-		if p.isCompared(c.Name) {
-			table.Columns = append(table.Columns, c)
-		}
-	}
+	table.Columns = p.columnsWhere(p.isCompared)
 	return &table
 }

@@ -42,7 +42,7 @@ type Day struct {
 	volatile   bool // a revision also rewrites columns that are not compared
 	adopted    bool // the day is no later than an adopt
 	compared   *Comparison
-	trust      Trust
+	trust      trust
 	stoodStill bool
 	mixed      bool // some rows may be another account's
 }

@@ -74,12 +74,14 @@ func (p pairing) isWatched(name sqltext.Ident) bool {
 }
 
 func (p pairing) Watched() (fields []archive.Field) {
-	for _, c := range p.Values.Columns {
-		if p.isWatched(c.Name) {
-			fields = append(fields, archive.Field{Name: c.Name})
-		}
+	for _, c := range p.columnsWhere(p.isWatched) {
+		fields = append(fields, archive.Field{Name: c.Name})
 	}
 	return fields
+}
+
+func (p pairing) columnsWhere(keep func(sqltext.Ident) bool) sqltext.Columns {
+	return slices.DeleteFunc(slices.Clone(p.Values.Columns), func(c sqltext.Column) bool { return !keep(c.Name) })
 }
 
 func (p pairing) isCopied(name sqltext.Ident) bool {

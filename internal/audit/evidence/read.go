@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -10,11 +11,9 @@ import (
 	"histmig/internal/audit/digest"
 	"histmig/internal/audit/digestsql"
 	"histmig/internal/days"
+	"histmig/internal/migration"
 	"histmig/internal/snowflake"
 )
-
-// keysAtOnce is how much of an archive's keys is read at once, so that memory hardly follows its age.
-const keysAtOnce = 7 * archive.Retention
 
 // mostRanges keeps a statement short. More are read as one, with the days between them.
 const mostRanges = 40
@@ -42,8 +41,7 @@ func shortened(ranges []days.Range) []days.Range {
 	return ranges
 }
 
-// Read gives each day's evidence to each, in order.
-func (b *Subject) Read(ctx context.Context, s snowflake.Reader, r Reading, each func(Day)) error {
+func (b *Subject) readAtOnce(ctx context.Context, s snowflake.Reader, r Reading, each func(Day)) error {
 	if len(r.Ranges) == 0 {
 		return nil
 	}
@@ -56,28 +54,24 @@ func (b *Subject) Read(ctx context.Context, s snowflake.Reader, r Reading, each 
 	if err != nil {
 		return err
 	}
-	var keys keysRead
-	firstFillable := b.firstFillable()
+	stored, keySeals, err := b.readKeys(ctx, s, all)
+	if err != nil {
+		return err
+	}
 	for _, part := range r.Ranges {
 		for at := part.From; at.Before(part.To); at = at.Add(days.Day) {
-			if !at.Before(keys.until) {
-				keys, err = b.readKeys(ctx, s, days.Range{From: at, To: at.Add(min(keysAtOnce, all.To.Sub(at)))})
-				if err != nil {
-					return err
-				}
-			}
 			d := b.day(days.DateOf(at), values)
-			d.Stored = keys.stored[at]
+			d.Stored = stored[at]
 			if !b.hasKeys {
 				d.Stored.Rows = d.Values.Rows
 			}
 			if !d.Expired {
 				d.Source = source[at]
 			}
-			if d.Seal == nil {
-				d.KeySeal = keys.seal(at)
+			if seal, ok := keySeals[at]; ok && d.Seal == nil {
+				d.KeySeal = &seal
 			}
-			if d.Date < firstFillable {
+			if d.Date < b.firstFillable() {
 				d.Source.Unfilled, d.Source.Stale, d.Source.Due = 0, 0, 0
 			}
 			each(d)
@@ -100,25 +94,19 @@ func (b *Subject) Revalue(ctx context.Context, s snowflake.Reader, read []Day) (
 	for i, d := range again {
 		again[i].Values = values.tallies[d.Date]
 		again[i].compared = values.comparisons[d.Date]
+		again[i].BeforeFix = nil
 	}
 	return again, err
 }
 
-// BeforeFix returns a Day's BeforeFix for those of some days that have their sealed values. What a run then writes to
-// them needs no other explanation.
-func (b *Subject) BeforeFix(ctx context.Context, s snowflake.Reader, dates []days.Date) (Comparisons, error) {
-	if len(dates) == 0 {
-		return nil, nil
-	}
+// ReadBeforeFix returns BeforeFix for some days. What a run then writes to them needs no other explanation.
+func (b *Subject) ReadBeforeFix(ctx context.Context, s snowflake.Reader, dates []days.Date) (Comparisons, error) {
 	sealed := slices.DeleteFunc(slices.Clone(dates), func(date days.Date) bool { return b.Seals.Day(date) == nil })
 	values, err := b.readValues(ctx, s, Reading{Ranges: days.Runs(sealed), Closely: true})
-	kept := Comparisons{}
-	for _, date := range sealed {
-		if d := b.day(date, values); d.EqualsSeal() {
-			kept[date] = d.compared
-		}
-	}
-	return kept, err
+	maps.DeleteFunc(values.comparisons, func(date days.Date, _ *Comparison) bool {
+		return !slices.Contains(sealed, date) || !b.day(date, values).EqualsSeal()
+	})
+	return values.comparisons, err
 }
 
 func (b *Subject) day(date days.Date, values valuesRead) Day {
@@ -127,12 +115,13 @@ func (b *Subject) day(date days.Date, values valuesRead) Day {
 		Values:     values.tallies[date],
 		Seal:       b.Seals.Day(date),
 		Expired:    b.hasExpired(date),
+		BeforeFix:  b.BeforeFix[date],
 		mode:       b.Mode,
 		partial:    len(b.Fields) < len(b.Values.Columns),
 		volatile:   len(b.Volatile) > 0,
 		adopted:    date <= b.adoptedOn,
 		compared:   values.comparisons[date],
-		trust:      b.Trust,
+		trust:      b.trust,
 		stoodStill: b.stoodStill(date, values.tallies[date].Rows),
 		mixed:      date.Time().Before(b.MixedUntil),
 	}
@@ -140,29 +129,16 @@ func (b *Subject) day(date days.Date, values valuesRead) Day {
 	return d
 }
 
-type keysRead struct {
-	until  time.Time
-	stored map[time.Time]archive.StoredDay
-	seals  map[time.Time]ledger.Seal
-}
-
-func (k keysRead) seal(at time.Time) *ledger.Seal {
-	if seal, ok := k.seals[at]; ok {
-		return &seal
+func (b *Subject) readKeys(
+	ctx context.Context, s snowflake.Reader, r days.Range,
+) (stored map[time.Time]archive.StoredDay, seals map[time.Time]ledger.Seal, err error) {
+	if b.hasKeys {
+		stored, err = b.StoredDays(ctx, s, r)
 	}
-	return nil
-}
-
-func (b *Subject) readKeys(ctx context.Context, s snowflake.Reader, r days.Range) (keys keysRead, err error) {
-	keys.until = r.To
-	if !b.hasKeys {
-		return keys, nil
+	if err == nil && b.hasKeys && b.hasKeySeals {
+		seals, err = ledger.ReadSeals(ctx, s, b.Table.Schema, b.Name, r.From, r.To)
 	}
-	keys.stored, err = b.StoredDays(ctx, s, r)
-	if err == nil && b.hasKeySeals {
-		keys.seals, err = ledger.ReadSeals(ctx, s, b.Table.Schema, b.Name, r.From, r.To)
-	}
-	return keys, err
+	return stored, seals, err
 }
 
 type valuesRead struct {
@@ -188,8 +164,11 @@ func (b *Subject) readValues(ctx context.Context, s snowflake.Reader, r Reading)
 	if err != nil {
 		return values, err
 	}
-	toDigest := b.retainedDays(r, values, func(d Day) bool { return d.needsDigests(r.ToSeal) })
-	return values, b.addDigests(ctx, s, values.comparisons, toDigest)
+	toDigest := b.retainedDays(r, values, func(d Day) bool { return r.Closely || d.needsDigests(r.ToSeal) })
+	if err := b.addDigests(ctx, s, values.comparisons, toDigest); err != nil {
+		return values, err
+	}
+	return values, b.checkMarkers(ctx, s, values.comparisons, b.retainedDays(r, values, Day.hasOtherErasedRows))
 }
 
 func (d Day) needsDigests(toSeal bool) bool {
@@ -201,7 +180,8 @@ func (d Day) needsDigests(toSeal bool) bool {
 	case d.compared == nil:
 		return false
 	}
-	return d.isContradicted() || d.compared.drifted > 0 && d.reseal() != nil
+	mayHaveLostColumn := toSeal && d.mode == migration.Revise && d.partial
+	return d.isContradicted() || d.compared.drifted > 0 && (d.reseal() != nil || mayHaveLostColumn)
 }
 
 // needsProof is asked of the day of the undated rows. Nobody knows how long the view keeps those, so it speaks only for
@@ -214,13 +194,13 @@ func (d Day) needsProof() bool {
 func (b *Subject) retainedDays(r Reading, values valuesRead, wanted func(Day) bool) []days.Range {
 	var dates []days.Date
 	undated := b.day(digest.Undated, values)
-	if b.isDatedBySource() && undated.Values.Rows > 0 && undated.needsProof() && (r.Closely || wanted(undated)) {
+	if b.isDatedBySource() && undated.Values.Rows > 0 && undated.needsProof() && wanted(undated) {
 		dates = append(dates, digest.Undated)
 	}
 	for _, part := range r.Ranges {
 		for date := max(days.DateOf(part.From), b.firstRetained()); date < days.DateOf(part.To); date++ {
 			d := b.day(date, values)
-			if d.retained && d.Values.Rows > 0 && (r.Closely || wanted(d)) {
+			if d.retained && d.Values.Rows > 0 && wanted(d) {
 				dates = append(dates, date)
 			}
 		}

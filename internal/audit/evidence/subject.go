@@ -26,10 +26,13 @@ type Subject struct {
 	// Values has no columns if the table is gone.
 	Values digestsql.Table
 	Seals  *chain.Seals
-	Trust  Trust
 	// Standstills are the times that left the view before the task had copied them.
 	Standstills []days.Range
+	// BeforeFix has the days that had their sealed values just before this run filled or revised their rows.
+	BeforeFix Comparisons
 
+	trust       trust
+	erasures    []chain.Whom
 	now         time.Time
 	adoptedOn   days.Date       // 0 if adopt has never run
 	view        sqltext.Columns // nil unless the days can be compared with the source
@@ -38,8 +41,9 @@ type Subject struct {
 	hasKeySeals bool            // the schema has the first release's table of seals
 }
 
-// NewSubject takes an archive as the look found it, and leaves out the source if that cannot speak for it.
-func NewSubject(state *inspect.State, a migration.Archive, chosen settings.Settings, seals chain.Archives) *Subject {
+// NewSubject takes an archive as the look found it, and leaves out the source if that cannot speak for it. It has
+// no seals until it Believes a chain.
+func NewSubject(state *inspect.State, a migration.Archive, chosen settings.Settings) *Subject {
 	found := state.Archives[a.Name]
 	_, installed := state.Installed().Archive(a.Name)
 	tableLacks := func(name sqltext.Ident) bool {
@@ -56,7 +60,7 @@ func NewSubject(state *inspect.State, a migration.Archive, chosen settings.Setti
 	}
 	b := &Subject{
 		Copy:        state.Copy(a, chosen),
-		Seals:       seals.Of(a.Name),
+		Seals:       &chain.Seals{},
 		now:         state.Now,
 		idle:        !installed || slices.Contains(chosen.Without, a.Name),
 		hasKeys:     found.Table != nil && !slices.ContainsFunc(a.Columns, isLostKey),
@@ -74,12 +78,12 @@ func NewSubject(state *inspect.State, a migration.Archive, chosen settings.Setti
 }
 
 // SealedOnly takes an archive of which only the chain speaks.
-func SealedOnly(state *inspect.State, name sqltext.Ident, seals *chain.Seals) *Subject {
+func SealedOnly(state *inspect.State, name, datedBy sqltext.Ident) *Subject {
 	table := state.Schema.Object(name)
 	return &Subject{
-		Copy:   archive.Copy{Archive: migration.Archive{Name: name, Time: seals.DatedBy}, Table: table},
-		Values: digestsql.Table{Name: table, DatedBy: seals.DatedBy},
-		Seals:  seals,
+		Copy:   archive.Copy{Archive: migration.Archive{Name: name, Time: datedBy}, Table: table},
+		Values: digestsql.Table{Name: table, DatedBy: datedBy},
+		Seals:  &chain.Seals{},
 		now:    state.Now,
 	}
 }

@@ -5,8 +5,15 @@ import (
 	"histmig/internal/days"
 )
 
-// Trust says how far the chain is taken at its word. The zero Trust believes every seal.
-type Trust struct {
+// Belief is what a chain says, as far as it is taken at its word.
+type Belief struct {
+	Seals    chain.Archives
+	trust    trust
+	erasures []chain.Whom
+}
+
+// trust says how far that is. The zero trust believes every seal.
+type trust struct {
 	// Pinned is the entry that a head kept elsewhere names, or 0 without a head.
 	Pinned int64
 	// Restored is the last restore, or 0. The entries before it may be another account's.
@@ -15,21 +22,37 @@ type Trust struct {
 	ErasedUntil days.Date
 }
 
-// TrustIn returns the Trust for a chain, and for the entry that a head pins.
-func TrustIn(c chain.Chain, pinned int64) Trust {
-	trust := Trust{Pinned: pinned}
+// BeliefIn does not take the entries after a head at their word. head may be nil, and counts only if the chain has it.
+func BeliefIn(c chain.Chain, head *chain.Head) Belief {
+	belief := Belief{erasures: c.Erased()}
+	believed := c.Head()
+	if head != nil && c.Extends(*head) == nil {
+		believed = *head
+		belief.trust.Pinned = head.Sequence
+	}
+	belief.Seals = c.SealsUnder(believed)
 	for _, link := range c {
 		switch link.Kind {
 		case chain.Restore:
-			trust.Restored = link.Sequence
+			belief.trust.Restored = link.Sequence
 		case chain.Erase:
-			trust.ErasedUntil = max(trust.ErasedUntil, days.DateOf(link.At))
+			belief.trust.ErasedUntil = max(belief.trust.ErasedUntil, days.DateOf(link.At))
 		}
 	}
-	return trust
+	return belief
 }
 
+// Believe gives the archive its seals.
+func (b *Subject) Believe(belief Belief) {
+	b.Seals = belief.Seals.Of(b.Name)
+	b.trust = belief.trust
+	b.erasures = belief.erasures
+}
+
+// ErasedUntil returns the day of the last erasure. The audit believes no marker on a later one.
+func (b *Subject) ErasedUntil() days.Date { return b.trust.ErasedUntil }
+
 // believes is true of a seal that accepts a change, since that is an order, which fails the audit until it is approved.
-func (t Trust) believes(seal *chain.Sealed) bool {
+func (t trust) believes(seal *chain.Sealed) bool {
 	return t.Pinned == 0 || seal.Sequence <= t.Pinned || seal.Accepted
 }

@@ -97,9 +97,15 @@ func (d Day) HasAgedOut() bool {
 	return d.Date == digest.Undated && altered == 0
 }
 
-// ViewMovedSinceSeal reports that the seal does not yet record how the view differs. Until a new one does, a late row
-// would make that difference look like a forgery.
-func (d Day) ViewMovedSinceSeal() bool { return d.DiffersFromView() && d.compared.Own != d.Seal.Own }
+// ViewMovedSinceSeal reports that the seal does not yet record what the view can no longer confirm: a value that it has
+// rewritten, or a column that it has dropped. Until a new one does, a late row or a revision would look like a forgery.
+func (d Day) ViewMovedSinceSeal() bool {
+	if d.DiffersFromView() && d.compared.Own != d.Seal.Own {
+		return true
+	}
+	wasDigested := d.compared != nil && d.compared.Uncompared != digest.Hash{}
+	return d.mode == migration.Revise && d.EqualsSeal() && wasDigested && d.compared.Uncompared != d.Seal.Uncompared
+}
 
 func (d Day) isContradicted() bool {
 	altered, unsourced := d.Contradictions()

@@ -27,7 +27,7 @@ func sealedDay() Day {
 		mode:     migration.Append,
 		retained: true,
 		compared: &Comparison{Comparison: compared},
-		trust:    Trust{Pinned: 1},
+		trust:    trust{Pinned: 1},
 	}
 }
 
@@ -109,6 +109,8 @@ func erased(lines int64) event {
 	}
 }
 
+func ordered(d *Day) { d.compared.erasedAsOrdered = true }
+
 func moveMarker(d *Day) { byHand(d); d.compared.Own = hash("another marker") }
 
 func loseMarker(d *Day) {
@@ -166,6 +168,7 @@ func TestEachHistoryOfADayGetsItsVerdict(t *testing.T) {
 		{"withdrawn beside an altered value", h{erased(1), loseMarker, loseRow, alter}, Broken, Differs, true},
 		{"withdrawn beside a marker by hand", h{erased(1), loseMarker, loseRow, moveMarker}, Broken, Differs, true},
 		{"one of two, withdrawn by --fix", h{erased(2), startFix, loseMarker, loseRow}, Updated, MatchesSource, false},
+		{"one of two, and the other as ordered", h{erased(2), loseMarker, loseRow, ordered}, Updated, MatchesSource, false},
 		{"one of two, and the other unproved", h{erased(2), loseMarker, loseRow}, Broken, Differs, true},
 		{"altered before any seal", h{unseal, alter, dropHead}, Unsealed, Changed, true},
 		{"altered, and sealed after a head", h{alter, reseal}, Kept, Changed, true},

@@ -12,7 +12,7 @@ import (
 // answer: it then repeats the erasures after its other work, and fails there.
 func (p *Plan) noteErasures(ctx context.Context, r *run.Runner) {
 	isWholeUp := !p.request.Down && p.request.Only == nil && r.Connected()
-	if !isWholeUp || !p.state.Chain.NamesErased || p.Settings.Hold != "" || slices.ContainsFunc(p.jobs, (*job).mustRun) {
+	if !isWholeUp || p.Settings.Hold != "" || slices.ContainsFunc(p.jobs, (*job).mustRun) {
 		return
 	}
 	due, err := erasure.Due(ctx, r, p.state, p.Settings)

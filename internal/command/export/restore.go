@@ -83,7 +83,7 @@ func (t *transfer) repeatErasures(ctx context.Context, r *run.Runner) error {
 	if err != nil {
 		return err
 	}
-	t.stored, err = erasure.Repeat(ctx, r, state, t.stored, nil)
+	t.stored, err = erasure.Repeat(ctx, r, state, t.stored, nil, nil)
 	t.result.Head = t.stored.Head()
 	return err
 }

@@ -52,8 +52,9 @@ func (e *expirer) plan(ctx context.Context, r *run.Runner) error {
 	if err := e.checkHead(e.continues); err != nil {
 		return err
 	}
-	erasure.Believe(e.archives, e.chain, e.order.Head)
+	belief := evidence.BeliefIn(e.chain, e.order.Head)
 	for _, a := range e.archives {
+		a.Believe(belief)
 		e.parts = append(e.parts, &part{Subject: a.Subject, done: ArchiveReceipt{Name: a.Name}})
 	}
 	origin := r.Origin(e.state)

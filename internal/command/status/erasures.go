@@ -15,9 +15,6 @@ import (
 func erasureFindings(
 	ctx context.Context, r *run.Runner, state *inspect.State, chosen settings.Settings,
 ) ([]Finding, error) {
-	if !state.Chain.NamesErased {
-		return nil, nil
-	}
 	due, err := erasure.Due(ctx, r, state, chosen)
 	var findings []Finding
 	for _, a := range due {

@@ -1,14 +1,12 @@
 package verify
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"time"
 
 	"histmig/internal/account/ledger"
 	"histmig/internal/audit/chain"
-	"histmig/internal/audit/evidence"
 	"histmig/internal/days"
 	"histmig/internal/snowflake/sqltext"
 )
@@ -37,41 +35,23 @@ type Order struct {
 	Approved bool `json:"approved"`
 }
 
-// custody is the chain, and how far it can be relied on.
-type custody struct {
-	chain.Chain
-	seals chain.Archives
-	trust evidence.Trust
-	// stored is how many entries there were before this run.
-	stored int64
-	// fault is why nothing may be added to it, if there is a reason.
-	fault error
-}
-
-func judgeChain(stored ledger.StoredChain, head *chain.Head) custody {
-	c := custody{Chain: stored.Chain, stored: int64(len(stored.Chain))}
-	if stored.Broken != nil {
-		c.fault = fmt.Errorf("the chain is broken: %w", stored.Broken)
+// chainFault returns why nothing may be added to a chain, if there is a reason. head may be nil.
+func chainFault(stored ledger.StoredChain, head *chain.Head) error {
+	switch {
+	case stored.Broken != nil:
+		return fmt.Errorf("the chain is broken: %w", stored.Broken)
+	case head != nil:
+		return stored.Extends(*head)
 	}
-	believed, pinned := c.Head(), int64(0)
-	if head != nil {
-		err := c.Extends(*head)
-		c.fault = cmp.Or(c.fault, err)
-		if err == nil {
-			believed, pinned = *head, head.Sequence
-		}
-	}
-	c.seals = c.SealsUnder(believed)
-	c.trust = evidence.TrustIn(c.Chain, pinned)
-	return c
+	return nil
 }
 
 // audit holds a result against the head. The orders that need no approval are this run's own, and those about archives
 // that it does not check.
 func (j *job) audit(head chain.Head, r *Result) {
 	r.Audit = &AuditResult{Head: head, Since: []Order{}}
-	if j.custody.fault != nil {
-		r.Audit.Fault = j.custody.fault.Error()
+	if j.fault != nil {
+		r.Audit.Fault = j.fault.Error()
 		return
 	}
 	var unconfirmed []int64
@@ -81,9 +61,9 @@ func (j *job) audit(head chain.Head, r *Result) {
 	isApproved := func(link chain.Link) bool {
 		return r.Added(link) || !j.request.covers(link.Archive) || j.request.Approves != nil && j.request.Approves(link)
 	}
-	r.unapproved = j.custody.Audit(head, isApproved, unconfirmed...)
+	r.unapproved = j.chain.Audit(head, isApproved, unconfirmed...)
 	r.Audit.Passed = r.Intact && r.unapproved == nil && r.DaysChecked > 0
-	for _, link := range j.custody.Chain[head.Sequence:] {
+	for _, link := range j.chain[head.Sequence:] {
 		isOrder := link.IsOrder() && j.request.covers(link.Archive) || slices.Contains(unconfirmed, link.Sequence)
 		if !isOrder && link.Kind != chain.Restore {
 			continue

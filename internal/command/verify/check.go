@@ -20,7 +20,6 @@ type check struct {
 	unsettled   days.Date
 	maySeal     bool
 	lacking     evidence.Lacking
-	beforeFix   evidence.Comparisons
 	previewsFix bool
 
 	found         ArchiveResult
@@ -32,7 +31,6 @@ type check struct {
 }
 
 func (j *job) newCheck(subject *evidence.Subject, copiedAt time.Time) *check {
-	subject.Trust = j.custody.trust
 	return &check{
 		Subject:   subject,
 		request:   j.request,
@@ -100,7 +98,6 @@ func (c *check) take(d evidence.Day) {
 		c.found.count(d)
 		return
 	}
-	d.BeforeFix = c.beforeFix[d.Date]
 	if d.HasUnprovedNames() {
 		c.unprovedNames = append(c.unprovedNames, d.Date)
 	}

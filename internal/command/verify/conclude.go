@@ -12,7 +12,7 @@ import (
 func (j *job) conclude(r *run.Runner, witnesses []Witness, err error) *Result {
 	result := &Result{
 		Complete:   err == nil && !slices.ContainsFunc(witnesses, func(w Witness) bool { return w.Unseen > 0 }),
-		Intact:     err == nil && j.custody.fault == nil,
+		Intact:     err == nil && j.fault == nil,
 		Account:    j.state.Account,
 		Schema:     r.Schema.String(),
 		CheckedAt:  j.state.Now,
@@ -20,13 +20,13 @@ func (j *job) conclude(r *run.Runner, witnesses []Witness, err error) *Result {
 		DryRun:     r.DryRun,
 		Archives:   []ArchiveResult{},
 		Witnesses:  witnesses,
-		Chain:      j.custody.Chain,
+		Chain:      j.chain,
 		Only:       j.request.Archives,
 		scope:      r.Scope,
-		stored:     j.custody.stored,
-		chainFault: j.custody.fault,
+		stored:     j.stored,
+		chainFault: j.fault,
 	}
-	if len(result.Chain) > 0 && j.custody.fault == nil {
+	if len(result.Chain) > 0 && j.fault == nil {
 		result.Head = new(result.Chain.Head())
 	}
 	for _, c := range j.checks {

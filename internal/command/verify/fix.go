@@ -5,9 +5,12 @@ import (
 	"errors"
 	"slices"
 
+	"histmig/internal/account/erasure"
 	"histmig/internal/account/run"
+	"histmig/internal/audit/evidence"
 	"histmig/internal/days"
 	"histmig/internal/snowflake"
+	"histmig/internal/snowflake/sqltext"
 )
 
 // fix copies the missing rows, oldest first, fills NULLs and mends stale rows, up to the present. It deletes nothing,
@@ -36,7 +39,7 @@ func (c *check) findLacking(ctx context.Context, s snowflake.Reader, asked days.
 	if err != nil {
 		return err
 	}
-	c.beforeFix, err = c.BeforeFix(ctx, s, lacking.Days)
+	c.BeforeFix, err = c.ReadBeforeFix(ctx, s, lacking.Days)
 	if err != nil {
 		return err
 	}
@@ -56,5 +59,20 @@ func (j *job) mend(ctx context.Context, r *run.Runner, c *check) (err error) {
 		return err
 	}
 	c.found.RowsFilled, err = r.ExecBatches(ctx, label, failure, run.Batches(c.lacking.Values, c.FillSQL))
+	return err
+}
+
+// repeatErasures erases what a task or this run has brought in since an erasure was ordered. It comes before the seals,
+// so that no such value is sealed, and then exported.
+func (j *job) repeatErasures(ctx context.Context, r *run.Runner) (err error) {
+	beforeFix := map[sqltext.Ident]evidence.Comparisons{}
+	for _, c := range j.checks {
+		beforeFix[c.Name] = c.BeforeFix
+	}
+	j.chain, err = erasure.Repeat(ctx, r, j.state, j.chain, j.request.Head, beforeFix)
+	belief := evidence.BeliefIn(j.chain, j.request.Head)
+	for _, c := range j.checks {
+		c.Believe(belief)
+	}
 	return err
 }

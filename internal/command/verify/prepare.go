@@ -31,18 +31,29 @@ func prepare(ctx context.Context, r *run.Runner, state *inspect.State, request R
 	if err != nil {
 		return nil, err
 	}
-	j := &job{request: request, state: state, chosen: chosen, custody: judgeChain(stored, request.Head)}
-	j.standstills, err = lost.Read(ctx, r, state)
+	standstills, err := lost.Read(ctx, r, state)
 	if err != nil {
 		return nil, err
 	}
-	sealedOnly := maps.Clone(j.custody.seals)
+	j := &job{
+		request: request,
+		state:   state,
+		chosen:  chosen,
+		chain:   stored.Chain,
+		stored:  int64(len(stored.Chain)),
+		fault:   chainFault(stored, request.Head),
+	}
+	belief := evidence.BeliefIn(j.chain, request.Head)
+	sealedOnly := maps.Clone(belief.Seals)
 	for _, a := range installed {
-		j.checks = append(j.checks, j.checkOf(a))
+		j.checks = append(j.checks, j.checkOf(a, standstills[a.Name]))
 		delete(sealedOnly, a.Name)
 	}
 	for _, name := range slices.Sorted(maps.Keys(sealedOnly)) {
-		j.checks = append(j.checks, j.checkOfLeftover(name, len(installed) > 0))
+		j.checks = append(j.checks, j.checkOfLeftover(name, sealedOnly[name].DatedBy, len(installed) > 0))
+	}
+	for _, c := range j.checks {
+		c.Believe(belief)
 	}
 	for _, name := range request.Archives {
 		if !slices.ContainsFunc(j.checks, func(c *check) bool { return c.Name == name }) {
@@ -54,33 +65,33 @@ func prepare(ctx context.Context, r *run.Runner, state *inspect.State, request R
 }
 
 // checkOf goes by the task's last success and not by the archive's newest row, so that an emptied archive fails.
-func (j *job) checkOf(a migration.Archive) *check {
+func (j *job) checkOf(a migration.Archive, standstills lost.Times) *check {
 	copiedAt := j.state.Now
 	last := j.state.Archives[a.Name].History.LastSuccess
 	if last != nil && a.Mode != migration.Snapshot { // no later run adds to a snapshot's past
 		copiedAt = last.Scheduled
 	}
-	c := j.newCheck(evidence.NewSubject(j.state, a, j.chosen, j.custody.seals), copiedAt)
+	c := j.newCheck(evidence.NewSubject(j.state, a, j.chosen), copiedAt)
 	if a.Mode != migration.Snapshot && !slices.Contains(j.chosen.Without, a.Name) {
-		c.Standstills = j.standstills[a.Name]
+		c.Standstills = standstills
 	}
 	c.err = j.unusable(c)
-	c.maySeal = c.err == nil && c.HasKeys() && j.request.Writes() && j.custody.fault == nil
+	c.maySeal = c.err == nil && c.HasKeys() && j.request.Writes() && j.fault == nil
 	return c
 }
 
 // checkOfLeftover is for an archive that has seals and is not installed. None of its other days gets a first seal.
-func (j *job) checkOfLeftover(name sqltext.Ident, migrationsFit bool) *check {
+func (j *job) checkOfLeftover(name, datedBy sqltext.Ident, migrationsFit bool) *check {
 	if a, declared := j.state.Declared().Archive(name); declared && migrationsFit {
-		subject := evidence.NewSubject(j.state, a, j.chosen, j.custody.seals)
+		subject := evidence.NewSubject(j.state, a, j.chosen)
 		if subject.HasKeys() {
 			c := j.newCheck(subject, j.state.Now)
 			c.unsettled = 0
-			c.maySeal = j.request.Writes() && j.custody.fault == nil
+			c.maySeal = j.request.Writes() && j.fault == nil
 			return c
 		}
 	}
-	return j.newCheck(evidence.SealedOnly(j.state, name, j.custody.seals[name]), j.state.Now)
+	return j.newCheck(evidence.SealedOnly(j.state, name, datedBy), j.state.Now)
 }
 
 // unusable says why an archive cannot be compared with its view, if it should be.

@@ -69,14 +69,14 @@ func (n *dueSeals) entries(blank chain.Entry, reason string) []chain.Entry {
 
 // seal records the seals that are due.
 func (j *job) seal(ctx context.Context, r *run.Runner) error {
-	longer := j.custody.Chain
+	longer := j.chain
 	for _, c := range j.checks {
 		longer = longer.Append(c.due.entries(c.Entry(chain.Seal, r.Origin(j.state)), j.request.Accept)...)
 	}
-	if err := r.AppendChain(ctx, j.state, longer[len(j.custody.Chain):]); err != nil || r.DryRun {
+	if err := r.AppendChain(ctx, j.state, longer[len(j.chain):]); err != nil || r.DryRun {
 		return err
 	}
-	j.custody.Chain = longer
+	j.chain = longer
 	for _, c := range j.checks {
 		c.found.DaysSealed = c.due.count
 	}

@@ -12,7 +12,6 @@ import (
 
 	"histmig/internal/account/inspect"
 	"histmig/internal/account/ledger"
-	"histmig/internal/account/lost"
 	"histmig/internal/account/run"
 	"histmig/internal/audit/chain"
 	"histmig/internal/settings"
@@ -137,10 +136,12 @@ type job struct {
 	request Request
 	state   *inspect.State
 	chosen  settings.Settings
-	custody custody
 	checks  []*check
-
-	standstills map[sqltext.Ident]lost.Times
+	// chain grows by what this run records. stored is how many entries it had before.
+	chain  chain.Chain
+	stored int64
+	// fault is why nothing may be added to it, if there is a reason.
+	fault error
 }
 
 // verify mends the archives if asked to, judges every day, and records the seals that are due. An archive that fails
@@ -155,7 +156,7 @@ func verify(ctx context.Context, r *run.Runner, state *inspect.State, request Re
 			return nil, err
 		}
 	}
-	if request.Writes() {
+	if request.Writes() && j.fault == nil {
 		if err := j.repeatErasures(ctx, r); err != nil {
 			return nil, err
 		}

@@ -144,7 +144,7 @@ func (w *walk) withdraw() bool {
 	return false
 }
 
-// changeColumn drops no column of CHARGES. No seal could then tell a revision from a forgery of that column.
+// changeColumn drops no column of CHARGES. Until the next seal, a revision would look like a forgery of it.
 func (w *walk) changeColumn() bool {
 	switch {
 	case !w.viewHasDevice:
