@@ -21,6 +21,8 @@ Verdict = Literal["parsed", "unchecked", "refused"]
 
 MODIFIERS = {"OR", "REPLACE", "ALTER", "TRANSIENT", "TEMPORARY", "SECURE"}
 
+PIPE = "\n->> "  # sqlglot reads ->> as an operator on JSON
+
 BODY_AFTER = {"WHILE": "DO", "IF": "THEN"}
 
 
@@ -142,6 +144,10 @@ def read(sql: str, in_task: bool = False) -> Iterator[Reading]:
         yield Reading(sql, "", in_task, "refused", str(error))
         return
     kind = kind_of(tokens)
+    if kind.startswith("SHOW") and PIPE in sql:
+        for part in sql.split(PIPE):
+            yield from read(part, in_task)
+        return
     yield parse(sql, kind, in_task)
     if kind in {"CREATE TASK", "ALTER TASK"} and (body := task_body(sql, tokens)):
         yield from read(body, in_task=True)

@@ -107,7 +107,9 @@ func TestABrokenOrPassedThroughStatementIsNotAccepted(t *testing.T) {
 		inTask("merge_sql := 'SELECT ' || a || ' FROM T WHERE'"):     false,
 		"CREATE TASK T AS SELECT (1":                                 false,
 		"ALTER TABLE T FROBNICATE C":                                 false,
-		"SELECT 'unclosed":                                           false,
+		"SHOW COLUMNS IN TABLE T\n->> SELECT 1 FROM $1":              true,
+		"SHOW COLUMNS IN TABLE T\n->> SELECT 1 FROM $1 WHERE":        false,
+		"SELECT 'unclosed": false,
 	} {
 		if got := !slices.ContainsFunc(read(t, sql), func(r reading) bool { return !r.acceptable() }); got != want {
 			t.Errorf("accepted is %t, want %t: %s", got, want, sql)
