@@ -90,6 +90,12 @@ func (a *Account) takeIdle() *Session {
 // Discard signs a session out in the background.
 func (a *Account) Discard(s *Session) { a.closing.Go(s.Close) }
 
+// Replace discards a session, and returns one that signs in at its first statement.
+func (a *Account) Replace(s *Session) *Session {
+	a.Discard(s)
+	return &Session{account: a}
+}
+
 // Renew discards the idle sessions. An open session may miss another's commit; one opened later sees it.
 func (a *Account) Renew() {
 	a.mu.Lock()

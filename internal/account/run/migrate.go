@@ -26,8 +26,8 @@ func (r *Runner) Migrate(ctx context.Context, log *ledger.Log, steps []migration
 		return err
 	}
 	defer r.account.Renew()
-	defer r.account.Discard(session)
 	sender := &sessionSender{runner: r, session: session, before: slices.Clone(*log), steps: steps}
+	defer func() { r.account.Discard(sender.session) }()
 	return r.Ledger().Migrate(ctx, sender, log, steps)
 }
 
@@ -93,7 +93,7 @@ func (s *sessionSender) sendLanes(ctx context.Context) {
 		}
 	}
 	s.lanes = nil
-	s.Reset() // a session that is opened from here on sees what the lanes have made
+	s.session = s.runner.account.Replace(s.session) // only a new one is sure to see what the lanes have made
 }
 
 func (s *sessionSender) Record(ctx context.Context, statement string) error {
