@@ -1,5 +1,7 @@
 package dialect
 
+import "slices"
+
 // pipe reads a statement, and any that follow it after ->>.
 func (p *parser) pipe() Statement {
 	var steps []Step
@@ -221,14 +223,27 @@ func (p *parser) block() Statement {
 	} else {
 		p.expect("BEGIN")
 	}
-	b.Steps = append(b.Steps, p.steps(p.blockStatement, "END")...)
+	body := p.stepsBefore(p.blockStatement, "END", "EXCEPTION")
+	if p.accept("END") {
+		b.Steps = append(b.Steps, body...)
+		return b
+	}
+	p.expect("EXCEPTION", "WHEN", "OTHER", "THEN")
+	guard := &Guard{Body: &Block{Steps: body}, Handler: &Block{Steps: p.steps(p.blockStatement, "END")}}
+	b.Steps = append(b.Steps, Step{Statement: guard, Pos: body[0].Pos})
 	return b
 }
 
 // steps reads one or more statements, each with its semicolon, and the word that ends them.
 func (p *parser) steps(parse func() Statement, end string) []Step {
+	steps := p.stepsBefore(parse, end)
+	p.expect(end)
+	return steps
+}
+
+func (p *parser) stepsBefore(parse func() Statement, ends ...string) []Step {
 	var steps []Step
-	for len(steps) == 0 || !p.accept(end) {
+	for len(steps) == 0 || !slices.ContainsFunc(ends, p.peek().is) {
 		pos := p.peek().pos
 		steps = append(steps, Step{Statement: parse(), Pos: pos})
 		p.expect(";")

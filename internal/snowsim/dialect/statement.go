@@ -191,6 +191,12 @@ type Block struct {
 	Steps []Step
 }
 
+// Guard is the statements of a block that has EXCEPTION WHEN OTHER, which does not cover its DECLARE section.
+type Guard struct {
+	statement
+	Body, Handler *Block
+}
+
 // Step is a statement of a block, and where it starts.
 type Step struct {
 	Statement Statement

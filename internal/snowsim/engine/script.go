@@ -89,6 +89,8 @@ func (x *execution) step(step dialect.Step) (returned *translate.Constant, err e
 	switch s := step.Statement.(type) {
 	case *dialect.Block:
 		return x.steps(s, x.variables)
+	case *dialect.Guard:
+		return x.guarded(s)
 	case *dialect.While:
 		return x.while(s, step.Pos)
 	case *dialect.If:
@@ -114,6 +116,15 @@ func (x *execution) step(step dialect.Step) (returned *translate.Constant, err e
 		return returned, nil
 	}
 	return nil, uncaught(exception, step.Pos, err)
+}
+
+// guarded does not catch a cancellation or a timeout.
+func (x *execution) guarded(guard *dialect.Guard) (*translate.Constant, error) {
+	returned, err := x.steps(guard.Body, x.variables)
+	if err == nil || x.ctx.Err() != nil {
+		return returned, err
+	}
+	return x.steps(guard.Handler, x.variables)
 }
 
 func uncaught(exception string, pos dialect.Pos, err error) error {
