@@ -90,7 +90,8 @@ type AlertRun struct {
 	Scheduled time.Time `json:"scheduled_at"`
 }
 
-// Sent reports whether the run found something wrong, and sent its message.
+// Sent reports whether the run found something wrong, and sent its message. It may also have found that a task with
+// no run in the past week has caught up, and sent none.
 func (r *AlertRun) Sent() bool { return r.State == "TRIGGERED" }
 
 // Unsent reports whether the run had a message, and could not send it.

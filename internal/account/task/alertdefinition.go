@@ -1,13 +1,12 @@
 package task
 
 import (
-	_ "embed" // for conditionSQL
+	_ "embed" // for the templates
 	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"text/template"
 	"time"
 
@@ -29,30 +28,24 @@ const (
 	alertSchedule = "USING CRON 17 9 * * * %s"
 )
 
-// The condition gives one row, the message, or none.
+// The condition gives a row for each archive that may need attention. It reads no table, so that none can break it.
 //
 // TASK_HISTORY() sees 7 days, and a monthly task may have no row there. So the condition works out each schedule's
-// latest tick, and wants a run that ended after it: in TASK_HISTORY() for 6 days, and after that in the spans. It
-// compares times on the zone's own clock, and passes over a tick that does not survive the trip to UTC and back:
-// daylight saving skipped it.
-//
-// Snowflake puts a message into a webhook's JSON as it is. So the message is one line with no quote or backslash, and
-// no angle bracket, with which a chat would read a mention.
+// latest tick, and wants a run that ended after it. After 6 days it leaves that question to the action. It compares
+// times on the zone's own clock, and passes over a tick that does not survive the trip to UTC and back: daylight saving
+// skipped it.
 //
 //go:embed condition.sql.tmpl
 var conditionSQL string
 
-// As a string, the block has no semicolon at which a SQL client would cut the statement.
-const actionSQL = `EXECUTE IMMEDIATE $$
-DECLARE
-  notice VARCHAR;
-BEGIN
-  SELECT MESSAGE INTO :notice FROM TABLE(RESULT_SCAN(SNOWFLAKE.ALERT.GET_CONDITION_QUERY_UUID()));
-  CALL SYSTEM$SEND_SNOWFLAKE_NOTIFICATION(
-    SNOWFLAKE.NOTIFICATION.TEXT_PLAIN(SNOWFLAKE.NOTIFICATION.SANITIZE_WEBHOOK_CONTENT(:notice)),
-    %s);
-END;
-$$`
+// The action holds those rows against the spans, and sends a message if any is left, or if it cannot read the spans.
+// As a string, its block has no semicolon at which a SQL client would cut the statement.
+//
+// Snowflake puts a message into a webhook's JSON as it is. So the message is one line with no quote or backslash, and
+// no angle bracket, with which a chat would read a mention.
+//
+//go:embed action.sql.tmpl
+var actionSQL string
 
 // AlertDefinition is what CREATE ALERT says.
 type AlertDefinition struct {
@@ -73,11 +66,11 @@ func WantedAlert(schema sqltext.Schema, archives []migration.Archive, chosen set
 		return nil
 	}
 	name, _ := json.Marshal(chosen.Notify.String()) // a string always can be
-	integration := sqltext.Literal("{" + string(name) + ": {}}")
+	c.Integration = sqltext.Literal("{" + string(name) + ": {}}")
 	return &AlertDefinition{
 		Schedule:  fmt.Sprintf(alertSchedule, chosen.Timezone),
-		Condition: c.sql(),
-		Action:    fmt.Sprintf(actionSQL, integration),
+		Condition: c.sql(conditionSQL),
+		Action:    c.sql(actionSQL),
 	}
 }
 
@@ -107,12 +100,13 @@ func DefineAlertSQL(schema sqltext.Schema, d AlertDefinition) string {
 		schema.Object(AlertName), sqltext.Literal(d.Schedule), warehouse, alertMark, d.Condition, d.Action)
 }
 
-// condition is what the template is filled from.
+// condition is what the templates are filled from.
 type condition struct {
-	Schema    sqltext.Schema
-	Zone      string // as SQL
-	Archives  []watched
-	Schedules []settings.Cron
+	Schema      sqltext.Schema
+	Zone        string // as SQL
+	Integration string // as SQL
+	Archives    []watched
+	Schedules   []settings.Cron
 }
 
 type watched struct {
@@ -153,15 +147,12 @@ func (c condition) Local(instant string) string {
 	return fmt.Sprintf("CAST(CONVERT_TIMEZONE(%s, %s) AS TIMESTAMP_NTZ)", c.Zone, instant)
 }
 
-var conditionTemplate = sync.OnceValue(func() *template.Template {
-	funcs := template.FuncMap{"literal": sqltext.Literal, "fires": fires}
-	return template.Must(template.New("").Funcs(funcs).Parse(conditionSQL))
-})
-
-func (c condition) sql() string {
+func (c condition) sql(text string) string {
 	var b strings.Builder
-	if err := conditionTemplate().Execute(&b, c); err != nil {
-		panic(err) // the template is embedded, and no value makes it fail
+	funcs := template.FuncMap{"literal": sqltext.Literal, "fires": fires}
+	parsed := template.Must(template.New("").Funcs(funcs).Parse(text))
+	if err := parsed.Execute(&b, c); err != nil {
+		panic(err) // the templates are embedded, and no value makes them fail
 	}
 	return strings.TrimSpace(b.String())
 }

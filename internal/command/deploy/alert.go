@@ -171,8 +171,8 @@ func (j alertJob) prove(ctx context.Context, r *run.Runner) error {
 func (j alertJob) warnOfMessage(r *run.Runner, executed *task.AlertRun) {
 	switch {
 	case executed.Sent():
-		r.Warn("alert %s found a failed or missed run, and has sent its message\nTo see which: %s",
-			task.AlertName, r.Suggest("status --check"))
+		r.Warn("alert %s was triggered, and has sent its message if a run failed or was missed\n"+
+			"To see which: %s", task.AlertName, r.Suggest("status --check"))
 	case j.live != nil && j.live.Last.Unsent():
 		r.Warn("alert %s could not send its last message, and now has none to try with: %s\n"+
 			"If that cause is still there, put it right", task.AlertName, j.live.Last.Error)

@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 
+	"histmig/internal/account/ledger"
 	"histmig/internal/account/task"
 	"histmig/internal/migration"
 	"histmig/internal/settings"
@@ -62,10 +63,15 @@ func alertRuns(s *scratch) finding {
 	if !live.IsOwn() || len(live.Differences(*wanted)) > 0 {
 		return refuted.because("SHOW ALERTS gives %+v", live)
 	}
-	if _, err := s.executeAlert(); err == nil || !strings.Contains(err.Error(), "ACTION_FAILED") ||
-		!strings.Contains(err.Error(), absent) {
-		return refuted.because("with a task missing, the action did not fail for its integration alone: %v", err)
+	for _, missing := range []string{"a task", "the spans"} {
+		_, err := s.executeAlert()
+		if err == nil || !strings.Contains(err.Error(), "ACTION_FAILED") || !strings.Contains(err.Error(), absent) {
+			return refuted.because("with %s missing, the action did not fail for its integration alone: %v",
+				missing, err)
+		}
+		s.exec("DROP TABLE IF EXISTS %s", s.schema.Object(ledger.SpansTable))
 	}
+	s.clearSpans("PROBE_ALERT")
 	copier := s.define("BACKUP_PROBE_ALERT", task.Wanted(s.settings(), "SELECT 1"))
 	if !s.execute(copier).Succeeded() {
 		return noRun()
