@@ -35,6 +35,8 @@ type Column struct {
 	Name sqltext.Ident
 	From sqltext.Ident
 	Type sqltext.Type
+	// Length is the most characters that a column of text takes. It is 0 if none was declared.
+	Length int
 }
 
 // Archive is a table that a task fills from a view.
@@ -151,6 +153,16 @@ func (a *Archive) addColumns(columns []Column, from map[sqltext.Ident]sqltext.Id
 			a.Columns[i] = column
 		} else {
 			a.Columns = append(a.Columns, column)
+		}
+	}
+}
+
+// retype gives the columns that the archive has their new types.
+func (a *Archive) retype(columns []Column) {
+	for _, column := range columns {
+		if i := a.columnIndex(column.Name); i >= 0 {
+			a.Columns[i].Type = column.Type
+			a.Columns[i].Length = column.Length
 		}
 	}
 }

@@ -101,6 +101,9 @@ func (c *Catalog) add(d declarations) {
 		if i >= 0 && (e.verb == create || e.verb == addColumn) {
 			c.Archives[i].add(e, d.header)
 		}
+		if i >= 0 {
+			c.Archives[i].retype(e.retyped)
+		}
 	}
 }
 

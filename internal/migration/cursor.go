@@ -121,10 +121,23 @@ func (c *cursor) column() (Column, bool) {
 	if c.at("PRIMARY", "KEY") || c.at("FOREIGN", "KEY") || c.atAny("CONSTRAINT", "UNIQUE", "CHECK") {
 		return Column{}, false
 	}
-	name := c.name()
+	return c.typed(c.name())
+}
+
+// typed takes a type, and returns the column of that name with it.
+func (c *cursor) typed(name sqltext.Ident) (Column, bool) {
+	isFixedText := c.atAny("CHAR", "CHARACTER", "NCHAR")
 	typeName := c.name()
-	columnType := sqltext.ParseType(string(typeName), c.typeArguments())
-	return Column{Name: name, From: name, Type: columnType}, name != "" && typeName != ""
+	isVarying := c.take("VARYING")
+	arguments := c.typeArguments()
+	column := Column{Name: name, From: name, Type: sqltext.ParseType(string(typeName), arguments)}
+	switch {
+	case column.Type.Name == "VARCHAR" && len(arguments) > 0:
+		column.Length = arguments[0]
+	case isFixedText && !isVarying:
+		column.Length = 1
+	}
+	return column, name != "" && typeName != ""
 }
 
 // typeArguments takes the numbers in parentheses after a type's name, if there are any.

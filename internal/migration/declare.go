@@ -72,7 +72,7 @@ func (f File) effectsOf(statements []Statement) ([]effect, error) {
 		if len(e.columns) > maxColumns {
 			return nil, f.errorf(statement.Line, "the statement names over 10,000 columns\nSplit the table")
 		}
-		if e.verb != other {
+		if e.verb != other || len(e.retyped) > 0 {
 			effects = append(effects, e)
 		}
 	}

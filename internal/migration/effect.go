@@ -36,6 +36,7 @@ type effect struct {
 	path       []sqltext.Ident
 	partner    []sqltext.Ident // the other table of a swap
 	columns    []Column        // created, added or dropped
+	retyped    []Column
 	repeatable bool
 	replaces   bool
 	marked     bool
@@ -171,6 +172,23 @@ func (e *effect) readAlter(c *cursor) {
 		e.readAddColumn(c)
 	case c.take("DROP"):
 		e.readDropColumn(c)
+	case c.takeAny("ALTER", "MODIFY"):
+		e.readRetypes(c)
+	}
+}
+
+// readRetypes reads the items NAME [[SET DATA] TYPE] TYPE, and passes over those that change something else.
+func (e *effect) readRetypes(c *cursor) {
+	c.take("(")
+	for _, item := range c.items() {
+		item.take("COLUMN")
+		name := item.name()
+		item.take("SET", "DATA")
+		item.take("TYPE")
+		column, ok := item.typed(name)
+		if ok && (column.Type.Name == "VARCHAR" || column.Type.Name == "NUMBER") { // no other can be widened
+			e.retyped = append(e.retyped, column)
+		}
 	}
 }
 

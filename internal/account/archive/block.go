@@ -104,7 +104,7 @@ func (b block) Required() string {
 }
 
 // KindOf returns the type by which a column finds its rules.
-func (block) KindOf(column migration.Column) string { return column.Type.String() }
+func (block) KindOf(column migration.Column) string { return declaredKind(column) }
 
 // Rules returns the rules for each type that the archive has, the usual ones first.
 func (b block) Rules() []rule { return slices.Concat(b.rules()) }
@@ -117,7 +117,7 @@ func (b block) UsualRules() int {
 
 func (b block) rules() (usual, others []rule) {
 	for _, column := range b.declared() {
-		rules := rulesFor(column.Type)
+		rules := rulesFor(column)
 		if !slices.Contains(usual, rules[0]) {
 			usual = append(usual, rules[0])
 			others = append(others, rules[1:]...)

@@ -7,13 +7,14 @@ import (
 	"strings"
 	"sync"
 
+	"histmig/internal/migration"
 	"histmig/internal/snowflake/sqltext"
 )
 
 // rule says how a view's column of some types fills a column of the archive. In its SQL, @ is the view's value.
 // A task gets the rules as a table and picks for itself; a command that has read the view's columns picks here.
 type rule struct {
-	Declared sqltext.Type
+	Declared string // as declaredKind spells it
 	// Shown is a regular expression for the whole of what shownKind returns.
 	Shown     string
 	Converted string
@@ -29,7 +30,7 @@ func (r rule) String() string {
 	if r.Exact != "" {
 		exact = sqltext.Literal(r.Exact)
 	}
-	return join([]string{r.Declared.String(), r.Shown, r.Converted}, ", ", sqltext.Literal) + ", " + exact
+	return join([]string{r.Declared, r.Shown, r.Converted}, ", ", sqltext.Literal) + ", " + exact
 }
 
 // compiled holds each Shown that has been used. A command tries a few of them on hundreds of columns.
@@ -70,15 +71,28 @@ func firstMatch(rules []rule, declared, shown sqltext.Type) rule {
 	return rule{Converted: "NULL::" + declared.String(), Exact: "FALSE"}
 }
 
-// rulesFor returns the rules for a column of the archive. The first takes the view's column as it is.
-func rulesFor(t sqltext.Type) []rule {
+// declaredKind spells a column's type. Columns of one kind have the same rules.
+func declaredKind(column migration.Column) string {
+	if column.Length > 0 {
+		return fmt.Sprintf("%s(%d)", column.Type, column.Length)
+	}
+	return column.Type.String()
+}
+
+// rulesFor returns the rules for a column of the archive. The first is for a view that is as declared.
+func rulesFor(column migration.Column) []rule {
+	t := column.Type
 	first := rule{Shown: takenAsItIs(t), Converted: "@", Exact: always}
 	if t.MayBeStructured() {
 		first.Converted = "@::" + t.Name
 	}
 	rules := append([]rule{first}, conversionsTo(t)...)
-	for i := range rules {
-		rules[i].Declared = t
+	for i, r := range rules {
+		if column.Length > 0 {
+			fits := fmt.Sprintf("LENGTH(%s) <= %d", r.Converted, column.Length)
+			rules[i] = rule{Shown: r.Shown, Converted: onlyIf(fits, r.Converted)}
+		}
+		rules[i].Declared = declaredKind(column)
 	}
 	return rules
 }

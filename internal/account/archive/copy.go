@@ -66,6 +66,7 @@ func NewCopy(a migration.Archive, schema sqltext.Schema, view sqltext.Columns, c
 	if c.Settling() > Settling {
 		c.Overlap = max(c.Overlap, c.Settling())
 	}
+	c.Columns = c.withRescuedLengths()
 	c.Fields = c.fitted()
 	return c
 }

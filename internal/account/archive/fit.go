@@ -38,6 +38,20 @@ func (c Copy) withheld() []sqltext.Ident {
 	return slices.Compact(names)
 }
 
+// withRescuedLengths returns the columns, with a Length only where longer text can go into HISTMIG_EXTRA. Elsewhere it
+// goes to its column and fails the run, which loses nothing.
+func (c Copy) withRescuedLengths() []migration.Column {
+	columns := slices.Clone(c.Columns)
+	keepsExtra := c.KeepsExtra()
+	withheld := c.withheld()
+	for i, column := range columns {
+		if !keepsExtra || slices.Contains(withheld, column.From) || slices.Contains(c.Key, column.Name) {
+			columns[i].Length = 0
+		}
+	}
+	return columns
+}
+
 func (c Copy) hashField() Field { return Field{c.Key[0], Hash(c.Archive, c.Hash)} }
 
 func (c Copy) fitted() []Field {
@@ -59,7 +73,7 @@ func (c Copy) fitted() []Field {
 }
 
 func ruleFor(column migration.Column, shown sqltext.Column) rule {
-	return firstMatch(rulesFor(column.Type), column.Type, shown.Type)
+	return firstMatch(rulesFor(column), column.Type, shown.Type)
 }
 
 // rescue is a key that HISTMIG_EXTRA may get from the view as it is now.
