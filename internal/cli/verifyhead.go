@@ -90,6 +90,7 @@ func (f *headFile) save(progress *terminal.Progress, result *verify.Result, reas
 			"Add --seal. A day can be sealed once it has settled", f)
 	}
 	head := *result.Head
+	head.LastErasure = result.Chain.LastErasure()
 	isOrder := func(o verify.Order) bool { return o.Kind != chain.Restore }
 	switch {
 	case result.Audit != nil && slices.ContainsFunc(result.Audit.Since, isOrder):

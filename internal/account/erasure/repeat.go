@@ -2,9 +2,11 @@ package erasure
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"histmig/internal/account/inspect"
+	"histmig/internal/account/ledger"
 	"histmig/internal/account/run"
 	"histmig/internal/audit/chain"
 	"histmig/internal/audit/evidence"
@@ -72,14 +74,13 @@ func RepeatAfterLoads(ctx context.Context, r *run.Runner, state *inspect.State) 
 	if err != nil {
 		return err
 	}
-	if stored.Broken != nil {
-		r.Warn("the chain is broken, so the earlier erasures were not repeated on the new rows: %v", stored.Broken)
-		return nil
-	}
 	r.WantSources()
 	state, err = r.LookAgain(ctx)
 	if err != nil {
 		return err
+	}
+	if stored.Broken != nil {
+		return failIfDue(ctx, r, state, stored.Broken)
 	}
 	longer, err := Repeat(ctx, r, state, stored.Chain, nil, nil)
 	if len(longer) > len(stored.Chain) {
@@ -87,4 +88,19 @@ func RepeatAfterLoads(ctx context.Context, r *run.Runner, state *inspect.State) 
 			"Approve it: %s", state.Suggest("verify --head FILE --write-head FILE --accept TEXT"))
 	}
 	return err
+}
+
+// failIfDue is for a chain that is broken, and so can record no erasure.
+func failIfDue(ctx context.Context, r *run.Runner, state *inspect.State, broken error) error {
+	chosen, err := state.Settings()
+	if err != nil {
+		return err
+	}
+	due, err := Due(ctx, r, state, chosen)
+	if err != nil || len(due) == 0 {
+		return err
+	}
+	return fmt.Errorf("%s has rows in clear that an erasure covers, and they stay since the chain is broken: %w\n"+
+		"Put %s back as it was, by Time Travel or from an export, and run: %s",
+		due[0].Name, broken, ledger.ChainTable, state.Suggest("up"))
 }

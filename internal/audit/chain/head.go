@@ -20,6 +20,9 @@ type Head struct {
 	Hash     digest.Hash `json:"hash"`
 	// Approval is why its keeper approved the orders since the head before, if there were any.
 	Approval string `json:"approval,omitempty"`
+	// LastErasure is the sequence of the last erasure that a saved head covers. An export that ends before it still
+	// holds what was erased.
+	LastErasure int64 `json:"last_erasure,omitempty"`
 }
 
 // Head returns the chain's end. That of an empty chain is zero.

@@ -54,3 +54,13 @@ func (c Chain) Erased() []Whom {
 	}
 	return all
 }
+
+// LastErasure returns the sequence of the last entry that erases, or 0.
+func (c Chain) LastErasure() int64 {
+	for _, link := range slices.Backward(c) {
+		if link.Kind == Erase {
+			return link.Sequence
+		}
+	}
+	return 0
+}

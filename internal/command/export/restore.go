@@ -12,6 +12,7 @@ import (
 	"histmig/internal/account/run"
 	"histmig/internal/audit/chain"
 	"histmig/internal/audit/manifest"
+	"histmig/internal/days"
 	"histmig/internal/settings"
 )
 
@@ -105,6 +106,11 @@ func (t *transfer) audit(r *run.Runner, whole chain.Chain, head *chain.Head) (ch
 		return whole.SealsUnder(*head), nil
 	case errors.As(err, new(chain.UnapprovedError)):
 		return nil, problemf("the export in %s does not pass the head: %w", t.stage, err)
+	case head.LastErasure > int64(len(t.staged.Chain)):
+		return nil, problemf("the export in %s is older than an erasure that the head covers (entry %d), "+
+			"and would bring back what was erased\nRestore a later export. If there is none, give the head that was "+
+			"kept with this one, and run each erase since %s again at once",
+			t.stage, head.LastErasure, days.DateOf(t.staged.Chain.Head().At))
 	}
 	return nil, problemf("the export in %s does not pass the head: %w\n"+
 		"If the head is only newer than the export, give the one that was kept with it", t.stage, err)
