@@ -4,6 +4,7 @@ package live_test
 
 import (
 	"os"
+	"regexp"
 	"strings"
 
 	"histmig/internal/account/ledger"
@@ -15,6 +16,8 @@ import (
 )
 
 const notifyVariable = "HISTMIG_LIVE_NOTIFY"
+
+var handler = regexp.MustCompile(`(?s)EXCEPTION\s+WHEN.*?END;`)
 
 // defineAlert creates a suspended alert over one archive, whose task is due every day.
 func (s *scratch) defineAlert(name, integration sqltext.Ident) (*task.AlertDefinition, error) {
@@ -63,13 +66,15 @@ func alertRuns(s *scratch) finding {
 	if !live.IsOwn() || len(live.Differences(*wanted)) > 0 {
 		return refuted.because("SHOW ALERTS gives %+v", live)
 	}
-	for _, missing := range []string{"a task", "the spans"} {
+	unguarded := *wanted // the handler would hide an error of the statements that it guards
+	unguarded.Action = handler.ReplaceAllString(wanted.Action, "END;")
+	for _, definition := range []task.AlertDefinition{unguarded, *wanted} {
+		s.exec("%s", task.DefineAlertSQL(s.schema, definition))
 		_, err := s.executeAlert()
 		if err == nil || !strings.Contains(err.Error(), "ACTION_FAILED") || !strings.Contains(err.Error(), absent) {
-			return refuted.because("with %s missing, the action did not fail for its integration alone: %v",
-				missing, err)
+			return refuted.because("the action did not fail for its integration alone: %v", err)
 		}
-		s.exec("DROP TABLE IF EXISTS %s", s.schema.Object(ledger.SpansTable))
+		s.exec("DROP TABLE IF EXISTS %s", s.schema.Object(ledger.SpansTable)) // so the second run needs its handler
 	}
 	s.clearSpans("PROBE_ALERT")
 	copier := s.define("BACKUP_PROBE_ALERT", task.Wanted(s.settings(), "SELECT 1"))

@@ -124,6 +124,8 @@ func (x *execution) guarded(guard *dialect.Guard) (*translate.Constant, error) {
 	if err == nil || x.ctx.Err() != nil {
 		return returned, err
 	}
+	_, message, _ := strings.Cut(asResultError(err).Message, " : ") // without what uncaught has put before it
+	x.variables["SQLERRM"] = translate.Constant{Type: dialect.TypeOf(result.Text), Value: result.String(message)}
 	return x.steps(guard.Handler, x.variables)
 }
 
