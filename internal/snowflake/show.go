@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -53,8 +54,8 @@ func (s *Session) Show(ctx context.Context, command string, each func(Record) er
 	})
 }
 
-// mostPiped keeps the result of one pipe well below the size from which it would come in chunks.
-const mostPiped = 20
+// MostPiped keeps the result of one pipe well below the size from which it would come in chunks.
+const MostPiped = 20
 
 // ShowEach runs SHOW commands of one kind, many in a round trip, and tells each which command a row is of. It passes
 // over a command whose object is gone or hidden. each is sure of only those columns, and of the rows that meet the
@@ -62,22 +63,24 @@ const mostPiped = 20
 func ShowEach(
 	ctx context.Context, s Reader, commands []string, columns, condition string, each func(int, Record) error,
 ) error {
-	for first := 0; first < len(commands); first += mostPiped {
-		batch := commands[first:min(first+mostPiped, len(commands))]
+	for first := 0; first < len(commands); first += MostPiped {
+		batch := commands[first:min(first+MostPiped, len(commands))]
 		selects := make([]string, len(batch))
 		for i := range batch {
 			selects[i] = fmt.Sprintf(`SELECT %d AS "command", %s FROM $%d WHERE %s`,
 				first+i, columns, len(batch)-i, condition)
 		}
 		pipe := strings.Join(batch, "\n->> ") + "\n->> " + strings.Join(selects, "\n  UNION ALL ")
+		answered := false
 		err := s.Show(ctx, pipe, func(r Record) error {
+			answered = true
 			command, err := strconv.Atoi(r.Text("command"))
 			if err != nil {
 				return err
 			}
 			return each(command, r)
 		})
-		if IsHidden(err) { // it has ended the pipe, and does not say where
+		if !answered && errors.As(err, new(*Error)) { // one command has ended the pipe, or the pipe itself is refused
 			err = showOneByOne(ctx, s, batch, func(i int, r Record) error { return each(first+i, r) })
 		}
 		if err != nil {

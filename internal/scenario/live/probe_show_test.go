@@ -3,6 +3,7 @@
 package live_test
 
 import (
+	"slices"
 	"strings"
 
 	"histmig/internal/account/archive"
@@ -147,5 +148,18 @@ func pipedShows(s *scratch) finding {
 			return refuted.because("tables of one and two columns are given as %v", shapes)
 		}
 	}
-	return confirmed.because("each table had its own columns, also beside one that does not exist")
+	copier := s.define("PROBE_PIPE", task.Wanted(s.settings(), "SELECT 1"))
+	commands := slices.Repeat([]string{"SHOW PARAMETERS IN TASK " + copier.Name.String()}, snowflake.MostPiped)
+	piped := 0
+	count := func(_ int, r snowflake.Record) error {
+		if r.Text("command") != "" { // only the pipe's SELECT has that column
+			piped++
+		}
+		return nil
+	}
+	err := snowflake.ShowEach(s.ctx, session, commands, `"key"`, `"key" = 'USER_TASK_TIMEOUT_MS'`, count)
+	if err != nil || piped != len(commands) {
+		return refuted.because("a pipe of %d SHOW PARAMETERS gave %d rows: %v", len(commands), piped, err)
+	}
+	return confirmed.because("the longest pipe was taken, and each table had its own columns")
 }
