@@ -164,8 +164,8 @@ func TestColumnsAreReadFromTheStatementsThatAddThem(t *testing.T) {
 	))
 	for version, want := range []string{
 		"[]",
-		"[{ID ID NUMBER(38,0)} {AT AT TIMESTAMP_LTZ(9)} {PRICE PRICE NUMBER(9,2)}]",
-		"[{ID ID NUMBER(38,0)} {AT AT TIMESTAMP_LTZ(9)} {PRICE PRICE NUMBER(9,2)} {NOTE REMARK VARCHAR}]",
+		"[{ID ID NUMBER(38,0) 0} {AT AT TIMESTAMP_LTZ(9) 0} {PRICE PRICE NUMBER(9,2) 0}]",
+		"[{ID ID NUMBER(38,0) 0} {AT AT TIMESTAMP_LTZ(9) 0} {PRICE PRICE NUMBER(9,2) 0} {NOTE REMARK VARCHAR 0}]",
 	} {
 		if archive, _ := set.Catalog(Versions{Local: version}).Archive("EVENTS"); fmt.Sprint(archive.Columns) != want {
 			t.Errorf("at version %d: %v", version, archive.Columns)

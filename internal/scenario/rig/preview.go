@@ -38,9 +38,14 @@ func (r *Rig) RequirePreviewedBut(pattern string, args ...string) {
 
 	var asPrinted []snowsim.Request
 	var session int64
-	for _, statement := range printed {
+	for n, statement := range printed {
 		if aside.MatchString(statement.SQL) {
 			continue
+		}
+		if strings.Contains(statement.SQL, "TEMPORARY TABLE") { // it is made alike in each session, for what follows
+			if next := find(sent, printed[n+1].SQL, session); next >= 0 {
+				session = sent[next].Session
+			}
 		}
 		i := find(sent, statement.SQL, session)
 		if i < 0 {
