@@ -168,9 +168,10 @@ func putBackValuesSQL(table digestsql.Table, declared archive.Copy, dates []days
 		strings.Join(differences, "\n  OR "), strings.Join(assignments, ",\n  "))
 }
 
-// valuePutBack keeps what has been filled or revised since the export, and leaves erasures to others.
+// valuePutBack is the sealed value, a NULL too, so that it makes no difference whether up or restore came first. It
+// keeps what the view has revised since the export, and leaves erasures to others.
 func valuePutBack(declared archive.Copy, name sqltext.Ident) string {
-	value := fmt.Sprintf("COALESCE(exported.%s, archived.%[1]s)", name)
+	value := "exported." + name.String()
 	if declared.Mode == migration.Revise && declared.IsCompared(name) {
 		value = fmt.Sprintf("COALESCE(archived.%s, exported.%[1]s)", name)
 	}
