@@ -90,19 +90,32 @@ func (p pairing) ownValues(found Comparisons) *digestsql.Table {
 
 // uncomparedValues returns the values that the source cannot speak for, with their keys, or nil if there are none.
 func (p pairing) uncomparedValues() *digestsql.Table {
+	selected := []string{sqltext.JoinIdents(p.Identifying(), ", ")}
 	var present []string
 	for _, c := range p.columnsWhere(func(name sqltext.Ident) bool { return !p.isCompared(name) }) {
-		present = append(present, c.Name.String()+" IS NOT NULL")
+		value := p.uncomparedValue(c.Name)
+		selected = append(selected, value+" AS "+c.Name.String())
+		present = append(present, value+" IS NOT NULL")
 	}
 	if len(present) == 0 {
 		return nil
 	}
 	table := p.Values
-	table.From = fmt.Sprintf("(SELECT * FROM %s WHERE %s)", p.Values.Relation(), strings.Join(present, " OR "))
+	table.From = fmt.Sprintf("(SELECT %s FROM %s AS archived WHERE %s)",
+		strings.Join(selected, ", "), p.Values.Relation(), strings.Join(present, " OR "))
 	table.Columns = p.columnsWhere(func(name sqltext.Ident) bool {
 		return slices.Contains(p.Identifying(), name) || !p.isCompared(name)
 	})
 	return &table
+}
+
+// uncomparedValue leaves out an erasure's marker in a column that is only not copied now. Own has that marker either
+// way, so the digests stay as they are when the view gains the column.
+func (p pairing) uncomparedValue(name sqltext.Ident) string {
+	if isMarker := p.HoldsMarker(name); isMarker != "" && p.IsCompared(name) {
+		return fmt.Sprintf("IFF(%s, NULL, archived.%s)", isMarker, name)
+	}
+	return "archived." + name.String()
 }
 
 // revisableValues returns the compared values, or nil if the source never revises them.
