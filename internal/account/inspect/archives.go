@@ -17,7 +17,7 @@ func (s *State) Usable(c archive.Copy) error {
 	if err := cmp.Or(s.Archives[c.Name].ViewErr, c.Check(), s.LostTable(c.Name)); err != nil {
 		return err
 	}
-	return s.lostColumns(c)
+	return s.LostColumns(c)
 }
 
 // LostTable fails if the look did not find an archive's table.
@@ -30,8 +30,9 @@ func (s *State) LostTable(name sqltext.Ident) error {
 		"To start it afresh, replay the migrations: %[3]s", s.Schema.Object(name), s.Role, s.replayAll())
 }
 
-// lostColumns gives the statements themselves: a replayed CREATE TABLE IF NOT EXISTS would add nothing.
-func (s *State) lostColumns(c archive.Copy) error {
+// LostColumns fails if the table lacks a column that is copied. It gives the statements that add it: a replayed CREATE
+// TABLE IF NOT EXISTS would add nothing.
+func (s *State) LostColumns(c archive.Copy) error {
 	var lost []sqltext.Ident
 	statements := ""
 	for _, field := range c.Fields {
@@ -45,8 +46,8 @@ func (s *State) lostColumns(c archive.Copy) error {
 	if len(lost) == 0 {
 		return nil
 	}
-	remedy := fmt.Sprintf("To go on without them, run:\n%sThen run: %s && %s",
-		statements, s.Suggest("up"), s.Suggest("verify --fix"))
+	remedy := fmt.Sprintf("Otherwise add it again:\n%s"+
+		"After that, restore fills it from an export, and verify --fix from the view", statements)
 	if slices.ContainsFunc(lost, c.IsEssential) { // with it empty, every row would be copied again
 		remedy = "Rows are identified or dated by it, so do not add it empty. To start afresh, rename the table, " +
 			"then run: " + s.replayAll()

@@ -169,7 +169,7 @@ func putBackValuesSQL(table digestsql.Table, declared archive.Copy, dates []days
 }
 
 // valuePutBack is the sealed value, a NULL too, so that it makes no difference whether up or restore came first. It
-// keeps what the view has revised since the export, and leaves erasures to others.
+// keeps what the view has revised since the export, and leaves a row that only one side has erased to others.
 func valuePutBack(declared archive.Copy, name sqltext.Ident) string {
 	value := "exported." + name.String()
 	if declared.Mode == migration.Revise && declared.IsCompared(name) {
@@ -178,6 +178,6 @@ func valuePutBack(declared archive.Copy, name sqltext.Ident) string {
 	if !declared.IsPersonal(name) {
 		return value
 	}
-	return fmt.Sprintf("IFF(%s OR %s, archived.%s, %s)",
-		declared.IsErased("archived"), declared.IsErased("exported"), name, value)
+	return fmt.Sprintf("IFF(%s = %s, %s, archived.%s)",
+		declared.IsErased("archived"), declared.IsErased("exported"), value, name)
 }

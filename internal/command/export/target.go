@@ -1,6 +1,7 @@
 package export
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -25,7 +26,7 @@ type target struct {
 	seals    *chain.Seals
 	erasures []chain.Whom
 	held     bool  // under a legal hold
-	lost     error // set if the archive is installed, and its table is gone
+	lost     error // set if the archive is installed, and its table or a column is gone
 	// mirrors is set if each day is to hold just what was sealed, and unmade in a dry run that has not made the table.
 	mirrors, unmade bool
 
@@ -53,7 +54,7 @@ func (t *transfer) targets(whole chain.Chain) []*target {
 		if !installed {
 			a.table.Columns = nil
 		} else if !a.unmade {
-			a.lost = t.state.LostTable(total.Name)
+			a.lost = cmp.Or(t.state.LostTable(total.Name), t.state.LostColumns(a.declared))
 		}
 		targets = append(targets, a)
 	}
@@ -77,7 +78,7 @@ func (a *target) settle(date days.Date) {
 
 // compare reads all sealed days the first time, and then again those that differed.
 func (a *target) compare(ctx context.Context, s snowflake.Reader) (err error) {
-	if a.table.Columns == nil || a.unmade {
+	if a.table.Columns == nil || a.unmade || a.lost != nil {
 		return nil
 	}
 	var span days.Range
