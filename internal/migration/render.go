@@ -17,8 +17,17 @@ type Values struct {
 	Schema       sqltext.Schema
 	TaskSettings string
 	DropData     bool
+	// TaskSettingsOf, if set, gives TaskSettings for the file that declares an archive.
+	TaskSettingsOf func(Archive) string
 	// CopyNewRows returns the body of an archive's task.
 	CopyNewRows func(archive sqltext.Ident) (string, error)
+}
+
+func (v Values) of(m Migration) Values {
+	if m.declares.archive != nil && v.TaskSettingsOf != nil {
+		v.TaskSettings = v.TaskSettingsOf(*m.declares.archive)
+	}
+	return v
 }
 
 var (

@@ -47,7 +47,7 @@ func (s *Set) Steps(from, to Versions, values Values) ([]Step, error) {
 	for _, track := range s.tracks {
 		for v := from[track] + 1; v <= to[track]; v++ {
 			m := s.Track(track)[v-1]
-			statements, err := m.Up.render(values)
+			statements, err := m.Up.render(values.of(m))
 			if err != nil {
 				return nil, err
 			}

@@ -136,6 +136,9 @@ func (p *Plan) stepsWithin(widest migration.Catalog) ([]migration.Step, error) {
 		Schema:       p.state.Schema,
 		TaskSettings: task.Wanted(p.Settings, "").Settings(),
 		DropData:     p.request.DropData,
+		TaskSettingsOf: func(a migration.Archive) string {
+			return task.Wanted(p.Settings.For(a), "").Settings()
+		},
 		CopyNewRows: func(name sqltext.Ident) (string, error) {
 			a, ok := widest.Archive(name)
 			if !ok {
