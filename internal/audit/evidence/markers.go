@@ -24,7 +24,7 @@ func (d Day) hasOtherErasedRows() bool {
 // checkMarkers notes the days whose erased rows are exactly those that the chain's erasures make of the view's.
 func (b *Subject) checkMarkers(ctx context.Context, s snowflake.Reader, found Comparisons, ranges []days.Range) error {
 	p := pairing{Subject: b, ranges: ranges}
-	view := erasuresql.NewTable(b.Copy, p.shownValues())
+	view := erasuresql.NewTable(b.erasable, p.shownValues())
 	if len(ranges) == 0 || !slices.ContainsFunc(b.erasures, view.Concerns) {
 		return nil
 	}

@@ -170,8 +170,8 @@ func (p pairing) HasExtra() string {
 
 // HoldsMarker returns "" for a column that cannot.
 func (p pairing) HoldsMarker(name sqltext.Ident) string {
-	column, _ := p.Column(name)
-	if !p.IsPersonal(name) || !column.CanBeErased() {
+	column, _ := p.erasable.Column(name)
+	if !p.erasable.IsPersonal(name) || !column.CanBeErased() {
 		return ""
 	}
 	return fmt.Sprintf("EQUAL_NULL(TO_VARCHAR(archived.%s), %s)", name, sqltext.Literal(migration.Erased))
@@ -185,7 +185,7 @@ func (p pairing) OwnValue(name sqltext.Ident) string {
 		return "archived." + name.String()
 	case p.isFinal(name):
 		condition = p.Differs(name)
-	case p.IsPersonal(name):
+	case p.erasable.IsPersonal(name):
 		condition += " OR " + p.IsErased("archived")
 	}
 	if p.isRevisable(name) {

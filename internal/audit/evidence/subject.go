@@ -31,6 +31,9 @@ type Subject struct {
 	// BeforeFix has the days that had their sealed values just before this run filled or revised their rows.
 	BeforeFix Comparisons
 
+	// erasable is the archive as all migrations declare it. An erasure also marks the columns that a rollback has left.
+	erasable archive.Copy
+
 	trust       trust
 	erasures    []chain.Whom
 	now         time.Time
@@ -67,6 +70,10 @@ func NewSubject(state *inspect.State, a migration.Archive, chosen settings.Setti
 		hasKeySeals: state.Relations.Has(ledger.SealsTable),
 	}
 	b.Personal = slices.DeleteFunc(slices.Clone(a.Personal), tableLacks)
+	b.erasable = b.Copy
+	if declared, ok := state.Declared().Archive(a.Name); ok {
+		b.erasable = state.Copy(declared, chosen)
+	}
 	b.Values = digestsql.Table{Name: b.Table, Columns: found.Table, DatedBy: a.DatedBy(), Marked: b.IsErased("")}
 	if ledger.AdoptionIn(state.Relations) != "" {
 		b.adoptedOn = days.DateOf(state.Relations[ledger.OldTasksTable].Created)

@@ -292,11 +292,17 @@ func keepHead(args ...string) []string {
 
 // monthly is the manual's monthly job. Approval is a run of its own, since --accept with --seal would accept anything.
 func (w *walk) monthly() bool {
-	if w.approval == approved {
-		w.histmig(keepHead("verify", "--fix", "--seal")...)
-	} else {
+	job := keepHead("verify", "--fix", "--seal")
+	awaitsErasure := func(r *row) bool { return r.ordered && !r.held.isErased() && (r.inView || r.held != nil) }
+	switch {
+	case w.approval != approved:
 		w.histmig("verify", "--fix", "--seal")
 		w.histmig(keepHead("verify", "--accept", "ordered")...)
+	case slices.ContainsFunc(w.rows, awaitsErasure): // the job approves an erasure that it repeats, unless it is killed
+		w.tell("histmig %s", strings.Join(job, " "))
+		w.r.Histmig(job...)
+	default:
+		w.histmig(job...)
 	}
 	w.oweAll(w.r.Now())
 	w.erasuresRepeated()
