@@ -158,7 +158,8 @@ func (p *Plan) warnOfColumns(r *run.Runner, j *job) {
 	}
 	hasCopied := len(written) > 0 && old.History.LastSuccess != nil
 	if hasCopied && len(added) > 0 && j.copy.Mode != migration.Snapshot {
-		r.Warn("the rows already in %s hold NULL in %s\nTo fill them while Snowflake still has the rows, run: %s",
+		r.Warn("the rows that %s got while it did not copy %s hold NULL there\n"+
+			"To fill them while Snowflake still has the rows, run: %s",
 			j.copy.Name, sqltext.JoinIdents(added, ", "), r.Suggest("verify --fix"))
 	}
 }

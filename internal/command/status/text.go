@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"histmig/internal/account/ledger"
+	"histmig/internal/settings"
 	"histmig/internal/terminal"
 )
 
@@ -33,7 +34,7 @@ func (s *Status) Text() string {
 		parts = append(parts, text)
 	}
 	if s.Checked && s.problems() == 0 {
-		parts = append(parts, verdictText(lost != ""))
+		parts = append(parts, s.verdictText(lost != ""))
 	}
 	return strings.Join(parts, "\n")
 }
@@ -47,9 +48,12 @@ func (s *Status) evidenceText() string {
 		terminal.Plural(len(byRuns), "archive"))
 }
 
-func verdictText(hasLost bool) string {
-	if hasLost {
+func (s *Status) verdictText(hasLost bool) string {
+	switch {
+	case hasLost:
 		return "Nothing is wrong now, but those days do not come back.\n"
+	case len(s.Findings) > 0:
+		return "Healthy, apart from the warnings above.\n"
 	}
 	return "Healthy.\n"
 }
@@ -96,7 +100,9 @@ func (s *Status) settingsText() string {
 	}
 	var chosen, lines []string
 	for _, setting := range s.Settings {
-		chosen = append(chosen, setting.Name+" "+terminal.OrDash(terminal.Inline(setting.Value)))
+		if setting.Name != settings.FromFile {
+			chosen = append(chosen, setting.Name+" "+terminal.OrDash(terminal.Inline(setting.Value)))
+		}
 	}
 	for some := range slices.Chunk(chosen, 4) {
 		lines = append(lines, strings.Join(some, ", "))
