@@ -39,7 +39,8 @@ dist: ## Pack a static histmig for each of PLATFORMS into dist/, with checksums
 		echo "dist/$$name.tar.gz"; \
 		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build $(STATIC) -trimpath -ldflags "-s -w $(STAMP)" \
 			-o "dist/$$name/" ./cmd/histmig; \
-		cp -R $(wildcard README.md LICENSE*) docs "dist/$$name/"; \
+		cp -R $(wildcard README.md LICENSE*) docs migrations "dist/$$name/"; \
+		rm "dist/$$name"/migrations/*.go; \
 		tar -C dist -czf "dist/$$name.tar.gz" "$$name"; \
 		rm -r "dist/$$name"; \
 	done
