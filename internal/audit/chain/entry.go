@@ -93,6 +93,8 @@ type Comparison struct {
 	Own digest.Hash `json:"own,omitzero"`
 	// Uncompared is the digest of the values that the source cannot speak for, such as names that follow a rename.
 	Uncompared digest.Hash `json:"uncompared,omitzero"`
+	// Extra is the digest of HISTMIG_EXTRA, which a task may fill in a revised day whose names it leaves alone.
+	Extra digest.Hash `json:"extra,omitzero"`
 	// Revisable is the digest of the other values, if the source may revise them.
 	Revisable digest.Hash `json:"revisable,omitzero"`
 }

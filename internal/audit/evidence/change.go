@@ -54,8 +54,6 @@ func (d Day) change() change {
 		return besideRestored
 	case !d.ownsNothingNew():
 		return foreignValues
-	case d.hasRevisedExtra():
-		return revisedValues
 	case d.hasChangedNames():
 		return changedNames
 	case !d.hasMovedWithSource():
@@ -73,10 +71,10 @@ func (d Day) hasLostValues() bool {
 	return d.partial && d.BeforeFix == nil && d.Values.Rows == d.Seal.Rows && d.compared.Values < d.Seal.Values
 }
 
-// hasRevisedExtra reports that HISTMIG_EXTRA may have been revised: it is as the source has it, and no value is gone.
+// hasRevisedExtra reports that HISTMIG_EXTRA has changed to what the source has, and that no value is gone.
 func (d Day) hasRevisedExtra() bool {
-	now := d.compared
-	return d.mode == migration.Revise && now.withExtra > 0 && now.drifted == 0 && now.Values >= d.Seal.Values
+	now, sealed := d.compared, d.Seal
+	return d.mode == migration.Revise && now.Extra != sealed.Extra && now.driftedExtra == 0 && now.Values >= sealed.Values
 }
 
 // followsWithdrawals reports that the day loses the lines which the source withdraws.
@@ -111,7 +109,7 @@ func (d Day) holdsOnlyTheViews() bool {
 func (d Day) hasChangedNames() bool {
 	now, sealed := d.compared, d.Seal
 	switch {
-	case now.Uncompared == sealed.Uncompared:
+	case now.Uncompared == sealed.Uncompared && (now.Extra == sealed.Extra || d.hasRevisedExtra()):
 		return false
 	case d.Values.Rows > sealed.Rows:
 		return false // a late row brings its own
@@ -128,7 +126,7 @@ func (d Day) hasChangedNames() bool {
 // hasMovedWithSource reports that something changed which the source speaks for. Final rows only ever gain values.
 func (d Day) hasMovedWithSource() bool {
 	if d.mode == migration.Revise {
-		return d.compared.Revisable != d.Seal.Revisable
+		return d.compared.Revisable != d.Seal.Revisable || d.hasRevisedExtra()
 	}
 	return d.compared.Values > d.Seal.Values
 }

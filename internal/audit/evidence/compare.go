@@ -23,6 +23,8 @@ type Comparison struct {
 	withExtra    int64
 	// drifted counts the rows with a value that is not compared, and that the source does not show either.
 	drifted int64
+	// driftedExtra counts those of them in which that value is HISTMIG_EXTRA.
+	driftedExtra int64
 	// erasedAsOrdered is set if the erased rows were held against the orders, and agree with them.
 	erasedAsOrdered bool
 }
@@ -39,7 +41,8 @@ func (b *Subject) compare(ctx context.Context, s snowflake.Reader, ranges []days
 	err := s.Query(ctx, pairing{Subject: b, ranges: ranges}.render("counts"), func(row snowflake.Row) error {
 		var date time.Time
 		var c Comparison
-		err := row.Scan(&date, &c.Altered, &c.Unsourced, &c.ownOtherwise, &c.withExtra, &c.drifted, &c.Values)
+		err := row.Scan(&date, &c.Altered, &c.Unsourced, &c.ownOtherwise, &c.withExtra, &c.drifted, &c.driftedExtra,
+			&c.Values)
 		found[days.DateOf(date)] = &c
 		return err
 	})
@@ -55,8 +58,9 @@ func (b *Subject) addDigests(ctx context.Context, s snowflake.Reader, found Comp
 		return nil
 	}
 	p := pairing{Subject: b, ranges: ranges, Own: true}
-	var tallies [3]map[days.Date]digestsql.Tally
-	for i, table := range []*digestsql.Table{p.ownValues(found), p.uncomparedValues(), p.revisableValues()} {
+	tables := []*digestsql.Table{p.ownValues(found), p.uncomparedValues(), p.extraValues(found), p.revisableValues()}
+	tallies := make([]map[days.Date]digestsql.Tally, len(tables))
+	for i, table := range tables {
 		if table == nil {
 			continue
 		}
@@ -67,10 +71,11 @@ func (b *Subject) addDigests(ctx context.Context, s snowflake.Reader, found Comp
 		}
 		tallies[i] = read
 	}
-	own, uncompared, revisable := tallies[0], tallies[1], tallies[2]
+	own, uncompared, extra, revisable := tallies[0], tallies[1], tallies[2], tallies[3]
 	for date, c := range found {
 		c.Own = own[date].Digest
 		c.Uncompared = uncompared[date].Digest
+		c.Extra = extra[date].Digest
 		c.Revisable = revisable[date].Digest
 	}
 	return nil
@@ -88,11 +93,27 @@ func (p pairing) ownValues(found Comparisons) *digestsql.Table {
 	return nil
 }
 
-// uncomparedValues returns the values that the source cannot speak for, with their keys, or nil if there are none.
+// uncomparedValues returns the values that the source cannot speak for, but for HISTMIG_EXTRA.
 func (p pairing) uncomparedValues() *digestsql.Table {
+	return p.valuesOf(func(name sqltext.Ident) bool { return !p.isCompared(name) && name != migration.Extra })
+}
+
+// extraValues returns HISTMIG_EXTRA, or nil if no day has a value there.
+func (p pairing) extraValues(found Comparisons) *digestsql.Table {
+	for _, c := range found {
+		if c.withExtra > 0 {
+			return p.valuesOf(func(name sqltext.Ident) bool { return name == migration.Extra })
+		}
+	}
+	return nil
+}
+
+// valuesOf returns the rows that have a value in some uncompared columns, with just those and their keys. It is nil if
+// there is no such column.
+func (p pairing) valuesOf(wanted func(sqltext.Ident) bool) *digestsql.Table {
 	selected := []string{sqltext.JoinIdents(p.Identifying(), ", ")}
 	var present []string
-	for _, c := range p.columnsWhere(func(name sqltext.Ident) bool { return !p.isCompared(name) }) {
+	for _, c := range p.columnsWhere(wanted) {
 		value := p.uncomparedValue(c.Name)
 		selected = append(selected, value+" AS "+c.Name.String())
 		present = append(present, value+" IS NOT NULL")
@@ -104,7 +125,7 @@ func (p pairing) uncomparedValues() *digestsql.Table {
 	table.From = fmt.Sprintf("(SELECT %s FROM %s AS archived WHERE %s)",
 		strings.Join(selected, ", "), p.Values.Relation(), strings.Join(present, " OR "))
 	table.Columns = p.columnsWhere(func(name sqltext.Ident) bool {
-		return slices.Contains(p.Identifying(), name) || !p.isCompared(name)
+		return slices.Contains(p.Identifying(), name) || wanted(name)
 	})
 	return &table
 }

@@ -96,15 +96,29 @@ func (p pairing) Fetched() []archive.Field {
 // Drifts returns the conditions for Comparison.drifted. A volatile value differs all the time, and so says nothing.
 func (p pairing) Drifts() (conditions []string) {
 	for _, c := range p.Values.Columns {
-		switch {
-		case p.isCompared(c.Name), slices.Contains(p.Volatile, c.Name):
-		case p.isCopied(c.Name):
-			conditions = append(conditions, p.Differs(c.Name))
-		default:
-			conditions = append(conditions, "archived."+c.Name.String()+" IS NOT NULL")
+		if !p.isCompared(c.Name) && !slices.Contains(p.Volatile, c.Name) {
+			conditions = append(conditions, p.drifts(c.Name))
 		}
 	}
 	return conditions
+}
+
+// ExtraDrifts is the one of them for HISTMIG_EXTRA.
+func (p pairing) ExtraDrifts() string { return p.drifts(migration.Extra) }
+
+func (p pairing) drifts(name sqltext.Ident) string {
+	if p.isCopied(name) {
+		return p.Differs(name)
+	}
+	return p.holds(name)
+}
+
+// holds returns the condition that the archived row has a value in a column, which the table may lack.
+func (p pairing) holds(name sqltext.Ident) string {
+	if _, ok := p.Values.Columns.Find(name); !ok {
+		return "FALSE"
+	}
+	return "archived." + name.String() + " IS NOT NULL"
 }
 
 // isFinal reports that the source never revises a column. Where it may, another value is stale and not altered.
@@ -161,12 +175,7 @@ func (p pairing) Outlives(name sqltext.Ident) string {
 }
 
 // HasExtra returns the condition that a row has values in HISTMIG_EXTRA.
-func (p pairing) HasExtra() string {
-	if !p.isCopied(migration.Extra) {
-		return "FALSE"
-	}
-	return "archived.HISTMIG_EXTRA IS NOT NULL"
-}
+func (p pairing) HasExtra() string { return p.holds(migration.Extra) }
 
 // HoldsMarker returns "" for a column that cannot.
 func (p pairing) HoldsMarker(name sqltext.Ident) string {

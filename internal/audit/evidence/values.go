@@ -188,7 +188,8 @@ func (d Day) HasUnprovedNames() bool {
 	if earlier == nil || earlier.Rows == 0 || d.BeforeFix != nil || d.compared == nil {
 		return false
 	}
-	return d.compared.drifted > 0 && d.compared.Uncompared != earlier.Uncompared
+	now := d.compared
+	return now.drifted > 0 && now.Uncompared != earlier.Uncompared || now.driftedExtra > 0 && now.Extra != earlier.Extra
 }
 
 // Record returns the day as a new seal would hold it.

@@ -45,6 +45,9 @@ func byHand(d *Day) {
 }
 func revise(d *Day) { edit(d); d.mode, d.compared.Revisable = migration.Revise, hash("revised") }
 
+func fillExtra(d *Day)  { fill(d); d.compared.Extra = hash("extra") }
+func forgeExtra(d *Day) { fillExtra(d); d.compared.drifted, d.compared.driftedExtra = 1, 1 }
+
 func grow(d *Day) {
 	rename(d)
 	d.Values.Rows, d.Stored.Rows, d.compared.Values = d.Values.Rows+1, d.Stored.Rows+1, d.compared.Values+5
@@ -152,6 +155,9 @@ func TestEachHistoryOfADayGetsItsVerdict(t *testing.T) {
 		{"that name beside a revision", h{rename, drift, revise}, Broken, Changed, true},
 		{"a line relabelled as in the source", h{rename, revise}, Updated, MatchesSource, false},
 		{"a volatile value, revised", h{rename, revise, volatile}, Updated, MatchesSource, false},
+		{"HISTMIG_EXTRA, revised after a rename", h{revisable, drift, fillExtra}, Updated, MatchesSource, false},
+		{"HISTMIG_EXTRA, not as in the source", h{revisable, forgeExtra}, Broken, Changed, true},
+		{"HISTMIG_EXTRA in final rows", h{fillExtra}, Broken, Changed, true},
 		{"a name filled by --fix", h{startFix, rename, fill}, Updated, MatchesSource, false},
 		{"a value set to NULL", h{loseValue}, Broken, Changed, true},
 		{"a row that the source lost too", h{fill, loseRow}, Broken, Differs, true},
