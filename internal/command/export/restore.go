@@ -51,7 +51,7 @@ func (t *transfer) restore(ctx context.Context, r *run.Runner, head *chain.Head)
 	if err != nil {
 		return err
 	}
-	seals, err := t.audit(r, whole, head)
+	seals, err := t.audit(whole, head)
 	if err != nil {
 		return err
 	}
@@ -90,7 +90,7 @@ func (t *transfer) repeatErasures(ctx context.Context, r *run.Runner) error {
 }
 
 // audit holds what the export brings against the head, if there is one, and returns the seals that count.
-func (t *transfer) audit(r *run.Runner, whole chain.Chain, head *chain.Head) (chain.Archives, error) {
+func (t *transfer) audit(whole chain.Chain, head *chain.Head) (chain.Archives, error) {
 	if head == nil {
 		return whole.Seals(), nil
 	}
