@@ -19,6 +19,17 @@ func (b *Subject) viewSpeaksFor(d Day) bool {
 	return b.isRetained(d.Date) && (!b.idle || d.Seal != nil && !d.EqualsSeal() || d.reseal() != nil)
 }
 
+// unlessViewMovedOn leaves the view out of an idle archive's day that equals its seal, if the view has more. It then
+// cannot confirm that seal, which is left to the keeper of the head.
+func (b *Subject) unlessViewMovedOn(d Day) Day {
+	if b.idle && d.EqualsSeal() && d.IsMendable() {
+		d.Source = archive.SourceDay{}
+		d.retained = false
+		d.compared = nil
+	}
+	return d
+}
+
 // changedDays returns the days for which the view of an idle archive speaks.
 func (b *Subject) changedDays(values valuesRead) []days.Date {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(values.tallies)), func(date days.Date) bool {

@@ -74,7 +74,7 @@ func (b *Subject) readAtOnce(ctx context.Context, s snowflake.Reader, r Reading,
 			if d.Date < b.firstFillable() {
 				d.Source.Unfilled, d.Source.Stale, d.Source.Due = 0, 0, 0
 			}
-			each(d)
+			each(b.unlessViewMovedOn(d))
 		}
 	}
 	return nil
