@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"histmig/internal/migration"
 	"histmig/internal/snowflake/sqltext"
@@ -116,6 +117,22 @@ func (c Copy) placeOf(shown sqltext.Column) (place sqltext.Ident, exact string) 
 		}
 	}
 	return place, exact
+}
+
+// ExtraBeyondColumns returns the archived HISTMIG_EXTRA without the values that the view's row has in their own
+// columns. A task keeps such a value while the migration of its column is not applied.
+func (c Copy) ExtraBeyondColumns() string {
+	keys := []string{"archived.HISTMIG_EXTRA"}
+	for _, column := range c.declared() {
+		if _, isShown := c.view.Find(column.From); !isShown || !c.IsCompared(column.Name) {
+			continue
+		}
+		form := firstMatch(rescuedForms, column.Type, column.Type).Converted
+		value := strings.ReplaceAll(form, "@", qualify("fresh", column.Name))
+		key := column.From.Literal()
+		keys = append(keys, fmt.Sprintf("IFF(GET(archived.HISTMIG_EXTRA, %s) = (%s)::VARIANT, %[1]s, '')", key, value))
+	}
+	return fmt.Sprintf("NULLIF(OBJECT_DELETE(%s), OBJECT_CONSTRUCT())", strings.Join(keys, ",\n      "))
 }
 
 func extraOf(rescues []rescue) string {

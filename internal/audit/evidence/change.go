@@ -1,6 +1,9 @@
 package evidence
 
-import "histmig/internal/migration"
+import (
+	"histmig/internal/audit/digest"
+	"histmig/internal/migration"
+)
 
 // change is what has happened to a day that no longer equals its seal.
 type change string
@@ -74,7 +77,9 @@ func (d Day) hasLostValues() bool {
 // hasRevisedExtra reports that HISTMIG_EXTRA has changed to what the source has, and that no value is gone.
 func (d Day) hasRevisedExtra() bool {
 	now, sealed := d.compared, d.Seal
-	return d.mode == migration.Revise && now.Extra != sealed.Extra && now.driftedExtra == 0 && now.Values >= sealed.Values
+	hadNone := sealed.Values > 0 && sealed.Extra == digest.Hash{}
+	isTheViews := now.driftedExtra == 0 || hadNone && now.foreignExtra == 0
+	return d.mode == migration.Revise && now.Extra != sealed.Extra && isTheViews && now.Values >= sealed.Values
 }
 
 // followsWithdrawals reports that the day loses the lines which the source withdraws.

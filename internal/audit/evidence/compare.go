@@ -23,8 +23,9 @@ type Comparison struct {
 	withExtra    int64
 	// drifted counts the rows with a value that is not compared, and that the source does not show either.
 	drifted int64
-	// driftedExtra counts those of them in which that value is HISTMIG_EXTRA.
-	driftedExtra int64
+	// driftedExtra counts those of them in which that value is HISTMIG_EXTRA, and foreignExtra those in which the source
+	// does not show it in another column either.
+	driftedExtra, foreignExtra int64
 	// erasedAsOrdered is set if the erased rows were held against the orders, and agree with them.
 	erasedAsOrdered bool
 }
@@ -42,7 +43,7 @@ func (b *Subject) compare(ctx context.Context, s snowflake.Reader, ranges []days
 		var date time.Time
 		var c Comparison
 		err := row.Scan(&date, &c.Altered, &c.Unsourced, &c.ownOtherwise, &c.withExtra, &c.drifted, &c.driftedExtra,
-			&c.Values)
+			&c.foreignExtra, &c.Values)
 		found[days.DateOf(date)] = &c
 		return err
 	})

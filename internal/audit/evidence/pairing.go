@@ -106,6 +106,15 @@ func (p pairing) Drifts() (conditions []string) {
 // ExtraDrifts is the one of them for HISTMIG_EXTRA.
 func (p pairing) ExtraDrifts() string { return p.drifts(migration.Extra) }
 
+// ExtraIsForeign is ExtraDrifts without the values that the view has in other columns. Only a revision brings those to
+// a sealed day.
+func (p pairing) ExtraIsForeign() string {
+	if p.Mode != migration.Revise || !p.isCopied(migration.Extra) {
+		return p.ExtraDrifts()
+	}
+	return fmt.Sprintf("(%s IS NOT NULL AND (%[1]s IS DISTINCT FROM fresh.HISTMIG_EXTRA))", p.ExtraBeyondColumns())
+}
+
 func (p pairing) drifts(name sqltext.Ident) string {
 	if p.isCopied(name) {
 		return p.Differs(name)

@@ -189,7 +189,7 @@ func (d Day) HasUnprovedNames() bool {
 		return false
 	}
 	now := d.compared
-	return now.drifted > 0 && now.Uncompared != earlier.Uncompared || now.driftedExtra > 0 && now.Extra != earlier.Extra
+	return now.drifted > 0 && now.Uncompared != earlier.Uncompared || now.foreignExtra > 0 && now.Extra != earlier.Extra
 }
 
 // Record returns the day as a new seal would hold it.

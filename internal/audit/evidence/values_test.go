@@ -46,7 +46,9 @@ func byHand(d *Day) {
 func revise(d *Day) { edit(d); d.mode, d.compared.Revisable = migration.Revise, hash("revised") }
 
 func fillExtra(d *Day)  { fill(d); d.compared.Extra = hash("extra") }
-func forgeExtra(d *Day) { fillExtra(d); d.compared.drifted, d.compared.driftedExtra = 1, 1 }
+func declare(d *Day)    { d.compared.drifted, d.compared.driftedExtra = 1, 1 }
+func forgeExtra(d *Day) { fillExtra(d); declare(d); d.compared.foreignExtra = 1 }
+func hadExtra(d *Day)   { d.Seal.Extra = hash("older extra") }
 
 func grow(d *Day) {
 	rename(d)
@@ -157,6 +159,8 @@ func TestEachHistoryOfADayGetsItsVerdict(t *testing.T) {
 		{"a volatile value, revised", h{rename, revise, volatile}, Updated, MatchesSource, false},
 		{"HISTMIG_EXTRA, revised after a rename", h{revisable, drift, fillExtra}, Updated, MatchesSource, false},
 		{"HISTMIG_EXTRA, not as in the source", h{revisable, forgeExtra}, Broken, Changed, true},
+		{"HISTMIG_EXTRA, and then its column", h{revisable, fillExtra, declare}, Updated, MatchesSource, false},
+		{"that, in the place of sealed values", h{revisable, hadExtra, fillExtra, declare}, Broken, Changed, true},
 		{"HISTMIG_EXTRA in final rows", h{fillExtra}, Broken, Changed, true},
 		{"a name filled by --fix", h{startFix, rename, fill}, Updated, MatchesSource, false},
 		{"a value set to NULL", h{loseValue}, Broken, Changed, true},
