@@ -97,4 +97,6 @@ type Comparison struct {
 	Extra digest.Hash `json:"extra,omitzero"`
 	// Revisable is the digest of the other values, if the source may revise them.
 	Revisable digest.Hash `json:"revisable,omitzero"`
+	// Lines is the digest of the keys and times, if the source may put one line in the place of another.
+	Lines digest.Hash `json:"lines,omitzero"`
 }

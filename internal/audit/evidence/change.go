@@ -69,9 +69,16 @@ func (d Day) change() change {
 	return filledValues
 }
 
-// hasLostValues reports that the day has fewer values in as many rows, and that the source would not miss them.
+// hasOtherRows reports that rows have come or gone since the seal. Such rows bring and take their own values. A seal of
+// an earlier release does not say which lines it had.
+func (d Day) hasOtherRows() bool {
+	hasOtherLines := d.Seal.Lines != digest.Hash{} && d.compared.Lines != d.Seal.Lines
+	return d.Values.Rows != d.Seal.Rows || hasOtherLines
+}
+
+// hasLostValues reports that the same rows have fewer values, and that the source would not miss them.
 func (d Day) hasLostValues() bool {
-	return d.partial && d.BeforeFix == nil && d.Values.Rows == d.Seal.Rows && d.compared.Values < d.Seal.Values
+	return d.partial && d.BeforeFix == nil && !d.hasOtherRows() && d.compared.Values < d.Seal.Values
 }
 
 // hasRevisedExtra reports that HISTMIG_EXTRA has changed to what the source has, and that no value is gone.
@@ -116,10 +123,8 @@ func (d Day) hasChangedNames() bool {
 	switch {
 	case now.Uncompared == sealed.Uncompared && (now.Extra == sealed.Extra || d.hasRevisedExtra()):
 		return false
-	case d.Values.Rows > sealed.Rows:
-		return false // a late row brings its own
-	case d.Values.Rows < sealed.Rows:
-		return false // a withdrawn one takes its own
+	case d.hasOtherRows():
+		return false
 	case d.mode == migration.Revise && now.drifted == 0 && now.Revisable != sealed.Revisable:
 		return false // a line has taken another's place, and all names are the source's
 	case d.mode == migration.Revise && (d.volatile || now.Values > sealed.Values):

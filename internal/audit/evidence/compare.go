@@ -3,11 +3,11 @@ package evidence
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	"histmig/internal/audit/chain"
+	"histmig/internal/audit/digest"
 	"histmig/internal/audit/digestsql"
 	"histmig/internal/days"
 	"histmig/internal/migration"
@@ -59,25 +59,27 @@ func (b *Subject) addDigests(ctx context.Context, s snowflake.Reader, found Comp
 		return nil
 	}
 	p := pairing{Subject: b, ranges: ranges, Own: true}
-	tables := []*digestsql.Table{p.ownValues(found), p.uncomparedValues(), p.extraValues(found), p.revisableValues()}
-	tallies := make([]map[days.Date]digestsql.Tally, len(tables))
-	for i, table := range tables {
-		if table == nil {
+	for _, part := range []struct {
+		table *digestsql.Table
+		into  func(*Comparison) *digest.Hash
+	}{
+		{p.ownValues(found), func(c *Comparison) *digest.Hash { return &c.Own }},
+		{p.uncomparedValues(), func(c *Comparison) *digest.Hash { return &c.Uncompared }},
+		{p.extraValues(found), func(c *Comparison) *digest.Hash { return &c.Extra }},
+		{p.ifRevised(p.isCompared), func(c *Comparison) *digest.Hash { return &c.Revisable }},
+		{p.ifRevised(p.identifies), func(c *Comparison) *digest.Hash { return &c.Lines }},
+	} {
+		if part.table == nil {
 			continue
 		}
-		table.Marked = ""
-		read, err := table.Read(ctx, s, ranges...)
+		part.table.Marked = ""
+		tallies, err := part.table.Read(ctx, s, ranges...)
 		if err != nil {
 			return err
 		}
-		tallies[i] = read
-	}
-	own, uncompared, extra, revisable := tallies[0], tallies[1], tallies[2], tallies[3]
-	for date, c := range found {
-		c.Own = own[date].Digest
-		c.Uncompared = uncompared[date].Digest
-		c.Extra = extra[date].Digest
-		c.Revisable = revisable[date].Digest
+		for date, c := range found {
+			*part.into(c) = tallies[date].Digest
+		}
 	}
 	return nil
 }
@@ -125,9 +127,7 @@ func (p pairing) valuesOf(wanted func(sqltext.Ident) bool) *digestsql.Table {
 	table := p.Values
 	table.From = fmt.Sprintf("(SELECT %s FROM %s AS archived WHERE %s)",
 		strings.Join(selected, ", "), p.Values.Relation(), strings.Join(present, " OR "))
-	table.Columns = p.columnsWhere(func(name sqltext.Ident) bool {
-		return slices.Contains(p.Identifying(), name) || wanted(name)
-	})
+	table.Columns = p.columnsWhere(func(name sqltext.Ident) bool { return p.identifies(name) || wanted(name) })
 	return &table
 }
 
@@ -140,12 +140,12 @@ func (p pairing) uncomparedValue(name sqltext.Ident) string {
 	return "archived." + name.String()
 }
 
-// revisableValues returns the compared values, or nil if the source never revises them.
-func (p pairing) revisableValues() *digestsql.Table {
+// ifRevised returns some columns, or nil if the source never revises its rows.
+func (p pairing) ifRevised(wanted func(sqltext.Ident) bool) *digestsql.Table {
 	if p.Mode != migration.Revise {
 		return nil
 	}
 	table := p.Values
-	table.Columns = p.columnsWhere(p.isCompared)
+	table.Columns = p.columnsWhere(wanted)
 	return &table
 }

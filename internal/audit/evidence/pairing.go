@@ -49,6 +49,8 @@ func (p pairing) Identifying() []sqltext.Ident {
 	return append(slices.Clone(p.Key), p.Time)
 }
 
+func (p pairing) identifies(name sqltext.Ident) bool { return slices.Contains(p.Identifying(), name) }
+
 // Nth numbers the rows of one key and time, in an order that equal rows have in the view and in the archive.
 func (p pairing) Nth() string {
 	var all []sqltext.Ident
@@ -61,7 +63,7 @@ func (p pairing) Nth() string {
 }
 
 func (p pairing) isCompared(name sqltext.Ident) bool {
-	return slices.Contains(p.Identifying(), name) || p.IsCompared(name) && (p.isCopied(name) || p.isWatched(name))
+	return p.identifies(name) || p.IsCompared(name) && (p.isCopied(name) || p.isWatched(name))
 }
 
 // isWatched reports that a column of a revised archive is excluded or rolled back, and that the view has it still. It
@@ -132,7 +134,7 @@ func (p pairing) holds(name sqltext.Ident) string {
 
 // isFinal reports that the source never revises a column. Where it may, another value is stale and not altered.
 func (p pairing) isFinal(name sqltext.Ident) bool {
-	if !p.isCompared(name) || slices.Contains(p.Identifying(), name) {
+	if !p.isCompared(name) || p.identifies(name) {
 		return false
 	}
 	return p.Mode != migration.Revise || p.IsEssential(name)
@@ -199,7 +201,7 @@ func (p pairing) HoldsMarker(name sqltext.Ident) string {
 func (p pairing) OwnValue(name sqltext.Ident) string {
 	condition := "fresh.HISTMIG_FOUND IS NULL"
 	switch {
-	case slices.Contains(p.Identifying(), name):
+	case p.identifies(name):
 		return "archived." + name.String()
 	case p.isFinal(name):
 		condition = p.Differs(name)

@@ -50,6 +50,13 @@ func declare(d *Day)    { d.compared.drifted, d.compared.driftedExtra = 1, 1 }
 func forgeExtra(d *Day) { fillExtra(d); declare(d); d.compared.foreignExtra = 1 }
 func hadExtra(d *Day)   { d.Seal.Extra = hash("older extra") }
 
+func excluded(d *Day) { d.partial = true }
+
+func replaceLine(d *Day) {
+	revise(d)
+	d.Seal.Lines, d.compared.Lines = hash("lines"), hash("other lines")
+}
+
 func grow(d *Day) {
 	rename(d)
 	d.Values.Rows, d.Stored.Rows, d.compared.Values = d.Values.Rows+1, d.Stored.Rows+1, d.compared.Values+5
@@ -164,6 +171,9 @@ func TestEachHistoryOfADayGetsItsVerdict(t *testing.T) {
 		{"HISTMIG_EXTRA in final rows", h{fillExtra}, Broken, Changed, true},
 		{"a name filled by --fix", h{startFix, rename, fill}, Updated, MatchesSource, false},
 		{"a value set to NULL", h{loseValue}, Broken, Changed, true},
+		{"an excluded one, beside a revision", h{excluded, revise, loseValue}, Broken, Changed, true},
+		{"a line replaced after an exclusion", h{excluded, replaceLine, loseValue}, Updated, MatchesSource, false},
+		{"a line replaced after a rename", h{drift, rename, replaceLine}, Updated, MatchesSource, false},
 		{"a row that the source lost too", h{fill, loseRow}, Broken, Differs, true},
 		{"erased by hand", h{byHand}, Broken, Changed, true},
 		{"erased by hand, and resealed so", h{byHand, reseal}, Broken, Changed, true},

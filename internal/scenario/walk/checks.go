@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"histmig/internal/scenario/rig"
 )
@@ -52,7 +51,7 @@ func (w *walk) checkRows() {
 	copies := w.read(w.r)
 	for _, r := range w.rows {
 		if fault := w.faultOf(r, copies[r.id]); fault != "" {
-			w.t.Fatalf("row %d of %s, of %s, %s", r.id, r.archive.name, r.at.UTC().Format(time.DateOnly), fault)
+			w.t.Fatalf("row %d of %s, of %s, %s", r.id, r.archive.name, r.date(), fault)
 		}
 	}
 	for _, r := range w.rows {
@@ -165,13 +164,13 @@ func (w *walk) blamesOnlyHalfChangedDays(got verdict) bool {
 	blamed := 0
 	for _, a := range got.Archives {
 		for _, change := range a.Changed {
-			isOfThatDay := func(r *row) bool {
-				return r.archive.name == a.Name && r.at.UTC().Format(time.DateOnly) == change.Day
+			isToCome := func(r *row) bool {
+				return r.archive.name == a.Name && r.date() == change.Day && (w.waits(r) || r.awaitsErasure())
 			}
 			if change.Known {
 				continue
 			}
-			if !slices.ContainsFunc(w.rowsWhere(w.waits), isOfThatDay) {
+			if !slices.ContainsFunc(w.rows, isToCome) {
 				return false
 			}
 			blamed++

@@ -3,6 +3,7 @@
 package walk
 
 import (
+	"reflect"
 	"slices"
 	"time"
 )
@@ -273,6 +274,20 @@ func (m *model) allowed(r *row, c column) []string {
 	}
 	return allowed
 }
+
+// awaitsErasure reports that an erasure covers a row which is, or will be, copied in clear.
+func (r *row) awaitsErasure() bool {
+	return r.ordered && !r.held.isErased() && (r.inView || r.held != nil)
+}
+
+// isHalfChanged reports that a day has changed since the last seal, and has a further change to come.
+func (m *model) isHalfChanged(r *row) bool {
+	rows := m.rowsWhere(func(other *row) bool { return other.archive == r.archive && other.date() == r.date() })
+	hasChanged := func(r *row) bool { return !reflect.DeepEqual(r.held, r.sealed) }
+	return m.waits(r) && slices.ContainsFunc(rows, hasChanged)
+}
+
+func (r *row) date() string { return r.at.UTC().Format(time.DateOnly) }
 
 // waits reports that the view has something which the archive lacks.
 func (m *model) waits(r *row) bool {

@@ -293,12 +293,12 @@ func keepHead(args ...string) []string {
 // monthly is the manual's monthly job. Approval is a run of its own, since --accept with --seal would accept anything.
 func (w *walk) monthly() bool {
 	job := keepHead("verify", "--fix", "--seal")
-	awaitsErasure := func(r *row) bool { return r.ordered && !r.held.isErased() && (r.inView || r.held != nil) }
 	switch {
 	case w.approval != approved:
 		w.histmig("verify", "--fix", "--seal")
 		w.histmig(keepHead("verify", "--accept", "ordered")...)
-	case slices.ContainsFunc(w.rows, awaitsErasure): // the job approves an erasure that it repeats, unless it is killed
+	case slices.ContainsFunc(w.rows, (*row).awaitsErasure):
+		// The job approves an erasure that it repeats, but not one that a killed run has repeated.
 		w.tell("histmig %s", strings.Join(job, " "))
 		w.r.Histmig(job...)
 	default:
@@ -342,11 +342,12 @@ func (w *walk) restoreElsewhere() {
 	w.checkRestored(w.other)
 }
 
-// order runs erase or expire, which the keeper of the head approves at once or later.
+// order runs erase or expire, which the keeper of the head approves at once or later. While a day is half changed
+// the audit fails, so it must be later.
 func (w *walk) order(args ...string) {
 	args = append(args, "--reason", fmt.Sprint("ticket ", len(w.story)), "--drop-data", "--yes")
 	w.exported = false
-	if w.approval == approved && w.oneIn(2) {
+	if w.approval == approved && w.oneIn(2) && !slices.ContainsFunc(w.rows, w.isHalfChanged) {
 		w.histmig(keepHead(args...)...)
 		w.checkRows()
 		w.approval = approved
