@@ -85,7 +85,8 @@ func (d Day) hasLostValues() bool {
 func (d Day) hasRevisedExtra() bool {
 	now, sealed := d.compared, d.Seal
 	hadNone := sealed.Values > 0 && sealed.Extra == digest.Hash{}
-	isTheViews := now.driftedExtra == 0 || hadNone && now.foreignExtra == 0
+	hasFilledColumn := now.Values > sealed.Values && now.Revisable != sealed.Revisable
+	isTheViews := now.driftedExtra == 0 || now.foreignExtra == 0 && (hadNone || hasFilledColumn)
 	return d.mode == migration.Revise && now.Extra != sealed.Extra && isTheViews && now.Values >= sealed.Values
 }
 
@@ -127,8 +128,10 @@ func (d Day) hasChangedNames() bool {
 		return false
 	case d.mode == migration.Revise && now.drifted == 0 && now.Revisable != sealed.Revisable:
 		return false // a line has taken another's place, and all names are the source's
-	case d.mode == migration.Revise && (d.volatile || now.Values > sealed.Values):
-		return false // a revision may rewrite or fill one
+	case d.mode == migration.Revise && d.volatile:
+		return false // a revision may rewrite one
+	case d.mode == migration.Revise && sealed.Values == 0:
+		return false // the day was sealed without its view, so the seal has no digest of them
 	}
 	return true
 }

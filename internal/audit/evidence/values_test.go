@@ -162,6 +162,7 @@ func TestEachHistoryOfADayGetsItsVerdict(t *testing.T) {
 		{"that name beside a filled column", h{rename, fill}, Broken, Changed, true},
 		{"that name in a revised archive", h{rename, revisable}, Broken, Changed, true},
 		{"that name beside a revision", h{rename, drift, revise}, Broken, Changed, true},
+		{"that, and a filled column", h{rename, drift, revise, fill}, Broken, Changed, true},
 		{"a line relabelled as in the source", h{rename, revise}, Updated, MatchesSource, false},
 		{"a volatile value, revised", h{rename, revise, volatile}, Updated, MatchesSource, false},
 		{"HISTMIG_EXTRA, revised after a rename", h{revisable, drift, fillExtra}, Updated, MatchesSource, false},
