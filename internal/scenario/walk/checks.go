@@ -247,7 +247,8 @@ func (w *walk) isPutRight(forged *rig.Rig, r *row) bool {
 	isOrdered := r.ordered || forged.Count("SELECT COUNT(*) FROM HISTMIG_CHAIN WHERE CONTAINS(ENTRY, 'cover')") > 0
 	for c := range columns {
 		isErased := c.isPersonal() && isOrdered && got.isErased()
-		if !isErased && got[c] != r.held[c] && got[c] != w.copied(r, c) {
+		isCopiedAnew := r.archive == w.charges && r.inView && got[c] == r.shown[c] // as a relabelled line is
+		if !isErased && !isCopiedAnew && got[c] != r.held[c] && got[c] != w.copied(r, c) {
 			return false
 		}
 	}
