@@ -25,6 +25,8 @@ PIPE = "\n->> "  # sqlglot reads ->> as an operator on JSON
 
 BODY_AFTER = {"WHILE": "DO", "IF": "THEN"}
 
+HANDLER = ["EXCEPTION", "WHEN", "OTHER", "THEN"]
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -106,7 +108,11 @@ def read_step(sql: str, tokens: list[Token], in_task: bool) -> Iterator[Reading]
     words = [token.text.upper() for token in tokens]
     if not words or words[0] in {"END", "RAISE"}:
         return
-    if words[0] in BODY_AFTER:
+    if words[0] == "BEGIN":
+        yield from read_step(sql, tokens[1:], in_task)
+    elif words[: len(HANDLER)] == HANDLER:
+        yield from read_step(sql, tokens[len(HANDLER) :], in_task)
+    elif words[0] in BODY_AFTER:
         body = words.index(BODY_AFTER[words[0]]) + 1
         yield from read("SELECT " + text_of(sql, tokens[1 : body - 1]), in_task)
         yield from read_step(sql, tokens[body:], in_task)
