@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
 
@@ -28,6 +30,12 @@ func decode(text string) error {
 }
 
 func TestTOMLThatWouldExhaustMemoryIsRefusedUnparsed(t *testing.T) {
+	most := uint64(20 << 20)
+	// The race detector empties a sync.Pool at random, so regexp allocates far more.
+	info, _ := debug.ReadBuildInfo()
+	if slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		most *= 10
+	}
 	dots := strings.Repeat("a.", 150) + "a"
 	for name, text := range map[string]string{
 		"dotted key":              strings.Repeat("a.", 20_000) + "a = 1",
@@ -44,7 +52,7 @@ func TestTOMLThatWouldExhaustMemoryIsRefusedUnparsed(t *testing.T) {
 		err := decode(text)
 		runtime.ReadMemStats(&after)
 		if used := after.TotalAlloc - before.TotalAlloc; err == nil || !strings.Contains(err.Error(), "too deep") ||
-			used > 20<<20 {
+			used > most {
 			t.Errorf("%s: %v, after %d bytes", name, err, used)
 		}
 	}
